@@ -1,0 +1,73 @@
+//! What commands read: files, standard input and the clock.
+
+use std::fmt::Display;
+use std::fs::File;
+use std::io::{self, BufReader, Read};
+use std::path::{Path, PathBuf};
+
+use duetime::text::{self, Lines};
+use duetime::{Instant, Limits, Zone};
+
+use super::{Failure, Outcome};
+
+/// A path as messages name it.
+pub fn name(path: &Path) -> String {
+    if path == "-" { "<stdin>".to_owned() } else { path.display().to_string() }
+}
+
+/// A fault in the file at `path`.
+pub fn fault(path: &Path, cause: impl Display) -> Failure {
+    Failure::Input(format!("{}: {cause}", name(path)))
+}
+
+/// Opens a file, or standard input for `-`.
+pub fn open(path: &Path) -> Outcome<Box<dyn Read>> {
+    if path == "-" {
+        return Ok(Box::new(io::stdin()));
+    }
+    Ok(Box::new(File::open(path).map_err(|error| fault(path, error))?))
+}
+
+pub fn read_bytes(path: &Path, limits: &Limits) -> Outcome<Vec<u8>> {
+    text::read_bytes(open(path)?, limits).map_err(|error| fault(path, error))
+}
+
+pub fn read_text(path: &Path, limits: &Limits) -> Outcome<String> {
+    text::decode(&read_bytes(path, limits)?).map_err(|error| fault(path, error))
+}
+
+pub fn lines(path: &Path, limits: &Limits) -> Outcome<Lines<BufReader<Box<dyn Read>>>> {
+    Ok(Lines::new(BufReader::with_capacity(64 << 10, open(path)?), limits))
+}
+
+/// The paths given, with each folder replaced by the `wanted` files below it, in order of name.
+pub fn files(paths: &[PathBuf], wanted: impl Fn(&Path) -> bool) -> Outcome<Vec<PathBuf>> {
+    let mut files = Vec::new();
+    for path in paths {
+        if !path.is_dir() {
+            files.push(path.clone());
+            continue;
+        }
+        let entries = walkdir::WalkDir::new(path).sort_by_file_name().into_iter();
+        for entry in entries.filter_entry(|entry| entry.depth() == 0 || !is_generated(entry)) {
+            let entry = entry.map_err(|error| fault(path, error))?;
+            if !entry.file_type().is_dir() && wanted(entry.path()) {
+                files.push(entry.into_path());
+            }
+        }
+    }
+    Ok(files)
+}
+
+fn is_generated(entry: &walkdir::DirEntry) -> bool {
+    let name = entry.file_name().to_string_lossy();
+    name.starts_with('.') || name == "node_modules" || name == "target"
+}
+
+/// The moment that an option names, or the present one.
+pub fn moment(text: Option<&str>, zone: Zone) -> Result<Instant, String> {
+    match text {
+        Some(text) => zone.parse_moment(text).map_err(|error| error.to_string()),
+        None => Ok(chrono::Utc::now().into()),
+    }
+}

@@ -1,0 +1,80 @@
+//! The command line: a file for each command, around shared input and output.
+
+mod batch;
+mod compile;
+mod excerpt;
+mod input;
+mod next;
+mod output;
+mod simulate;
+mod test;
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+use duetime::Zone;
+
+use output::Out;
+
+/// Says exactly when a workflow timer fires, and fires it.
+#[derive(Parser)]
+#[command(name = "duetime", max_term_width = 100)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Next(next::Args),
+    Compile(compile::Args),
+    Simulate(simulate::Args),
+    Test(test::Args),
+}
+
+/// Why a command ends with status 1.
+pub enum Failure {
+    /// The mistakes have been shown already.
+    Shown,
+    /// A fault in the user's input, with its place and cause.
+    Input(String),
+    /// Writing the output failed.
+    Output(io::Error),
+}
+
+impl From<io::Error> for Failure {
+    fn from(error: io::Error) -> Self {
+        Self::Output(error)
+    }
+}
+
+pub type Outcome<T = ()> = Result<T, Failure>;
+
+pub fn main() -> ExitCode {
+    let version = format!("{} (time zones {})", env!("CARGO_PKG_VERSION"), Zone::data_release());
+    let matches = Cli::command().version(&*version.leak()).get_matches();
+    let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|usage| usage.exit());
+    let mut out = Out::stdout();
+    let outcome = run(cli.command, &mut out);
+    let flushed = out.flush().map_err(Failure::Output);
+    match outcome.and(flushed) {
+        Ok(()) => return ExitCode::SUCCESS,
+        Err(Failure::Output(error)) if error.kind() == io::ErrorKind::BrokenPipe => {
+            return ExitCode::SUCCESS;
+        }
+        Err(Failure::Output(error)) => output::error(&format!("cannot write the output: {error}")),
+        Err(Failure::Input(message)) => output::error(&message),
+        Err(Failure::Shown) => {}
+    }
+    ExitCode::FAILURE
+}
+
+fn run(command: Command, out: &mut Out) -> Outcome {
+    match command {
+        Command::Next(args) => next::run(&args, out),
+        Command::Compile(args) => compile::run(&args, out),
+        Command::Simulate(args) => simulate::run(&args, out),
+        Command::Test(args) => test::run(&args, out),
+    }
+}

@@ -1,0 +1,1 @@
+//! Java's date patterns, number patterns and regular expressions.

@@ -1,0 +1,1 @@
+//! The state machine, and the in-memory runtime around it.

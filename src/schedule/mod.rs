@@ -1,0 +1,1 @@
+//! Durations, dates, cycles, cron lines and working calendars.

@@ -1,0 +1,85 @@
+//! The Gregorian calendar, with no zone.
+
+use std::fmt;
+
+pub use chrono::Weekday;
+use chrono::{Datelike, NaiveDate};
+
+use super::{DAY, HOUR, MINUTE, SECOND};
+
+/// A day on the Gregorian calendar.
+pub type Date = NaiveDate;
+
+/// What a clock on the wall shows, as milliseconds since it showed 1970-01-01 00:00.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Wall(pub i64);
+
+impl Wall {
+    /// The reading `millis` after midnight on `date`.
+    #[inline]
+    pub fn new(date: Date, millis: i64) -> Self {
+        Self(i64::from(date.to_epoch_days()) * DAY + millis)
+    }
+
+    /// Days since 1970-01-01.
+    #[inline]
+    pub fn day_number(self) -> i64 {
+        self.0.div_euclid(DAY)
+    }
+
+    /// Milliseconds since midnight.
+    #[inline]
+    pub fn time_of_day(self) -> i64 {
+        self.0.rem_euclid(DAY)
+    }
+
+    /// The date, or the calendar's first or last one for a reading 260,000 years away.
+    #[inline]
+    pub fn date(self) -> Date {
+        let date = i32::try_from(self.day_number()).ok().and_then(Date::from_epoch_days);
+        date.unwrap_or(if self.0 < 0 { Date::MIN } else { Date::MAX })
+    }
+
+    /// The hour, minute, second and millisecond.
+    #[inline]
+    pub fn clock(self) -> [u32; 4] {
+        let time = self.time_of_day();
+        [time / HOUR, time % HOUR / MINUTE, time % MINUTE / SECOND, time % SECOND].map(|n| n as u32)
+    }
+
+    /// The same time of day some days later.
+    #[inline]
+    pub fn add_days(self, days: i64) -> Option<Self> {
+        self.0.checked_add(days.checked_mul(DAY)?).map(Self)
+    }
+
+    /// The same day and time some months later, or the last day of a month that is too short.
+    pub fn add_months(self, months: i64) -> Option<Self> {
+        let step = chrono::Months::new(u32::try_from(months.unsigned_abs()).ok()?);
+        let date = if months < 0 {
+            self.date().checked_sub_months(step)
+        } else {
+            self.date().checked_add_months(step)
+        };
+        Some(Self::new(date?, self.time_of_day()))
+    }
+}
+
+/// `2027-01-16 10:00`, with seconds and milliseconds only where they are not zero.
+impl fmt::Display for Wall {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (date, [hour, minute, second, milli]) = (self.date(), self.clock());
+        write!(
+            out,
+            "{:04}-{:02}-{:02} {hour:02}:{minute:02}",
+            date.year(),
+            date.month(),
+            date.day()
+        )?;
+        match (second, milli) {
+            (0, 0) => Ok(()),
+            (_, 0) => write!(out, ":{second:02}"),
+            _ => write!(out, ":{second:02}.{milli:03}"),
+        }
+    }
+}
