@@ -1,0 +1,174 @@
+//! The five operators. Each tries 64 bits in line, then 128 bits, then any length.
+
+use dashu_int::IBig;
+
+use super::big::{Big, charge};
+use super::rounding::Direction;
+use super::{Decimal, MAX_INLINE_SCALE, NumberError, Rounding, TENS};
+use crate::limits::Budget;
+
+impl Decimal {
+    /// The exact sum.
+    #[inline]
+    pub fn add(&self, other: &Self, budget: &Budget<'_>) -> Result<Self, NumberError> {
+        if let Some((left, right, scale)) = self.align_narrow(other)
+            && let Some(sum) = left.checked_add(right)
+        {
+            return Ok(Self::narrow(sum, scale));
+        }
+        self.aligned(other, i128::checked_add, |left, right| left + right, budget)
+    }
+
+    /// The exact difference.
+    #[inline]
+    pub fn sub(&self, other: &Self, budget: &Budget<'_>) -> Result<Self, NumberError> {
+        if let Some((left, right, scale)) = self.align_narrow(other)
+            && let Some(difference) = left.checked_sub(right)
+        {
+            return Ok(Self::narrow(difference, scale));
+        }
+        self.aligned(other, i128::checked_sub, |left, right| left - right, budget)
+    }
+
+    /// The exact remainder, which has the sign of `self`.
+    #[inline]
+    pub fn rem(&self, divisor: &Self, budget: &Budget<'_>) -> Result<Self, NumberError> {
+        if let Some((left, right, scale)) = self.align_narrow(divisor)
+            && let Some(rest) = left.checked_rem(right)
+        {
+            return Ok(Self::narrow(rest, scale));
+        }
+        if divisor.is_zero() {
+            return Err(NumberError::DivisionByZero);
+        }
+        self.aligned(divisor, i128::checked_rem, |left, right| left % right, budget)
+    }
+
+    /// The exact product.
+    #[inline]
+    pub fn mul(&self, other: &Self, budget: &Budget<'_>) -> Result<Self, NumberError> {
+        if let (Some((left, left_scale)), Some((right, right_scale))) =
+            (self.as_narrow(), other.as_narrow())
+            && let scale @ ..=MAX_INLINE_SCALE = left_scale + right_scale
+            && let Some(product) = left.checked_mul(right)
+        {
+            return Ok(Self::narrow(product, scale));
+        }
+        self.mul_long(other, budget)
+    }
+
+    /// The quotient, to [`Decimal::PRECISION`] significant digits.
+    #[inline]
+    pub fn div(
+        &self,
+        divisor: &Self,
+        rounding: Rounding,
+        budget: &Budget<'_>,
+    ) -> Result<Self, NumberError> {
+        match self.div_narrow(divisor, rounding) {
+            Some(quotient) => Ok(quotient),
+            None => self.div_long(divisor, rounding, budget),
+        }
+    }
+
+    /// Applies an operation to both coefficients at one scale.
+    #[cold]
+    fn aligned(
+        &self,
+        other: &Self,
+        inline: fn(i128, i128) -> Option<i128>,
+        big: fn(IBig, IBig) -> IBig,
+        budget: &Budget<'_>,
+    ) -> Result<Self, NumberError> {
+        if let Some((left, right, scale)) = self.align_inline(other)
+            && let Some(result) = inline(left, right)
+        {
+            return Ok(Self::inline(result, scale));
+        }
+        let (left, right) = (self.to_big(), other.to_big());
+        charge(left.length() + right.length(), budget)?;
+        let scale = left.scale.max(right.scale);
+        Big::new(big(left.coefficient_at(scale), right.coefficient_at(scale)), scale).finish(budget)
+    }
+
+    #[cold]
+    fn mul_long(&self, other: &Self, budget: &Budget<'_>) -> Result<Self, NumberError> {
+        if let (Some((left, left_scale)), Some((right, right_scale))) =
+            (self.as_inline(), other.as_inline())
+            && let scale @ ..=MAX_INLINE_SCALE = left_scale + right_scale
+            && let Some(product) = left.checked_mul(right)
+        {
+            return Ok(Self::inline(product, scale));
+        }
+        let (left, right) = (self.to_big(), other.to_big());
+        charge(left.length() + right.length(), budget)?;
+        left.mul(&right).finish(budget)
+    }
+
+    /// Long division in base 10^19: the quotient has two such digits, so it takes two divisions.
+    #[inline]
+    fn div_narrow(&self, divisor: &Self, rounding: Rounding) -> Option<Self> {
+        const BASE: u64 = 10_u64.pow(19);
+        let ((top, top_scale), (bottom, bottom_scale)) = (self.as_narrow()?, divisor.as_narrow()?);
+        let negative = (top < 0) != (bottom < 0);
+        let (bottom, bottom_zeros) = fill_word(bottom)?;
+        let Some((top, top_zeros)) = fill_word(top) else { return Some(Self::ZERO) };
+        let step = |dividend: u64, factor: u64| {
+            let dividend = u128::from(dividend) * u128::from(factor);
+            let digit = (dividend / u128::from(bottom)) as u64;
+            (digit, (dividend as u64).wrapping_sub(digit.wrapping_mul(bottom)))
+        };
+
+        let (factor, raised) = if top < bottom { (BASE, 19) } else { (BASE / 10, 18) };
+        let scale = (top_scale + top_zeros + raised).checked_sub(bottom_scale + bottom_zeros)?;
+        let (high, rest) = step(top, factor);
+        let (magnitude, scale) = if rest == 0 {
+            let (short, scale) = trim_zeros(high, scale);
+            (i128::from(short), scale)
+        } else {
+            let (low, rest) = step(rest, BASE);
+            let half = rest.cmp(&(bottom - rest));
+            let grows = Direction::Nearest(rounding).grows(negative, low % 2 == 1, half);
+            (i128::from(high) * i128::from(BASE) + i128::from(low + u64::from(grows)), scale + 19)
+        };
+        (scale <= MAX_INLINE_SCALE)
+            .then(|| Self::inline(if negative { -magnitude } else { magnitude }, scale))
+    }
+
+    #[cold]
+    fn div_long(
+        &self,
+        divisor: &Self,
+        rounding: Rounding,
+        budget: &Budget<'_>,
+    ) -> Result<Self, NumberError> {
+        if divisor.is_zero() {
+            return Err(NumberError::DivisionByZero);
+        }
+        let (top, bottom) = (self.to_big(), divisor.to_big());
+        charge(top.length() + bottom.length(), budget)?;
+        top.div(&bottom, rounding).finish(budget)
+    }
+}
+
+/// A magnitude with zeros added to make 19 digits, and their count. `None` for 0.
+#[inline]
+fn fill_word(value: i64) -> Option<(u64, u32)> {
+    let magnitude = value.unsigned_abs();
+    // Three tenths of the bits is the logarithm or one more, and one comparison tells which.
+    let guess = ((magnitude.checked_ilog2()? + 1) * 1233) >> 12;
+    let zeros = 18 + u32::from(magnitude < TENS[guess as usize] as u64) - guess;
+    Some((magnitude * TENS[zeros as usize] as u64, zeros))
+}
+
+/// Drops the zeros at the end of a fraction, so that an exact quotient stays on the fast paths.
+#[inline]
+fn trim_zeros(mut magnitude: u64, mut scale: u32) -> (u64, u32) {
+    for zeros in [16, 8, 4, 2, 1] {
+        let unit = 10_u64.pow(zeros);
+        if scale >= zeros && magnitude.is_multiple_of(unit) {
+            (magnitude, scale) = (magnitude / unit, scale - zeros);
+        }
+    }
+    (magnitude, scale)
+}
