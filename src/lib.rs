@@ -9,6 +9,7 @@ pub mod limits;
 pub mod pattern;
 pub mod runtime;
 pub mod schedule;
+pub mod schema;
 pub mod simulate;
 pub mod text;
 pub mod time;
@@ -16,4 +17,5 @@ pub mod timer;
 
 pub use diagnostic::{Diagnostic, Report};
 pub use limits::Limits;
+pub use schema::{Schema, Type};
 pub use time::{Instant, Zone};
