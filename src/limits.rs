@@ -29,6 +29,10 @@ pub struct Limits {
     pub listed_firings: usize,
     /// Bytes in the context of one workflow instance.
     pub context_bytes: usize,
+    /// Bytes in the id of an instance or a command, the name of an activity, or a token.
+    pub name_bytes: usize,
+    /// Activities that one workflow instance may have active at once. At most 65,535.
+    pub active_activities: usize,
     /// Bytes in the body of an HTTP request.
     pub body_bytes: usize,
     /// Commands, events or ids in one HTTP request.
@@ -41,7 +45,7 @@ pub struct Limits {
 
 impl Limits {
     /// The depth at which the grammar itself stops, so that a 2 MiB stack always suffices.
-    pub const MAX_NESTING: usize = 128;
+    pub const MAX_NESTING: usize = 100;
 
     /// The default limits, as a constant.
     pub const DEFAULT: Self = Self {
@@ -56,6 +60,8 @@ impl Limits {
         line_bytes: 16 << 20,
         listed_firings: 100_000,
         context_bytes: 1 << 20,
+        name_bytes: 512,
+        active_activities: 10_000,
         body_bytes: 8 << 20,
         batch_items: 10_000,
         wait_seconds: 300,
