@@ -109,6 +109,11 @@ impl Decimal {
         Self(Repr::Narrow { coefficient, scale })
     }
 
+    /// One unit in the last of a few places: 0.01 for 2.
+    pub(crate) const fn unit(places: u32) -> Self {
+        Self::narrow(1, places)
+    }
+
     /// The scale must be at most [`MAX_INLINE_SCALE`].
     #[inline]
     fn inline(coefficient: i128, scale: u32) -> Self {
