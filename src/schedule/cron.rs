@@ -1,0 +1,247 @@
+//! Cron lines. croner reads the fields and judges the days; clock changes are settled here, by
+//! the rules of [`Zone`].
+
+use chrono::Datelike;
+use croner::parser::CronParser;
+use croner::{CronComponent, CronPattern};
+use serde::{Deserialize, Serialize};
+
+use super::codes::{AMBIGUOUS_WEEKDAY, INVALID_CRON};
+use super::{Parsed, fault, span_in};
+use crate::diagnostic::{Diagnostic, quoted};
+use crate::time::{DAY, Date, HOUR, Instant, MINUTE, SECOND, Wall, Zone};
+
+/// How a cron line of 6 or 7 fields numbers its weekdays. With 5 fields, 1 is always Monday.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "lsp", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+#[serde(rename_all = "lowercase")]
+pub enum Weekdays {
+    /// 1 is Sunday and 7 is Saturday, as in Quartz, Flowable and Activiti.
+    Quartz,
+    /// 1 is Monday, and 0 and 7 are Sunday, as in Spring and Camunda 8.
+    Spring,
+}
+
+/// Each field's name and what it takes, from the seconds on.
+const FIELDS: [(&str, &str); 7] = [
+    ("second", "0 to 59"),
+    ("minute", "0 to 59"),
+    ("hour", "0 to 23"),
+    ("day of the month", "1 to 31, `?`, `L`, `LW` or `15W`"),
+    ("month", "1 to 12 or `JAN` to `DEC`"),
+    ("weekday", "`MON` to `SUN`, `?`, `FRI#3` or `FRIL`"),
+    ("year", "a year up to 5000"),
+];
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(try_from = "Written", into = "Written")]
+pub(super) struct Cron {
+    written: Written,
+    pattern: CronPattern,
+    /// A bit for each hour, minute and second that fires.
+    clock: [u64; 3],
+    months: u64,
+    /// `None` for every year.
+    years: Option<Vec<u16>>,
+    /// Whether it names hours of the day, rather than running through them all.
+    fixed: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+struct Written {
+    line: String,
+    weekdays: Option<Weekdays>,
+}
+
+impl PartialEq for Cron {
+    fn eq(&self, other: &Self) -> bool {
+        self.written == other.written
+    }
+}
+
+impl From<Cron> for Written {
+    fn from(cron: Cron) -> Self {
+        cron.written
+    }
+}
+
+impl TryFrom<Written> for Cron {
+    type Error = Box<Diagnostic>;
+
+    fn try_from(written: Written) -> Parsed<Self> {
+        Self::parse(&written.line, written.weekdays)
+    }
+}
+
+/// Whether a text is meant as cron, though it may be wrong: its first two fields have no letters.
+pub(super) fn looks_like(text: &str) -> bool {
+    let is_field = |field: &str| field.bytes().all(|byte| b"0123456789*?,-/".contains(&byte));
+    let fields = || text.split_whitespace();
+    text.starts_with(['@', '*']) || fields().count() >= 3 && fields().take(2).all(is_field)
+}
+
+impl Cron {
+    pub(super) fn parse(text: &str, weekdays: Option<Weekdays>) -> Parsed<Self> {
+        let fields: Vec<&str> = text.split_whitespace().collect();
+        if !(5..=7).contains(&fields.len()) && !text.starts_with('@') {
+            let message = format!("a cron line has 5, 6 or 7 fields, not {}", fields.len());
+            let help = "write minute, hour, day, month and weekday, as in `0 9 * * MON-FRI`";
+            return Err(fault(&INVALID_CRON, 0..text.len(), message, help));
+        }
+        let weekday = fields.get(if fields.len() == 5 { 4 } else { 5 }).copied().unwrap_or("*");
+        let numbered = is_numbered(weekday);
+        let weekdays = weekdays.filter(|_| fields.len() > 5);
+        if numbered && fields.len() > 5 && weekdays.is_none() {
+            let message =
+                format!("Quartz and Spring read the weekday {} differently", quoted(weekday));
+            let help = "write names such as `MON-FRI`: 1 is Sunday in Quartz, but Monday in Spring";
+            return Err(fault(&AMBIGUOUS_WEEKDAY, span_in(text, weekday), message, help));
+        }
+        let spring = weekdays == Some(Weekdays::Spring);
+        // Names mean the same either way, but croner wraps `FRI-MON` only in Quartz's numbering.
+        let parser = CronParser::builder()
+            .sloppy_ranges(true)
+            .alternative_weekdays(!numbered || weekdays == Some(Weekdays::Quartz))
+            .dom_and_dow(spring)
+            .build();
+        let mut spelled = fields.clone();
+        let from_monday = weekday.replace("*/", "1-7/");
+        if spring {
+            spelled[5] = &from_monday;
+        }
+        let Ok(croner::Cron { pattern }) = parser.parse(&spelled.join(" ")) else {
+            return Err(faulty_field(text, &fields, &parser));
+        };
+        let clock = [&pattern.hours, &pattern.minutes, &pattern.seconds].map(bits);
+        let cron = Self {
+            written: Written { line: fields.join(" ").to_ascii_uppercase(), weekdays },
+            clock,
+            months: bits(&pattern.months),
+            years: fields.get(6).filter(|&&years| years != "*").map(|_| pattern.years.values()),
+            fixed: !pattern.hours.from_wildcard && clock[0].count_ones() < 24,
+            pattern,
+        };
+        if cron.first_wall(Wall(0)).is_none() {
+            let (message, help) = ("this cron line never fires", "no such month has that day");
+            return Err(fault(&INVALID_CRON, 0..text.len(), message, help));
+        }
+        Ok(cron)
+    }
+
+    /// The first firing at or after `from`.
+    pub(super) fn first_from(&self, mut from: Instant, zone: Zone) -> Option<Instant> {
+        loop {
+            let offset = zone.offset(from);
+            let found = self.first_at_offset(from, offset, zone)?;
+            // No two changes lie within two days, so the same offset means none in between.
+            if found.0 - from.0 < DAY && zone.offset(found) == offset {
+                return found.in_range();
+            }
+            match zone.changes_after(from).next() {
+                Some(change) if change <= found => from = change,
+                _ => return found.in_range(),
+            }
+        }
+    }
+
+    /// The first firing at or after `from`, if the clock kept the offset that it has then.
+    fn first_at_offset(&self, from: Instant, offset: i64, zone: Zone) -> Option<Instant> {
+        let first = |wall, offset: i64| Some(Instant(self.first_wall(Wall(wall))?.0 - offset));
+        let yesterday = Instant(from.0 - DAY);
+        let before = zone.offset(yesterday);
+        if before == offset || !self.fixed {
+            return first(from.0 + offset, offset);
+        }
+        // A fixed time has had its turn in a repeated hour, and is still owed from a skipped one.
+        let change = zone.changes_after(yesterday).next()?.0;
+        let regular = first((from.0 + offset).max(change + before), offset);
+        let moved = first(from.0 + before, before).filter(|at| at.0 < change + offset - before);
+        regular.into_iter().chain(moved).min()
+    }
+
+    fn first_wall(&self, from: Wall) -> Option<Wall> {
+        // The calendar repeats after that long, so a day not found by then never comes.
+        const CYCLE_YEARS: i32 = 400;
+        let from = Wall((from.0 + SECOND - 1).div_euclid(SECOND) * SECOND);
+        let (mut date, [hour, minute, second, _]) = (from.date(), from.clock());
+        let mut earliest = [hour, minute, second];
+        let last_year = date.year() + CYCLE_YEARS;
+        loop {
+            let (year, month) = (date.year(), date.month());
+            let next_year = match &self.years {
+                Some(years) => {
+                    i32::from(*years.get(years.partition_point(|&y| i32::from(y) < year))?)
+                }
+                None if year > last_year => return None,
+                None => year,
+            };
+            date = if next_year > year {
+                Date::from_ymd_opt(next_year, 1, 1)?
+            } else if self.months >> month & 1 == 0 {
+                Date::from_ymd_opt(year + month as i32 / 12, month % 12 + 1, 1)?
+            } else if let Some(time) =
+                self.has_day(date).then(|| self.first_time(earliest)).flatten()
+            {
+                return Some(Wall::new(date, time));
+            } else {
+                date.succ_opt()?
+            };
+            earliest = [0; 3];
+        }
+    }
+
+    fn has_day(&self, date: Date) -> bool {
+        let weekday = croner::Weekday::from_days_from_sunday(date.weekday().num_days_from_sunday());
+        self.pattern.day_match(date.year(), date.month(), date.day(), weekday) == Ok(true)
+    }
+
+    /// The milliseconds since midnight of the first time from this hour, minute and second on.
+    fn first_time(&self, earliest: [u32; 3]) -> Option<i64> {
+        let next = |field: usize, from: u32| {
+            let left = self.clock[field] >> from;
+            (left != 0).then(|| from + left.trailing_zeros())
+        };
+        // Keep as many leading fields as fire, raise the next one, and start the rest afresh.
+        let fitting = (0..2).take_while(|&field| self.clock[field] >> earliest[field] & 1 == 1);
+        let (raised, value) = (0..=fitting.count()).rev().find_map(|field| {
+            Some((field, next(field, earliest[field] + u32::from(field < 2))?))
+        })?;
+        let mut time = self.clock.map(u64::trailing_zeros);
+        time[..raised].copy_from_slice(&earliest[..raised]);
+        time[raised] = value;
+        Some(time.iter().zip([HOUR, MINUTE, SECOND]).map(|(&n, unit)| i64::from(n) * unit).sum())
+    }
+}
+
+fn bits(field: &CronComponent) -> u64 {
+    field.values().iter().fold(0, |bits, value| bits | 1 << value)
+}
+
+/// Whether a weekday field depends on the numbering. The `3` of `FRI#3` does not.
+fn is_numbered(field: &str) -> bool {
+    field.split(',').any(|item| {
+        let days = item.split(['#', '/']).next().unwrap_or_default();
+        days.contains(|letter: char| letter.is_ascii_digit())
+            || item.starts_with("*/") && item != "*/1"
+    })
+}
+
+/// croner does not say which field it refused, so each is tried alone.
+#[cold]
+fn faulty_field(text: &str, fields: &[&str], parser: &CronParser) -> Box<Diagnostic> {
+    let described = FIELDS.iter().skip(usize::from(fields.len() == 5));
+    let refused = fields.iter().zip(described).enumerate().find(|&(index, (field, _))| {
+        let mut alone = vec!["*"; fields.len()];
+        alone[index] = field;
+        fields.len() >= 5 && parser.parse(&alone.join(" ")).is_err()
+    });
+    let Some((_, (field, (name, takes)))) = refused else {
+        let help = "the short forms are `@hourly`, `@daily`, `@weekly`, `@monthly` and `@yearly`";
+        let message = format!("{} is not a cron line", quoted(text));
+        return fault(&INVALID_CRON, 0..text.len(), message, help);
+    };
+    let message = format!("{} is not a valid {name}", quoted(field));
+    let help = format!("write `*` or {takes}; lists take `,`, rising ranges `-` and steps `/`");
+    fault(&INVALID_CRON, span_in(text, field), message, help)
+}

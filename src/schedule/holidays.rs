@@ -1,0 +1,128 @@
+//! The days on which a calendar is closed, from a list or an iCalendar file.
+
+use std::ops::Range;
+
+use icalendar::parser::{Component, read_calendar_simple, unfold};
+
+use super::codes::INVALID_HOLIDAYS;
+use super::yearly::Yearly;
+use super::{Parsed, Schedule, fault};
+use crate::diagnostic::quoted;
+use crate::time::{DAY, Date, Wall};
+
+/// Whole days, each closed from midnight to midnight.
+#[derive(Clone, Debug, Default)]
+pub struct Holidays {
+    /// In days since 1970-01-01, in any order.
+    pub(super) days: Vec<Range<i64>>,
+}
+
+impl Holidays {
+    /// Holidays in one calendar. One that comes every year counts until the year 9999.
+    pub const MOST: usize = 1_000_000;
+
+    /// Adds a date, or the days from one to another as in `2027-12-24..2027-12-31`.
+    ///
+    /// # Errors
+    /// Fails for a text that is no date, or a range that runs backwards.
+    pub fn add(&mut self, text: &str) -> Parsed<()> {
+        let refuse =
+            |message: String, help: &str| fault(&INVALID_HOLIDAYS, 0..text.len(), message, help);
+        let day = |text: &str| match Schedule::parse(text, None) {
+            Ok(Schedule::Date(date)) if date.wall % DAY == 0 => Ok(Wall(date.wall).day_number()),
+            Err(wrong) if *wrong.code == super::codes::INVALID_DATE => {
+                Err(refuse(wrong.message, &wrong.help))
+            }
+            _ => Err(refuse(
+                format!("{} is not a date", quoted(text)),
+                "write a whole day, as `2027-04-27`, or several, as `2027-12-24..2027-12-31`",
+            )),
+        };
+        let (first, last) = text.split_once("..").unwrap_or((text, text));
+        let (first, last) = (day(first)?, day(last)?);
+        if last < first {
+            return Err(refuse(
+                format!("{} runs backwards", quoted(text)),
+                "put the first day first",
+            ));
+        }
+        self.days.push(first..last + 1);
+        Ok(())
+    }
+
+    /// Adds every day that an event of an iCalendar file touches, as the file writes its dates.
+    /// Events may last several days, and may come back yearly.
+    ///
+    /// # Errors
+    /// Gives the reason why the file cannot be used, naming the event.
+    pub fn add_icalendar(&mut self, text: &str) -> Result<(), String> {
+        // The parser takes nothing but clean lines, and recurses into components.
+        const DEEPEST: usize = 16;
+        let text = unfold(text.trim_start_matches('\u{FEFF}').trim()).to_uppercase();
+        let lines: Vec<&str> =
+            text.lines().map(str::trim).filter(|line| !line.is_empty()).collect();
+        let depth = lines.iter().try_fold(0_usize, |depth, line| match line {
+            _ if line.contains("BEGIN:") && depth == DEEPEST => None,
+            _ if line.starts_with("BEGIN:") => Some(depth + 1),
+            _ => Some(depth.saturating_sub(usize::from(line.starts_with("END:")))),
+        });
+        let text = lines.join("\n") + "\n";
+        let calendars = depth.and_then(|_| read_calendar_simple(&text).ok());
+        let calendars = calendars
+            .ok_or("it is not iCalendar, which runs from `BEGIN:VCALENDAR` to `END:VCALENDAR`")?;
+        let components = calendars.iter().flat_map(|outer| outer.components.iter().chain([outer]));
+        for (event, number) in components.filter(|inner| inner.name == "VEVENT").zip(1..) {
+            self.add_event(event).map_err(|cause| match value(event, "SUMMARY") {
+                Some(summary) => format!("the event {} {cause}", quoted(summary)),
+                None => format!("event {number} {cause}"),
+            })?;
+        }
+        Ok(())
+    }
+
+    fn add_event(&mut self, event: &Component<'_>) -> Result<(), String> {
+        if value(event, "STATUS") == Some("CANCELLED") {
+            return Ok(());
+        }
+        let start = reading(value(event, "DTSTART").ok_or("has no `DTSTART`")?)?;
+        let end = match (value(event, "DTEND"), value(event, "DURATION")) {
+            (Some(end), _) => reading(end)?,
+            (None, Some(text)) => match Schedule::parse(text, None) {
+                Ok(Schedule::Duration(period)) => Wall(start.0 + period.typical_millis()),
+                _ => return Err(format!("has {} for a duration", quoted(text))),
+            },
+            (None, None) => start,
+        };
+        let length = (Wall(end.0 - 1).day_number() + 1 - start.day_number()).max(1);
+        let listed = |name: &str| -> Result<Vec<Date>, String> {
+            let properties = event.properties.iter().filter(|property| property.name == name);
+            let texts = properties.flat_map(|property| property.val.as_str().split(','));
+            texts.map(|text| Ok(reading(text)?.date())).collect()
+        };
+        let (mut dates, mut excepted) = (listed("RDATE")?, listed("EXDATE")?);
+        dates.push(start.date());
+        if let Some(rule) = value(event, "RRULE") {
+            dates.extend(Yearly::parse(rule, start.date())?.dates());
+        }
+        excepted.sort_unstable();
+        let kept = dates.iter().filter(|date| excepted.binary_search(date).is_err());
+        self.days
+            .extend(kept.map(|date| i64::from(date.to_epoch_days())).map(|day| day..day + length));
+        if self.days.len() > Self::MOST {
+            return Err(format!("brings the holidays past the limit of {}", Self::MOST));
+        }
+        Ok(())
+    }
+}
+
+fn value<'a>(event: &'a Component<'_>, name: &str) -> Option<&'a str> {
+    Some(event.find_prop(name)?.val.as_str().trim())
+}
+
+/// The date and time that a value shows, whatever its zone.
+pub(super) fn reading(text: &str) -> Result<Wall, String> {
+    match Schedule::parse(text, None) {
+        Ok(Schedule::Date(moment)) => Ok(Wall(moment.wall)),
+        _ => Err(format!("has {} for a date", quoted(text))),
+    }
+}

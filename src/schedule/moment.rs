@@ -1,0 +1,24 @@
+//! A date and time as written, which may still need a zone.
+
+use serde::{Deserialize, Serialize};
+
+use crate::time::{Instant, Wall, Zone};
+
+/// `2027-01-16T10:00`, perhaps with an offset, a `[Zone]` or both.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Moment {
+    /// The milliseconds of a [`Wall`].
+    pub(super) wall: i64,
+    pub(super) offset: Option<i64>,
+    pub(super) zone: Option<Zone>,
+}
+
+impl Moment {
+    /// The instant. `zone` serves if the text had neither an offset nor a zone of its own.
+    pub fn instant(&self, zone: Zone) -> Instant {
+        match self.offset {
+            Some(offset) => Instant(self.wall.saturating_sub(offset)),
+            None => self.zone.unwrap_or(zone).reading(Wall(self.wall)).earlier(),
+        }
+    }
+}

@@ -1,0 +1,74 @@
+//! The order and the nesting of a workflow's steps.
+
+use compact_str::CompactString;
+use foldhash::{HashMap, HashSet};
+
+/// Which step follows which, and which sub-process holds which.
+#[derive(Clone, Debug, Default)]
+pub struct Steps {
+    following: HashMap<CompactString, Vec<CompactString>>,
+    parents: HashMap<CompactString, CompactString>,
+}
+
+impl Steps {
+    /// Records that `to` directly follows `from`.
+    pub fn connect(&mut self, from: &str, to: &str) {
+        self.following.entry(from.into()).or_default().push(to.into());
+    }
+
+    /// Records that `step` lies directly inside `sub_process`, unless that would close a circle.
+    pub fn nest(&mut self, step: &str, sub_process: &str) {
+        if step != sub_process && !self.is_inside(sub_process, step) {
+            self.parents.entry(step.into()).or_insert_with(|| sub_process.into());
+        }
+    }
+
+    /// The sub-processes around a step, the innermost first.
+    pub fn around(&self, step: &str) -> impl Iterator<Item = &str> {
+        std::iter::successors(self.parents.get(step), |&inner| self.parents.get(inner))
+            .map(CompactString::as_str)
+    }
+
+    /// Whether a step lies inside a sub-process, at any depth.
+    pub fn is_inside(&self, step: &str, sub_process: &str) -> bool {
+        self.around(step).any(|outer| outer == sub_process)
+    }
+
+    /// Whether some path leads from `earlier` to `later`, also out of and into sub-processes.
+    /// It takes time in proportion to the number of steps.
+    pub fn comes_before(&self, earlier: &str, later: &str) -> bool {
+        let mut reached = HashSet::default();
+        let mut pending: Vec<&str> = self.around(earlier).chain([earlier]).collect();
+        while let Some(step) = pending.pop() {
+            let next = self.following.get(step).into_iter().flatten();
+            pending.extend(next.map(CompactString::as_str).filter(|&next| reached.insert(next)));
+        }
+        earlier != later && self.around(later).chain([later]).any(|step| reached.contains(step))
+    }
+
+    /// Forgets the connections that lead back to a step already passed on the way from `starts`,
+    /// so that a step on a loop's way back does not count as coming before the loop.
+    pub fn open_loops<'a>(&mut self, starts: impl IntoIterator<Item = &'a str>) {
+        let mut unvisited = std::mem::take(&mut self.following);
+        let mut on_path = HashSet::default();
+        let mut path = Vec::new();
+        for start in starts {
+            let mut entering = unvisited.remove_entry(start);
+            loop {
+                if let Some((step, next)) = entering.take() {
+                    on_path.insert(step.clone());
+                    path.push((step, next.into_iter()));
+                }
+                let Some((step, next)) = path.last_mut() else { break };
+                if let Some(next) = next.find(|next| !on_path.contains(next)) {
+                    self.connect(step, &next);
+                    entering = unvisited.remove_entry(&next);
+                } else {
+                    on_path.remove(step);
+                    path.pop();
+                }
+            }
+        }
+        self.following.extend(unvisited);
+    }
+}

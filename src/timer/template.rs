@@ -1,0 +1,204 @@
+//! Schedules with `${name}` in them, which are read from the context when a timer is armed.
+
+use std::collections::BTreeMap;
+
+use compact_str::CompactString;
+use serde_json::value::RawValue;
+
+use super::codes;
+use crate::diagnostic::{Diagnostic, Span, quoted};
+use crate::schedule::{Schedule, Weekdays};
+
+/// A schedule's text with names in it: `PT${hours}H`, `#{order.due}` or FEEL's `=duration(wait)`.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Template {
+    pub(super) text: Pieces,
+    /// BPMN's `endDate`.
+    pub(super) end: Option<Pieces>,
+    pub(super) accepts: Accepts,
+    pub(super) weekdays: Option<Weekdays>,
+}
+
+/// The kinds of schedule that a place takes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Accepts {
+    Duration,
+    Cycle,
+    /// As in BPMN, where engines go by the text rather than by the element around it.
+    Any,
+}
+
+impl Accepts {
+    pub(super) fn allows(self, schedule: &Schedule) -> bool {
+        matches!(
+            (self, schedule),
+            (Self::Any, _)
+                | (Self::Duration, Schedule::Duration(_))
+                | (Self::Cycle, Schedule::Cycle(_))
+        )
+    }
+}
+
+impl Template {
+    /// The schedule for these contexts, which are JSON objects; a later one overlays an earlier one.
+    /// `None` if a name is missing or `null`, which counts as an expression that gives `empty`.
+    ///
+    /// A name is a key of a context or, failing that, a member of its `WorkflowContext`.
+    ///
+    /// # Errors
+    /// Gives the reason why the values do not make a schedule that this timer takes.
+    pub fn resolve(&self, contexts: &[&str]) -> Result<Option<Schedule>, String> {
+        let read = |pieces: &Pieces| -> Result<_, String> {
+            let Some(text) = pieces.fill(contexts)? else { return Ok(None) };
+            match Schedule::parse(&text, self.weekdays) {
+                Ok(schedule) => Ok(Some((schedule, quoted(&text)))),
+                Err(fault) => Err(format!(
+                    "the context gives {}: {}; {}",
+                    quoted(&text),
+                    fault.message,
+                    fault.help
+                )),
+            }
+        };
+        let Some((schedule, text)) = read(&self.text)? else { return Ok(None) };
+        if !self.accepts.allows(&schedule) {
+            let wanted = if self.accepts == Accepts::Cycle { "a cycle" } else { "a duration" };
+            return Err(format!("the context gives {text}, which is not {wanted}"));
+        }
+        match (schedule, self.end.as_ref().map(read).transpose()?.flatten()) {
+            (Schedule::Cycle(series), Some((Schedule::Date(end), _))) => {
+                Ok(Some(Schedule::Cycle(series.ending(end))))
+            }
+            (Schedule::Cycle(_), Some((_, text))) => {
+                Err(format!("the context gives {text} as the end, which is not a date"))
+            }
+            (schedule, _) => Ok(Some(schedule)),
+        }
+    }
+}
+
+/// Literal text and names, in turn.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Pieces(Vec<Piece>);
+
+#[derive(Clone, Debug, PartialEq)]
+enum Piece {
+    Text(String),
+    /// A name and the members after it.
+    Path(Vec<CompactString>),
+}
+
+impl Pieces {
+    /// Whether a text has names in it, or is FEEL.
+    pub(super) fn are_in(text: &str) -> bool {
+        text.contains("${") || text.contains("#{") || text.trim_start().starts_with('=')
+    }
+
+    /// Splits a text. A mistake's span lies in `text`.
+    pub(super) fn parse(text: &str) -> Result<Self, Box<Diagnostic>> {
+        let foreign = |span: Span, help: &str| {
+            let message = format!("{} is more than a name to read", quoted(span.of(text).trim()));
+            Box::new(Diagnostic::new(&codes::FOREIGN_EXPRESSION, span, message, help))
+        };
+        if let Some(feel) = text.trim().strip_prefix('=') {
+            let help = "of FEEL, `=name`, `=\"PT1H\"` and `=duration(name)` are understood";
+            let piece = feel_piece(feel).ok_or_else(|| foreign(Span::new(0, text.len()), help))?;
+            return Ok(Self(vec![piece]));
+        }
+        let mut pieces = Vec::new();
+        let mut done = 0;
+        for (brace, _) in text.match_indices('{') {
+            if brace < done || !text[done..brace].ends_with(['$', '#']) {
+                continue;
+            }
+            let Some(length) = text[brace..].find('}') else {
+                let (span, help) = (brace - 1..text.len(), "close it, as in `${name}`");
+                let message = "this `{` is never closed";
+                return Err(Diagnostic::new(&codes::INVALID_TEMPLATE, span, message, help).into());
+            };
+            let help = "work the value out in the host, put it in the context and write `${name}`";
+            let span = Span::new(brace - 1, brace + length + 1);
+            pieces.push(Piece::Text(text[done..span.start].to_owned()));
+            pieces
+                .push(operand(&text[brace + 1..span.end - 1]).ok_or_else(|| foreign(span, help))?);
+            done = span.end;
+        }
+        pieces.push(Piece::Text(text[done..].to_owned()));
+        Ok(Self(pieces))
+    }
+
+    /// The text, if it has no name in it.
+    pub(super) fn constant(&self) -> Option<String> {
+        self.fill(&[]).ok().flatten()
+    }
+
+    /// The names that it reads, each with the members after it.
+    pub(super) fn paths(&self) -> impl Iterator<Item = &[CompactString]> {
+        self.0.iter().filter_map(|piece| match piece {
+            Piece::Text(_) => None,
+            Piece::Path(path) => Some(path.as_slice()),
+        })
+    }
+
+    fn fill(&self, contexts: &[&str]) -> Result<Option<String>, String> {
+        let mut text = String::new();
+        for piece in &self.0 {
+            match piece {
+                Piece::Text(literal) => text.push_str(literal),
+                Piece::Path(path) => match look_up(contexts, path) {
+                    None | Some("null") => return Ok(None),
+                    Some(json) => text.push_str(&scalar(json).ok_or_else(|| {
+                        let name = quoted(&path.join("."));
+                        format!("{name} is {}, not a text or a number", quoted(json))
+                    })?),
+                },
+            }
+            if text.len() > Schedule::MOST_BYTES {
+                break;
+            }
+        }
+        Ok(Some(text))
+    }
+}
+
+/// `name`, `"text"`, `@"text"`, or one of these in a function that only converts.
+fn feel_piece(feel: &str) -> Option<Piece> {
+    let feel = feel.trim();
+    let argument = ["duration", "date and time", "date", "string"].iter().find_map(|function| {
+        feel.strip_prefix(function)?.trim_start().strip_prefix('(')?.strip_suffix(')')
+    });
+    operand(argument.unwrap_or(feel).trim().trim_start_matches('@'))
+}
+
+/// A quoted text, or a name with members after `.` or `/`.
+fn operand(text: &str) -> Option<Piece> {
+    let text = text.trim();
+    let in_quotes = |quote| text.strip_prefix(quote)?.strip_suffix(quote);
+    if let Some(literal) = in_quotes('"').or_else(|| in_quotes('\'')) {
+        return (!literal.contains(['"', '\'', '\\'])).then(|| Piece::Text(literal.to_owned()));
+    }
+    let is_name = |name: &str| {
+        name.starts_with(|first: char| first.is_alphabetic() || first == '_')
+            && name.chars().all(|letter| letter.is_alphanumeric() || letter == '_')
+    };
+    let names = text.strip_prefix('$').unwrap_or(text).split(['.', '/']);
+    names.map(|name| is_name(name).then(|| name.into())).collect::<Option<_>>().map(Piece::Path)
+}
+
+fn look_up<'a>(contexts: &[&'a str], path: &[CompactString]) -> Option<&'a str> {
+    let (name, members) = path.split_first()?;
+    let variable = |name| contexts.iter().rev().find_map(|context| member(context, name));
+    let root = variable(name).or_else(|| member(variable("WorkflowContext")?, name))?;
+    members.iter().try_fold(root, |object, name| member(object, name))
+}
+
+fn member<'a>(object: &'a str, name: &str) -> Option<&'a str> {
+    let members: BTreeMap<CompactString, &RawValue> = serde_json::from_str(object).ok()?;
+    Some(members.get(name)?.get())
+}
+
+/// A string's content, or a number as it is written.
+fn scalar(json: &str) -> Option<String> {
+    let is_number = json.starts_with(|first: char| first.is_ascii_digit() || first == '-');
+    if is_number { Some(json.to_owned()) } else { serde_json::from_str(json).ok() }
+}
