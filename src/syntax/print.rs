@@ -1,0 +1,75 @@
+//! A tree as source text, on one line and evenly spaced.
+
+use std::fmt::{self, Display};
+
+use super::{Branch, Expr, ExprKind};
+
+/// A text as a string literal: `isn't` becomes `'isn''t'`.
+pub fn string_literal(text: &str) -> String {
+    format!("'{}'", text.replace('\'', "''"))
+}
+
+impl Display for Expr<'_> {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.kind {
+            ExprKind::Call(call) => {
+                write!(out, "{}(", call.name)?;
+                separated(out, &call.arguments, ", ")?;
+                out.write_str(")")
+            }
+            ExprKind::Negate(inner) => between(out, "-", inner, ""),
+            ExprKind::Not(inner) => between(out, "not(", inner, ")"),
+            ExprKind::Group(inner) => between(out, "(", inner, ")"),
+            ExprKind::Chain(first, links) => {
+                first.fmt(out)?;
+                links.iter().try_for_each(|link| {
+                    write!(out, " {} {}", link.operator.symbol(), link.operand)
+                })
+            }
+            ExprKind::If(branches, otherwise) => {
+                for Branch { condition, value } in branches {
+                    write!(out, "if {condition} then {value} else ")?;
+                }
+                otherwise.fmt(out)
+            }
+            ExprKind::Error(parts) => separated(out, parts, " "),
+            leaf => write_leaf(out, leaf),
+        }
+    }
+}
+
+fn write_leaf(out: &mut fmt::Formatter<'_>, leaf: &ExprKind<'_>) -> fmt::Result {
+    match leaf {
+        ExprKind::Boolean(value) => write!(out, "{value}"),
+        ExprKind::Integer(value) => write!(out, "{value}"),
+        ExprKind::Decimal(value) => {
+            // Without a point it would read back as an Integer.
+            let text = value.to_string();
+            write!(out, "{text}{}", if text.contains('.') { "" } else { ".0" })
+        }
+        ExprKind::String(text) => out.write_str(&string_literal(text)),
+        ExprKind::Token(name) => write!(out, "[%{name}%]"),
+        ExprKind::Constant(name) => write!(out, "@{name}"),
+        ExprKind::Name(name) => out.write_str(name),
+        ExprKind::Path(steps) => {
+            out.write_str("$")?;
+            separated(out, steps.iter().map(|step| step.name), "/")
+        }
+        _ => out.write_str("empty"),
+    }
+}
+
+fn between(out: &mut fmt::Formatter<'_>, open: &str, inner: &Expr<'_>, close: &str) -> fmt::Result {
+    write!(out, "{open}{inner}{close}")
+}
+
+fn separated(
+    out: &mut fmt::Formatter<'_>,
+    items: impl IntoIterator<Item: Display>,
+    separator: &str,
+) -> fmt::Result {
+    for (index, item) in items.into_iter().enumerate() {
+        write!(out, "{}{item}", if index == 0 { "" } else { separator })?;
+    }
+    Ok(())
+}
