@@ -2,71 +2,79 @@
 
 use std::cell::Cell;
 
-/// How much duetime accepts before it refuses. The defaults lie well above real use.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Limits {
+/// Declares each limit once: as a field, a default, a name for `--limit` and a line in the manual.
+macro_rules! limits {
+    ($($(#[doc = $doc:literal])+ $name:ident: $ty:ty = $default:expr;)*) => {
+        /// How much duetime accepts before it refuses. The defaults lie well above real use.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        #[non_exhaustive]
+        pub struct Limits {
+            $($(#[doc = $doc])+ pub $name: $ty,)*
+        }
+
+        impl Limits {
+            /// The default limits, as a constant.
+            pub const DEFAULT: Self = Self { $($name: $default,)* };
+
+            /// Each limit's name, its value and what it counts.
+            pub fn list(&self) -> Vec<(&'static str, u64, &'static str)> {
+                vec![$((stringify!($name), self.$name as u64, concat!($($doc),+).trim_ascii())),*]
+            }
+
+            /// The same limits with the one of that name changed, or `None` if there is no such limit.
+            #[must_use]
+            pub fn with(mut self, name: &str, value: usize) -> Option<Self> {
+                match name {
+                    $(stringify!($name) => self.$name = value as $ty,)*
+                    _ => return None,
+                }
+                Some(self)
+            }
+        }
+    };
+}
+
+limits! {
     /// Bytes in one expression.
-    pub source_bytes: usize,
-    /// Parentheses, calls, signs and `if`s inside one another. At most [`Limits::MAX_NESTING`].
-    pub nesting: usize,
+    source_bytes: usize = 1 << 20;
+    /// Parentheses, calls, signs and `if`s inside one another, and steps in a path. At most 100.
+    nesting: usize = Limits::MAX_NESTING;
     /// Digits in a decimal number, written out in full.
-    pub digits: usize,
+    digits: usize = 10_000;
     /// Bytes in a string that an expression builds.
-    pub string_bytes: usize,
+    string_bytes: usize = 16 << 20;
     /// Bytes in a regular expression, a date pattern or a number pattern.
-    pub pattern_bytes: usize,
+    pattern_bytes: usize = 64 << 10;
     /// Steps that one evaluation may spend on regular expressions, long strings and long numbers.
     /// A step is about a nanosecond.
-    pub work: u64,
+    work: u64 = 500_000_000;
     /// Mistakes reported for one expression.
-    pub diagnostics: usize,
+    diagnostics: usize = 100;
     /// Bytes in a file that is read whole: a timer file, BPMN, a schema, a context or a calendar.
-    pub file_bytes: usize,
+    file_bytes: usize = 64 << 20;
     /// Bytes in one line of JSON Lines.
-    pub line_bytes: usize,
+    line_bytes: usize = 16 << 20;
     /// Firings that `next` lists, or that a drawing or a test collects.
-    pub listed_firings: usize,
+    listed_firings: usize = 100_000;
     /// Bytes in the context of one workflow instance.
-    pub context_bytes: usize,
+    context_bytes: usize = 1 << 20;
     /// Bytes in the id of an instance or a command, the name of an activity, or a token.
-    pub name_bytes: usize,
+    name_bytes: usize = 512;
     /// Activities that one workflow instance may have active at once. At most 65,535.
-    pub active_activities: usize,
+    active_activities: usize = 10_000;
     /// Bytes in the body of an HTTP request.
-    pub body_bytes: usize,
+    body_bytes: usize = 8 << 20;
     /// Commands, events or ids in one HTTP request.
-    pub batch_items: usize,
+    batch_items: usize = 10_000;
     /// Seconds that a claim may wait for events.
-    pub wait_seconds: u64,
+    wait_seconds: u64 = 300;
     /// HTTP requests that may wait for the store at once.
-    pub queued_requests: usize,
+    queued_requests: usize = 1_024;
 }
 
 impl Limits {
     /// The depth at which the grammar itself stops, so that a 2 MiB stack always suffices.
     pub const MAX_NESTING: usize = 100;
-
-    /// The default limits, as a constant.
-    pub const DEFAULT: Self = Self {
-        source_bytes: 1 << 20,
-        nesting: Self::MAX_NESTING,
-        digits: 10_000,
-        string_bytes: 16 << 20,
-        pattern_bytes: 64 << 10,
-        work: 500_000_000,
-        diagnostics: 100,
-        file_bytes: 64 << 20,
-        line_bytes: 16 << 20,
-        listed_firings: 100_000,
-        context_bytes: 1 << 20,
-        name_bytes: 512,
-        active_activities: 10_000,
-        body_bytes: 8 << 20,
-        batch_items: 10_000,
-        wait_seconds: 300,
-        queued_requests: 1_024,
-    };
 }
 
 impl Default for Limits {

@@ -86,8 +86,9 @@ impl Fields {
     /// Whether each field that was given has that value at a moment.
     pub fn agree_with(&self, moment: &Moment) -> bool {
         let overruled = |field| field == Field::WeekYear && !self.by_week_year();
-        let agrees =
-            |given: &Given| overruled(given.field) || moment.get(given.field) == given.value.into();
+        let agrees = |given: &Given| {
+            overruled(given.field) || moment.get(given.field) == i64::from(given.value)
+        };
         self.given.iter().flatten().all(agrees)
     }
 

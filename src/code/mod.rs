@@ -1,0 +1,170 @@
+//! Compiled code: typed closures over the slots of a context.
+//!
+//! Each node has the Rust type of its value, so running it inspects no types and boxes nothing.
+//! Constants and slots are not closures: their reader takes them in place, without a call.
+
+mod error;
+mod spelled;
+mod surprise;
+mod typed;
+
+use std::borrow::Cow;
+use std::cell::Cell;
+
+pub(crate) use error::Stop;
+pub use error::{EvalError, codes};
+pub(crate) use spelled::Spelled;
+pub use surprise::Surprise;
+pub(crate) use typed::{Code, Typed, for_any_type};
+
+use crate::diagnostic::Span;
+use crate::limits::{Budget, Limits};
+use crate::time::{Instant, Zone};
+use crate::value::Value;
+
+/// A value, `empty`, or a failure.
+pub(crate) type Out<T> = Result<T, Stop>;
+
+/// Fetches the value of a slot that was not filled beforehand.
+pub(crate) type Fetch<'a> = &'a dyn Fn(usize) -> Result<Value, EvalError>;
+
+/// All that one evaluation can see.
+pub(crate) struct Frame<'a> {
+    pub slots: &'a [Value],
+    pub fetch: Option<Fetch<'a>>,
+    pub now: Instant,
+    pub zone: Zone,
+    pub budget: Budget<'a>,
+    /// The latest turn of the calendar that a date function had to settle, for a sweep to report.
+    pub surprise: Cell<Option<Surprise>>,
+}
+
+impl<'a> Frame<'a> {
+    #[inline(always)]
+    pub fn new(
+        slots: &'a [Value],
+        fetch: Option<Fetch<'a>>,
+        now: Instant,
+        zone: Zone,
+        limits: &'a Limits,
+    ) -> Self {
+        Self { slots, fetch, now, zone, budget: Budget::new(limits), surprise: Cell::new(None) }
+    }
+
+    /// Refuses to build a string past the limit.
+    #[inline]
+    pub fn allow_string(&self, bytes: usize) -> Out<()> {
+        #[cold]
+        fn refusal(limit: usize) -> Stop {
+            Stop::bad_value(
+                format!("the string would be longer than the limit of {limit} bytes"),
+                "build a shorter one",
+            )
+        }
+        let limit = self.budget.limits.string_bytes;
+        if bytes <= limit { Ok(()) } else { Err(refusal(limit)) }
+    }
+
+    #[inline(never)]
+    fn fetched<T: Typed>(&self, slot: usize) -> Out<T> {
+        let value = self.fetch.ok_or_else(Stop::internal)?(slot)?;
+        T::view(&value).map(Cow::into_owned).ok_or(Stop::Empty)
+    }
+}
+
+type Closure<T> = Box<dyn Fn(&Frame<'_>) -> Out<T> + Send + Sync>;
+
+/// Code that gives a `T`.
+pub(crate) enum Node<T> {
+    Const(T),
+    Slot(usize),
+    Run(Closure<T>),
+}
+
+impl<T: Typed> Node<T> {
+    pub fn run(closure: impl Fn(&Frame<'_>) -> Out<T> + Send + Sync + 'static) -> Self {
+        Self::Run(Box::new(closure))
+    }
+
+    pub fn constant(&self) -> Option<&T> {
+        if let Self::Const(value) = self { Some(value) } else { None }
+    }
+
+    /// The same node, with a value in place of `empty`.
+    pub fn or(self, default: T) -> Self {
+        Self::run(move |frame| {
+            Ok(self.optional(frame)?.map_or_else(|| default.clone(), Cow::into_owned))
+        })
+    }
+
+    /// Its value, borrowed where it is a constant or in a slot.
+    #[inline(always)]
+    pub fn get<'a>(&'a self, frame: &'a Frame<'_>) -> Out<Cow<'a, T>> {
+        let value = match self {
+            Self::Const(value) => Cow::Borrowed(value),
+            Self::Slot(slot) => match frame.slots.get(*slot) {
+                // Filling saw to its type, so a slot that holds no `T` is empty.
+                Some(value) => T::view(value).ok_or(Stop::Empty)?,
+                None => Cow::Owned(frame.fetched(*slot)?),
+            },
+            Self::Run(closure) => Cow::Owned(closure(frame)?),
+        };
+        value.charge(&frame.budget)?;
+        Ok(value)
+    }
+
+    /// Its value, for passing on.
+    #[inline(always)]
+    pub fn take(&self, frame: &Frame<'_>) -> Out<T> {
+        match self {
+            Self::Run(closure) => closure(frame),
+            leaf => leaf.get(frame).map(Cow::into_owned),
+        }
+    }
+
+    /// Its value, or `None` if it is empty.
+    #[inline(always)]
+    pub fn optional<'a>(&'a self, frame: &'a Frame<'_>) -> Out<Option<Cow<'a, T>>> {
+        match self.get(frame) {
+            Ok(value) => Ok(Some(value)),
+            Err(Stop::Empty) => Ok(None),
+            Err(failed) => Err(failed),
+        }
+    }
+}
+
+/// A node as the input of an operator or a function, with its place for errors.
+pub(crate) struct Operand<T> {
+    pub node: Node<T>,
+    pub span: Span,
+}
+
+impl<T: Typed> Operand<T> {
+    /// Its value. `empty` is an error.
+    #[inline(always)]
+    pub fn required<'a>(&'a self, frame: &'a Frame<'_>) -> Out<Cow<'a, T>> {
+        self.node.get(frame).map_err(|stop| stop.required_at(self.span))
+    }
+
+    /// Its value as an argument: an empty String counts as `''`, and any other `empty` is an error.
+    #[inline(always)]
+    pub fn argument<'a>(&'a self, frame: &'a Frame<'_>) -> Out<Cow<'a, T>> {
+        self.node.get(frame).or_else(|stop| match (stop, T::BLANK) {
+            (Stop::Empty, Some(blank)) => Ok(Cow::Owned(blank)),
+            (stop, _) => Err(stop.required_at(self.span)),
+        })
+    }
+}
+
+/// Code of any type, with its place in the source.
+pub(crate) struct Piece {
+    pub code: Code,
+    pub span: Span,
+}
+
+impl Piece {
+    /// The piece as the type that the checker found for it.
+    pub fn typed<T: Typed>(self) -> Operand<T> {
+        Operand { node: T::node(self.code), span: self.span }
+    }
+}

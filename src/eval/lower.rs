@@ -1,0 +1,157 @@
+//! A checked tree to code. Overloads, slots, patterns and constant parts are all resolved here.
+
+use smallvec::SmallVec;
+
+use super::Engine;
+use crate::code::{Code, Frame, Node, Operand, Piece, Stop, Typed, for_any_type};
+use crate::context::{Layout, Want};
+use crate::diagnostic::Span;
+use crate::functions::{Reads, Site, token};
+use crate::schema::{Type, lookup};
+use crate::syntax::{Branch, Call, Expr, ExprKind};
+use crate::time::{Instant, Zone};
+use crate::value::{Value, split_enumeration};
+
+pub(super) struct Lowering<'e> {
+    pub engine: &'e Engine,
+    pub layout: Layout,
+    /// Runs the constant parts. They share one budget, so compiling is bounded as evaluating is.
+    folding: Frame<'e>,
+}
+
+impl<'e> Lowering<'e> {
+    pub fn new(engine: &'e Engine) -> Self {
+        let folding = Frame::new(&[], None, Instant(0), Zone::UTC, engine.limits());
+        Self {
+            engine,
+            layout: Layout::new(engine.schema().clone(), engine.settings.clone()),
+            folding,
+        }
+    }
+
+    pub fn lower(&mut self, expr: &Expr<'_>) -> Piece {
+        let expr = expr.ungrouped();
+        let code = match &expr.kind {
+            ExprKind::Call(call) => self.call(call, expr.span),
+            ExprKind::Chain(first, links) => self.chain(first, links),
+            ExprKind::If(branches, otherwise) => {
+                for_any_type!(expr.ty, T => self.conditional::<T>(branches, otherwise))
+            }
+            ExprKind::Negate(operand) => self.negation(operand, expr.span),
+            ExprKind::Not(operand) => self.not(operand),
+            _ => self.leaf(expr),
+        };
+        Piece { code, span: expr.span }
+    }
+
+    /// Replaces code by its value if its inputs are constant. Code that fails is kept, to fail when reached.
+    pub fn fold(&self, code: Code, inputs_are_constant: bool) -> Code {
+        if inputs_are_constant && !self.engine.never_folds {
+            code.value(&self.folding).map_or(code, Code::from)
+        } else {
+            code
+        }
+    }
+
+    fn leaf(&mut self, expr: &Expr<'_>) -> Code {
+        Code::from(match &expr.kind {
+            ExprKind::Boolean(value) => Value::Boolean(*value),
+            ExprKind::Integer(value) => Value::Integer(*value),
+            ExprKind::Decimal(value) => Value::Decimal(value.clone()),
+            ExprKind::String(text) => Value::String(text.as_ref().into()),
+            ExprKind::Name(name) => Value::Enumeration(
+                [&*expr.ty.to_string(), ".", split_enumeration(name).1].into_iter().collect(),
+            ),
+            ExprKind::Token(name) => return self.token(name, expr),
+            _ => match self.slot(expr, Want::Value(expr.ty.clone())) {
+                Some(slot) => return for_any_type!(expr.ty, T => Node::<T>::Slot(slot).into()),
+                None => Value::Empty,
+            },
+        })
+    }
+
+    fn token(&mut self, name: &str, expr: &Expr<'_>) -> Code {
+        let Some(token) = token(name) else { return Code::Empty };
+        let variable = |name: &str| {
+            Code::Other(Node::Slot(self.layout.slot([name], Want::Value(expr.ty.clone()))))
+        };
+        token.code(expr.span, self.engine.settings()).unwrap_or_else(variable)
+    }
+
+    /// The slot of a node that reads the context.
+    pub fn slot(&mut self, expr: &Expr<'_>, want: Want) -> Option<usize> {
+        match &expr.ungrouped().kind {
+            ExprKind::Path(steps) => {
+                Some(self.layout.slot(steps.iter().filter_map(|step| step.key), want))
+            }
+            ExprKind::Constant(name) => {
+                let declared = lookup(&self.engine.schema().constants, name)
+                    .map_or(*name, |(declared, _)| declared);
+                Some(self.layout.slot([compact_str::format_compact!("@{declared}").as_str()], want))
+            }
+            _ => None,
+        }
+    }
+
+    fn call(&mut self, call: &Call<'_>, span: Span) -> Code {
+        // A list in the context is counted, not copied.
+        if let ("length", [list @ Expr { ty: Type::List(_), .. }]) =
+            (call.name, &call.arguments[..])
+            && let Some(slot) = self.slot(list, Want::Count)
+        {
+            return Node::<i64>::Slot(slot).or(0).into();
+        }
+        let mut arguments = SmallVec::new();
+        for argument in &call.arguments {
+            arguments.push(self.lower(argument));
+        }
+        self.build_call(call, arguments, span)
+    }
+
+    fn build_call(&self, call: &Call<'_>, arguments: SmallVec<[Piece; 3]>, span: Span) -> Code {
+        let function = self.engine.function_named(call.name);
+        let Some((function, signature)) = function
+            .and_then(|function| Some((function, function.signatures.get(call.signature?)?)))
+        else {
+            return Code::Other(Node::run(|_| Err(Stop::internal())));
+        };
+        let is_fixed = function.reads == Reads::Nothing
+            && arguments.iter().all(|argument| argument.code.is_constant());
+        let (settings, schema, budget) =
+            (self.engine.settings(), self.engine.schema(), &self.folding.budget);
+        let site = Site {
+            arguments: arguments.into_iter(),
+            span,
+            in_utc: function.in_utc,
+            settings,
+            schema,
+            budget,
+        };
+        self.fold((signature.build)(site), is_fixed)
+    }
+
+    fn conditional<T: Typed>(&mut self, branches: &[Branch<'_>], otherwise: &Expr<'_>) -> Code {
+        let mut lowered: Vec<(Operand<bool>, Node<T>)> = Vec::with_capacity(branches.len());
+        for Branch { condition, value } in branches {
+            lowered.push((self.lower(condition).typed(), self.branch(value)));
+        }
+        let otherwise = self.branch::<T>(otherwise);
+        let is_fixed = otherwise.constant().is_some()
+            && lowered.iter().all(|(condition, value)| {
+                condition.node.constant().and(value.constant()).is_some()
+            });
+        let node = Node::run(move |frame| {
+            for (condition, value) in &lowered {
+                if *condition.required(frame)? {
+                    return value.take(frame);
+                }
+            }
+            otherwise.take(frame)
+        });
+        self.fold(node.into(), is_fixed)
+    }
+
+    fn branch<T: Typed>(&mut self, value: &Expr<'_>) -> Node<T> {
+        T::node(self.lower(value).code)
+    }
+}

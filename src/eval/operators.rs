@@ -1,0 +1,264 @@
+//! The code of the operators. A chain is one loop, however long it is.
+
+use std::borrow::Cow;
+use std::cmp::Ordering;
+
+use super::lower::Lowering;
+use crate::code::{Code, Frame, Node, Operand, Out, Piece, Spelled, Stop, Typed, for_any_type};
+use crate::context::Want;
+use crate::decimal::{Decimal, NumberError, Rounding};
+use crate::diagnostic::Span;
+use crate::schema::Type;
+use crate::syntax::{Expr, Link, Operator, Precedence};
+use crate::time::Instant;
+use crate::value::Text;
+
+impl Lowering<'_> {
+    pub fn negation(&mut self, operand: &Expr<'_>, span: Span) -> Code {
+        let zero = Piece { code: Code::Integer(Node::Const(0)), span };
+        let subtracted = vec![(Operator::Subtract, self.lower(operand))];
+        self.stretch(zero, subtracted, &operand.ty).code
+    }
+
+    pub fn not(&mut self, operand: &Expr<'_>) -> Code {
+        let operand = self.lower(operand).typed::<bool>();
+        let is_fixed = operand.node.constant().is_some();
+        self.fold(Node::run(move |frame| Ok(!*operand.required(frame)?)).into(), is_fixed)
+    }
+
+    pub fn chain(&mut self, first: &Expr<'_>, links: &[Link<'_>]) -> Code {
+        let Some(link) = links.first() else { return self.lower(first).code };
+        match link.operator.precedence() {
+            Precedence::Or => self.logic(first, links, true),
+            Precedence::And => self.logic(first, links, false),
+            Precedence::Comparison => self.comparison(first, link.operator, &link.operand),
+            Precedence::Sum | Precedence::Product => self.arithmetic(first, links),
+        }
+    }
+
+    /// `and` or `or`: the first operand that is `decisive` ends it.
+    fn logic(&mut self, first: &Expr<'_>, links: &[Link<'_>], decisive: bool) -> Code {
+        let mut operands: Vec<Operand<bool>> = Vec::with_capacity(links.len() + 1);
+        for operand in std::iter::once(first).chain(links.iter().map(|link| &link.operand)) {
+            operands.push(self.lower(operand).typed());
+        }
+        let is_fixed = operands.iter().all(|operand| operand.node.constant().is_some());
+        let node = Node::run(move |frame| {
+            for operand in &operands {
+                if *operand.required(frame)? == decisive {
+                    return Ok(decisive);
+                }
+            }
+            Ok(!decisive)
+        });
+        self.fold(node.into(), is_fixed)
+    }
+
+    fn comparison(&mut self, left: &Expr<'_>, operator: Operator, right: &Expr<'_>) -> Code {
+        let wants_equal = operator == Operator::Equal;
+        let (typed, other) = if left.ty == Type::Empty { (right, left) } else { (left, right) };
+        if other.ty == Type::Empty {
+            return self.emptiness(typed, other, wants_equal);
+        }
+        let ty = if right.ty == Type::Decimal { &right.ty } else { &left.ty };
+        let (left, right) = (self.lower(left), self.lower(right));
+        let is_fixed = left.code.is_constant() && right.code.is_constant();
+        self.fold(compare(left, operator, right, ty).into(), is_fixed)
+    }
+
+    /// `value = empty` or `value != empty`, where `nothing` is the side that is always empty.
+    fn emptiness(&mut self, value: &Expr<'_>, nothing: &Expr<'_>, wants_empty: bool) -> Code {
+        let is_plain = matches!(
+            value.ty,
+            Type::Boolean
+                | Type::Integer
+                | Type::Decimal
+                | Type::String
+                | Type::DateTime
+                | Type::Enumeration(_)
+        );
+        let (value, ty) = match (!is_plain).then(|| self.slot(value, Want::Presence)).flatten() {
+            Some(slot) => (Code::Boolean(Node::Slot(slot)), &Type::Boolean),
+            None => (self.lower(value).code, &value.ty),
+        };
+        let is_fixed = value.is_constant();
+        let test = self.fold(
+            for_any_type!(ty, T => is_empty::<T>(T::node(value), wants_empty)).into(),
+            is_fixed,
+        );
+        match self.lower(nothing).code {
+            Code::Empty => test,
+            // An `if` whose every branch is `empty` can still fail in a condition.
+            nothing => {
+                let test = bool::node(test);
+                Node::run(move |frame| {
+                    nothing.value(frame).map_err(Stop::from).and_then(|_| test.take(frame))
+                })
+                .into()
+            }
+        }
+    }
+
+    /// A sum or a product. Its type can widen as it goes, from Integer to Decimal to String.
+    fn arithmetic(&mut self, first: &Expr<'_>, links: &[Link<'_>]) -> Code {
+        let (mut so_far, mut ty) = (self.lower(first), &first.ty);
+        let mut pending = Vec::with_capacity(links.len());
+        for Link { operator, operand, .. } in links {
+            let widened = match (ty, &operand.ty) {
+                (Type::String, _) | (_, Type::String) => &Type::String,
+                (Type::Integer, Type::Integer) if *operator != Operator::Divide => &Type::Integer,
+                _ => &Type::Decimal,
+            };
+            if widened != ty && !pending.is_empty() {
+                so_far = self.stretch(so_far, std::mem::take(&mut pending), ty);
+            }
+            ty = widened;
+            pending.push((*operator, self.lower(operand)));
+        }
+        self.stretch(so_far, pending, ty).code
+    }
+
+    /// Operations whose results all have one type.
+    fn stretch(&self, first: Piece, rest: Vec<(Operator, Piece)>, ty: &Type) -> Piece {
+        let span = rest.last().map_or(first.span, |(_, last)| first.span.to(last.span));
+        let is_fixed =
+            first.code.is_constant() && rest.iter().all(|(_, operand)| operand.code.is_constant());
+        let rounding = self.engine.settings().rounding;
+        let code = match ty {
+            Type::Integer => calculation::<i64>(first, rest, rounding),
+            Type::Decimal => calculation::<Decimal>(first, rest, rounding),
+            _ => concatenation(
+                std::iter::once(first)
+                    .chain(rest.into_iter().map(|(_, part)| part))
+                    .map(|part| part.code)
+                    .collect(),
+                span,
+            ),
+        };
+        Piece { code: self.fold(code, is_fixed), span }
+    }
+}
+
+fn is_empty<T: Typed>(value: Node<T>, wants_empty: bool) -> Node<bool> {
+    Node::run(move |frame| {
+        Ok(value.optional(frame)?.is_none_or(|value| value.counts_as_empty()) == wants_empty)
+    })
+}
+
+fn compare(left: Piece, operator: Operator, right: Piece, ty: &Type) -> Node<bool> {
+    // Whether the operator holds when the left is less, equal and greater.
+    let holds = match operator {
+        Operator::Less => [true, false, false],
+        Operator::LessOrEqual => [true, true, false],
+        Operator::Greater => [false, false, true],
+        Operator::GreaterOrEqual => [false, true, true],
+        _ => {
+            return for_any_type!(ty, T => equality::<T>(left.typed().node, right.typed().node, operator == Operator::Equal));
+        }
+    };
+    match ty {
+        Type::Integer => ordering(left, right, holds, i64::cmp),
+        Type::Decimal => ordering(left, right, holds, Decimal::cmp),
+        Type::DateTime => ordering(left, right, holds, Instant::cmp),
+        _ => ordering(left, right, holds, |left: &Text, right: &Text| {
+            left.encode_utf16().cmp(right.encode_utf16())
+        }),
+    }
+}
+
+fn equality<T: Typed>(left: Node<T>, right: Node<T>, wants_equal: bool) -> Node<bool> {
+    Node::run(move |frame| Ok((left.optional(frame)? == right.optional(frame)?) == wants_equal))
+}
+
+fn ordering<T: Typed>(
+    left: Piece,
+    right: Piece,
+    holds: [bool; 3],
+    order: impl Fn(&T, &T) -> Ordering + Send + Sync + 'static,
+) -> Node<bool> {
+    let (left, right) = (left.typed::<T>(), right.typed::<T>());
+    Node::run(move |frame| {
+        Ok(holds[(order(&*left.required(frame)?, &*right.required(frame)?) as i8 + 1) as usize])
+    })
+}
+
+trait Number: Typed {
+    fn apply(
+        &self,
+        operator: Operator,
+        other: &Self,
+        rounding: Rounding,
+        frame: &Frame<'_>,
+    ) -> Out<Self>;
+}
+
+impl Number for i64 {
+    #[inline(always)]
+    fn apply(&self, operator: Operator, &other: &Self, _: Rounding, _: &Frame<'_>) -> Out<Self> {
+        let result = match operator {
+            Operator::Add => self.checked_add(other),
+            Operator::Subtract => self.checked_sub(other),
+            Operator::Multiply => self.checked_mul(other),
+            _ if other == 0 => return Err(NumberError::DivisionByZero.into()),
+            _ => Some(self.wrapping_rem(other)),
+        };
+        result.ok_or_else(Stop::overflow)
+    }
+}
+
+impl Number for Decimal {
+    #[inline(always)]
+    fn apply(
+        &self,
+        operator: Operator,
+        other: &Self,
+        rounding: Rounding,
+        frame: &Frame<'_>,
+    ) -> Out<Self> {
+        Ok(match operator {
+            Operator::Add => self.add(other, &frame.budget),
+            Operator::Subtract => self.sub(other, &frame.budget),
+            Operator::Multiply => self.mul(other, &frame.budget),
+            Operator::Divide => self.div(other, rounding, &frame.budget),
+            _ => self.rem(other, &frame.budget),
+        }?)
+    }
+}
+
+fn calculation<T: Number>(first: Piece, rest: Vec<(Operator, Piece)>, rounding: Rounding) -> Code {
+    let first = first.typed::<T>();
+    let rest: Vec<(Operator, Operand<T>)> =
+        rest.into_iter().map(|(operator, operand)| (operator, operand.typed())).collect();
+    Node::run(move |frame| {
+        let mut result = first.required(frame).map(Cow::into_owned)?;
+        for (operator, operand) in &rest {
+            let next = result.apply(*operator, &*operand.required(frame)?, rounding, frame);
+            result = next.map_err(|stop| stop.at(first.span.to(operand.span)))?;
+        }
+        Ok(result)
+    })
+    .into()
+}
+
+/// Joins strings and numbers. An empty part adds nothing.
+fn concatenation(parts: Vec<Code>, span: Span) -> Code {
+    #[inline(always)]
+    fn append<T: Spelled>(part: &Node<T>, frame: &Frame<'_>, out: &mut Text) -> Out<()> {
+        part.optional(frame)?.map_or(Ok(()), |value| value.spell(frame, out))
+    }
+    Node::run(move |frame| {
+        let mut text = Text::default();
+        for part in &parts {
+            match part {
+                Code::String(part) => append(part, frame, &mut text),
+                Code::Integer(part) => append(part, frame, &mut text),
+                Code::Decimal(part) => append(part, frame, &mut text),
+                Code::Empty => Ok(()),
+                _ => Err(Stop::internal()),
+            }
+            .map_err(|stop| stop.at(span))?;
+        }
+        Ok(text)
+    })
+    .into()
+}

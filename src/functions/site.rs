@@ -1,0 +1,143 @@
+//! One call of a function, while it is being compiled.
+
+use std::sync::{Arc, Mutex};
+
+use crate::code::{Code, Frame, Node, Operand, Out, Piece, Typed};
+use crate::diagnostic::Span;
+use crate::limits::Budget;
+use crate::pattern::PatternError;
+use crate::schema::Schema;
+use crate::settings::Settings;
+use crate::time::Zone;
+use crate::value::Text;
+
+/// The compiled arguments of a call, for its function to take in order.
+pub(crate) struct Site<'a> {
+    pub arguments: smallvec::IntoIter<[Piece; 3]>,
+    pub span: Span,
+    pub in_utc: bool,
+    pub settings: &'a Settings,
+    pub schema: &'a Arc<Schema>,
+    /// Pays for preparing literal patterns.
+    pub budget: &'a Budget<'a>,
+}
+
+/// Tells a function or its UTC twin which zone it works in.
+#[derive(Clone, Copy)]
+pub(super) struct Clock {
+    in_utc: bool,
+}
+
+impl Clock {
+    pub fn new(in_utc: bool) -> Self {
+        Self { in_utc }
+    }
+
+    #[inline(always)]
+    pub fn zone(self, frame: &Frame<'_>) -> Zone {
+        if self.in_utc { Zone::UTC } else { frame.zone }
+    }
+}
+
+impl Site<'_> {
+    pub(super) fn clock(&self) -> Clock {
+        Clock::new(self.in_utc)
+    }
+
+    /// The next argument, which the checker has seen to be there.
+    pub(super) fn next<T: Typed>(&mut self) -> Operand<T> {
+        self.arguments.next().unwrap_or(Piece { code: Code::Empty, span: self.span }).typed()
+    }
+
+    /// The next argument, if it was given.
+    pub(super) fn optional<T: Typed>(&mut self) -> Option<Operand<T>> {
+        self.arguments.next().map(Piece::typed)
+    }
+
+    /// The next argument, or a constant in its place.
+    pub(super) fn next_or<T: Typed>(&mut self, default: T) -> Operand<T> {
+        self.optional().unwrap_or(Operand { node: Node::Const(default), span: self.span })
+    }
+
+    /// The call's code. A failure without a place of its own gets the call's.
+    pub(super) fn run<R: Typed>(
+        self,
+        body: impl Fn(&Frame<'_>) -> Out<R> + Send + Sync + 'static,
+    ) -> Code {
+        let span = self.span;
+        Node::run(move |frame| body(frame).map_err(|stop| stop.at(span))).into()
+    }
+
+    /// The code of a function of one argument.
+    pub(super) fn one<A: Typed, R: Typed>(
+        mut self,
+        body: impl Fn(&Frame<'_>, &A) -> Out<R> + Send + Sync + 'static,
+    ) -> Code {
+        let only = self.next::<A>();
+        self.run(move |frame| body(frame, &*only.argument(frame)?))
+    }
+
+    /// The code of a function of two arguments.
+    pub(super) fn two<A: Typed, B: Typed, R: Typed>(
+        mut self,
+        body: impl Fn(&Frame<'_>, &A, &B) -> Out<R> + Send + Sync + 'static,
+    ) -> Code {
+        let (first, second) = (self.next::<A>(), self.next::<B>());
+        self.run(move |frame| body(frame, &*first.argument(frame)?, &*second.argument(frame)?))
+    }
+
+    /// A text argument that is prepared before use: now, if it is a constant.
+    pub(super) fn prepared<P>(&self, text: Operand<Text>, prepare: Prepare<P>) -> Prepared<P> {
+        // A constant that cannot be prepared fails only if it is reached, as in Mendix.
+        match text.node.constant().map(|text| prepare(text, self.budget)) {
+            Some(Ok(fixed)) => Prepared::Fixed(fixed),
+            _ => Prepared::Varying { text, prepare, latest: Mutex::new(None) },
+        }
+    }
+}
+
+type Prepare<P> = fn(&str, &Budget<'_>) -> Result<P, PatternError>;
+
+/// A pattern, a regular expression or a language tag.
+pub(super) enum Prepared<P> {
+    Fixed(P),
+    /// It comes from the context. It seldom changes, so the latest one is kept.
+    Varying {
+        text: Operand<Text>,
+        prepare: Prepare<P>,
+        latest: Mutex<Option<(Text, Arc<P>)>>,
+    },
+}
+
+impl<P> Prepared<P> {
+    #[inline(always)]
+    pub fn with<R>(&self, frame: &Frame<'_>, body: impl FnOnce(&P) -> Out<R>) -> Out<R> {
+        let varying;
+        body(match self {
+            Self::Fixed(fixed) => fixed,
+            Self::Varying { text, prepare, latest } => {
+                let fresh = |source: &str| prepare(source, &frame.budget);
+                varying = reuse(latest, &*text.required(frame)?, fresh)
+                    .map_err(|stop| stop.at(text.span))?;
+                &varying
+            }
+        })
+    }
+}
+
+fn reuse<P>(
+    latest: &Mutex<Option<(Text, Arc<P>)>>,
+    source: &Text,
+    fresh: impl FnOnce(&str) -> Result<P, PatternError>,
+) -> Out<Arc<P>> {
+    if let Ok(Some((_, known))) =
+        latest.lock().map(|latest| latest.clone().filter(|(text, _)| text == source))
+    {
+        return Ok(known);
+    }
+    let prepared = Arc::new(fresh(source)?);
+    if let Ok(mut latest) = latest.lock() {
+        *latest = Some((source.clone(), prepared.clone()));
+    }
+    Ok(prepared)
+}
