@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::path::Path;
 
-use duetime::Limits;
+use duetime::{Engine, Limits, Schema};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
@@ -86,4 +86,29 @@ pub fn serve(
 pub fn request<'a, T: Deserialize<'a>>(line: &'a str) -> Result<T, String> {
     serde_json::from_str(line)
         .map_err(|error| error.to_string().replace(" at line 1 column", " at column"))
+}
+
+/// The engines for the schemas that requests carry. A run of lines with one schema reads it once.
+pub struct Schemas<'a> {
+    default: &'a Engine,
+    latest: Option<(String, Engine)>,
+}
+
+impl<'a> Schemas<'a> {
+    pub fn new(default: &'a Engine) -> Self {
+        Self { default, latest: None }
+    }
+
+    pub fn engine(&mut self, schema: Option<&RawValue>) -> Result<&Engine, Refusal> {
+        let Some(json) = schema.map(RawValue::get) else { return Ok(self.default) };
+        let (_, engine) = match self.latest.take().filter(|(known, _)| known == json) {
+            Some(known) => self.latest.insert(known),
+            None => {
+                let schema: Schema =
+                    request(json).map_err(|cause| Refusal::compile(format!("schema: {cause}")))?;
+                self.latest.insert((json.to_owned(), self.default.with_schema(schema)))
+            }
+        };
+        Ok(engine)
+    }
 }

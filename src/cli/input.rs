@@ -6,7 +6,7 @@ use std::io::{self, BufReader, Read};
 use std::path::{Path, PathBuf};
 
 use duetime::text::{self, Lines};
-use duetime::{Instant, Limits, Zone};
+use duetime::{Engine, Instant, Limits, Schema, Zone};
 
 use super::{Failure, Outcome};
 
@@ -70,4 +70,12 @@ pub fn moment(text: Option<&str>, zone: Zone) -> Result<Instant, String> {
         Some(text) => zone.parse_moment(text).map_err(|error| error.to_string()),
         None => Ok(chrono::Utc::now().into()),
     }
+}
+
+/// The engine with the schema that `--schema` names, if it names one.
+pub fn with_schema(engine: Engine, path: Option<&Path>) -> Outcome<Engine> {
+    let Some(path) = path else { return Ok(engine) };
+    let schema: Schema =
+        toml::from_str(&read_text(path, engine.limits())?).map_err(|error| fault(path, error))?;
+    Ok(engine.with_schema(schema))
 }

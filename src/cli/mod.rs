@@ -1,12 +1,16 @@
 //! The command line: a file for each command, around shared input and output.
 
 mod batch;
+mod check;
 mod compile;
+mod eval;
 mod excerpt;
 mod input;
 mod next;
+mod options;
 mod output;
 mod simulate;
+mod sweep;
 mod test;
 
 use std::io::{self, Write};
@@ -27,6 +31,8 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    Eval(eval::Args),
+    Check(check::Args),
     Next(next::Args),
     Compile(compile::Args),
     Simulate(simulate::Args),
@@ -72,6 +78,8 @@ pub fn main() -> ExitCode {
 
 fn run(command: Command, out: &mut Out) -> Outcome {
     match command {
+        Command::Eval(args) => eval::run(&args, out),
+        Command::Check(args) => check::run(&args, out),
         Command::Next(args) => next::run(&args, out),
         Command::Compile(args) => compile::run(&args, out),
         Command::Simulate(args) => simulate::run(&args, out),
