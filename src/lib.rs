@@ -9,14 +9,20 @@ pub mod decimal;
 pub mod diagnostic;
 pub mod eval;
 pub mod functions;
+pub mod ide;
 pub mod import;
 pub mod limits;
+#[cfg(feature = "lsp")]
+pub mod lsp;
 pub mod pattern;
 pub mod runtime;
 pub mod schedule;
 pub mod schema;
+#[cfg(feature = "server")]
+pub mod server;
 mod settings;
 pub mod simulate;
+pub mod store;
 pub mod syntax;
 pub mod text;
 pub mod time;

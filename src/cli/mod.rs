@@ -3,15 +3,24 @@
 mod batch;
 mod check;
 mod compile;
+mod completions;
 mod eval;
 mod excerpt;
 mod input;
+#[cfg(feature = "lsp")]
+mod lsp;
 mod next;
 mod options;
 mod output;
+#[cfg(feature = "mendix")]
+mod schema;
+#[cfg(feature = "server")]
+mod serve;
 mod simulate;
 mod sweep;
 mod test;
+#[cfg(feature = "server")]
+mod timers;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -37,6 +46,15 @@ enum Command {
     Compile(compile::Args),
     Simulate(simulate::Args),
     Test(test::Args),
+    #[cfg(feature = "server")]
+    Serve(serve::Args),
+    #[cfg(feature = "server")]
+    Timers(timers::Args),
+    #[cfg(feature = "mendix")]
+    Schema(schema::Args),
+    #[cfg(feature = "lsp")]
+    Lsp(lsp::Args),
+    Completions(completions::Args),
 }
 
 /// Why a command ends with status 1.
@@ -84,5 +102,14 @@ fn run(command: Command, out: &mut Out) -> Outcome {
         Command::Compile(args) => compile::run(&args, out),
         Command::Simulate(args) => simulate::run(&args, out),
         Command::Test(args) => test::run(&args, out),
+        #[cfg(feature = "server")]
+        Command::Serve(args) => serve::run(&args, out),
+        #[cfg(feature = "server")]
+        Command::Timers(args) => timers::run(&args, out),
+        #[cfg(feature = "mendix")]
+        Command::Schema(args) => schema::run(&args, out),
+        #[cfg(feature = "lsp")]
+        Command::Lsp(args) => lsp::run(&args, out),
+        Command::Completions(args) => completions::run(&args, out),
     }
 }

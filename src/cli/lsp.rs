@@ -1,0 +1,10 @@
+//! `duetime lsp`.
+
+use super::{Failure, Out, Outcome};
+
+#[derive(clap::Args)]
+pub struct Args {}
+
+pub fn run(_: &Args, _: &mut Out) -> Outcome {
+    Err(Failure::Input("`lsp` is not built yet".to_owned()))
+}

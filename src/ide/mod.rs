@@ -1,0 +1,1 @@
+//! What editors ask, answered as plain data.
