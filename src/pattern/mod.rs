@@ -3,9 +3,11 @@
 
 mod date;
 mod number;
+mod regex;
 
 pub use date::{DatePattern, DateReading, Slip};
 pub use number::{NumberPattern, Symbols};
+pub use regex::Regex;
 
 use crate::diagnostic::quoted;
 use crate::limits::{Exhausted, Limits};
@@ -55,7 +57,7 @@ fn check_length(pattern: &str, limits: &Limits) -> Result<(), PatternError> {
     Ok(())
 }
 
-/// A character of a date or number pattern.
+/// A character of a pattern.
 #[derive(Clone, Copy)]
 struct Symbol {
     at: usize,
