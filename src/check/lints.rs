@@ -6,7 +6,7 @@ use super::{Analysis, Scope, codes};
 use crate::diagnostic::{Diagnostic, Span, quoted};
 use crate::functions::Role;
 use crate::limits::{Budget, Limits};
-use crate::pattern::{DatePattern, NumberPattern, PatternError, Symbols};
+use crate::pattern::{DatePattern, NumberPattern, PatternError, Regex, Symbols};
 use crate::syntax::{Call, Expr, ExprKind, Link, Operator};
 
 struct Linter<'a> {
@@ -78,7 +78,7 @@ impl Linter<'_> {
     fn pattern(&mut self, text: &str, role: Role, literal: Span) -> Result<(), PatternError> {
         match role {
             Role::NumberPattern => NumberPattern::new(text, self.budget.limits).map(drop),
-            Role::Regex => Ok(()),
+            Role::Regex => Regex::anywhere(text, &self.budget).map(drop),
             Role::LanguageTag => Symbols::for_language(text).map(drop),
             Role::DatePattern => {
                 // The literal has an opening quote, and doubles those inside it.

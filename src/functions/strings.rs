@@ -2,9 +2,10 @@
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode, utf8_percent_encode};
 
-use super::{Function, Site, param};
+use super::{Function, Role, Site, param, pattern};
 use crate::code::{Code, Frame, Out, Stop};
 use crate::diagnostic::quoted;
+use crate::pattern::Regex;
 use crate::schema::Type;
 use crate::value::{Text, Value};
 
@@ -17,97 +18,68 @@ pub(super) fn all() -> Vec<Function> {
     let function = |name: &str, summary: &str| Function::new("Strings", name, summary);
     let text = || param("text", Type::String);
     let part = || param("part", Type::String);
+    let regex = || pattern("regex", Role::Regex);
+    let replacing = || [text(), regex(), param("replacement", Type::String)];
     vec![
-        function(
-            "length",
-            "The UTF-16 code units in a String, or the objects in a list. 0 for `empty`.",
-        )
-        .takes([text()], Type::Integer, |site| site.one(|_, text: &Text| Ok(units(text))))
-        .takes([param("list", Type::any_list())], Type::Integer, list_length)
-        .example("length('a😀')", "3"),
+        function("length", "The UTF-16 code units in a String, or the objects in a list. 0 for `empty`.")
+            .takes([text()], Type::Integer, |site| site.one(|_, text: &Text| Ok(units(text))))
+            .takes([param("list", Type::any_list())], Type::Integer, list_length)
+            .example("length('a😀')", "3"),
         function("toLowerCase", "The text in lower case, by Unicode's full rules.")
-            .takes([text()], Type::String, |site| {
-                site.one(|frame, text: &Text| rewritten(frame, text, Text::to_lowercase))
-            })
+            .takes([text()], Type::String, |site| site.one(|frame, text: &Text| rewritten(frame, text, Text::to_lowercase)))
             .example("toLowerCase('Café')", "café"),
         function("toUpperCase", "The text in upper case, by Unicode's full rules.")
-            .takes([text()], Type::String, |site| {
-                site.one(|frame, text: &Text| rewritten(frame, text, Text::to_uppercase))
-            })
+            .takes([text()], Type::String, |site| site.one(|frame, text: &Text| rewritten(frame, text, Text::to_uppercase)))
             .example("toUpperCase('straße')", "STRASSE"),
-        function(
-            "substring",
-            "The part from a position on, of a given length or to the end. Fails outside the text.",
-        )
-        .takes(
-            [text(), param("start", Type::Integer), param("length", Type::Integer)],
-            Type::String,
-            |mut site| {
-                let (text, start, count) =
-                    (site.next::<Text>(), site.next::<i64>(), site.optional::<i64>());
+        function("substring", "The part from a position on, of a given length or to the end. Fails outside the text.")
+            .takes([text(), param("start", Type::Integer), param("length", Type::Integer)], Type::String, |mut site| {
+                let (text, start, count) = (site.next::<Text>(), site.next::<i64>(), site.optional::<i64>());
                 site.run(move |frame| {
                     let (text, start) = (text.argument(frame)?, *start.required(frame)?);
-                    substring(
-                        &text,
-                        start,
-                        count
-                            .as_ref()
-                            .map(|count| count.required(frame).map(|count| *count))
-                            .transpose()?,
-                    )
+                    substring(&text, start, count.as_ref().map(|count| count.required(frame).map(|count| *count)).transpose()?)
                 })
-            },
-        )
-        .optional(1)
-        .example("substring('workflow', 4, 2)", "fl"),
-        function("find", "The position of the first match at or after `from`, or -1.")
-            .takes([text(), part(), param("from", Type::Integer)], Type::Integer, |site| {
-                search(site, 0, find)
             })
             .optional(1)
+            .example("substring('workflow', 4, 2)", "fl"),
+        function("find", "The position of the first match at or after `from`, or -1.")
+            .takes([text(), part(), param("from", Type::Integer)], Type::Integer, |site| search(site, 0, find))
+            .optional(1)
             .example("find('banana', 'an', 2)", "3"),
-        function(
-            "findLast",
-            "The position of the last match that starts at or before `last`, or -1.",
-        )
-        .takes([text(), part(), param("last", Type::Integer)], Type::Integer, |site| {
-            search(site, i64::MAX, find_last)
-        })
-        .optional(1)
-        .example("findLast('banana', 'an')", "3"),
+        function("findLast", "The position of the last match that starts at or before `last`, or -1.")
+            .takes([text(), part(), param("last", Type::Integer)], Type::Integer, |site| search(site, i64::MAX, find_last))
+            .optional(1)
+            .example("findLast('banana', 'an')", "3"),
         function("contains", "Whether the text holds the part, in the same letter case.")
-            .takes([text(), part()], Type::Boolean, |site| {
-                site.two(|_, text: &Text, part: &Text| Ok(text.contains(part.as_str())))
-            })
+            .takes([text(), part()], Type::Boolean, |site| site.two(|_, text: &Text, part: &Text| Ok(text.contains(part.as_str()))))
             .example("contains('workflow', 'flow')", "true"),
         function("startsWith", "Whether the text starts with the part.")
-            .takes([text(), part()], Type::Boolean, |site| {
-                site.two(|_, text: &Text, part: &Text| Ok(text.starts_with(part.as_str())))
-            })
+            .takes([text(), part()], Type::Boolean, |site| site.two(|_, text: &Text, part: &Text| Ok(text.starts_with(part.as_str()))))
             .example("startsWith('workflow', 'flow')", "false"),
         function("endsWith", "Whether the text ends with the part.")
-            .takes([text(), part()], Type::Boolean, |site| {
-                site.two(|_, text: &Text, part: &Text| Ok(text.ends_with(part.as_str())))
-            })
+            .takes([text(), part()], Type::Boolean, |site| site.two(|_, text: &Text, part: &Text| Ok(text.ends_with(part.as_str()))))
             .example("endsWith('workflow', 'flow')", "true"),
-        function(
-            "trim",
-            "The text without spaces and control characters at its ends. `''` for `empty`.",
-        )
-        .takes([text()], Type::String, |site| {
-            site.one(|_, text: &Text| Ok(Text::new(text.trim_matches(|edge| edge <= ' '))))
-        })
-        .example("trim('  due  ')", "due"),
-        function(
-            "urlEncode",
-            "Escapes all but letters, digits and `-._~` as `%XX`. A space is `%20`.",
-        )
-        .takes([text()], Type::String, |site| {
-            site.one(|frame, text: &Text| {
-                rewritten(frame, text, |text| utf8_percent_encode(text, URL_ESCAPED).collect())
+        function("trim", "The text without spaces and control characters at its ends. `''` for `empty`.")
+            .takes([text()], Type::String, |site| site.one(|_, text: &Text| Ok(Text::new(text.trim_matches(|edge| edge <= ' ')))))
+            .example("trim('  due  ')", "due"),
+        function("isMatch", "Whether the whole text matches a Java regular expression.")
+            .takes([text(), regex()], Type::Boolean, |mut site| {
+                let (text, regex) = (site.next::<Text>(), site.next());
+                let regex = site.prepared(regex, Regex::whole);
+                site.run(move |frame| {
+                    let text = text.argument(frame)?;
+                    regex.with(frame, |regex| Ok(regex.is_match(&text, &frame.budget)?))
+                })
             })
-        })
-        .example("urlEncode('a b&c')", "a%20b%26c"),
+            .example(r"isMatch('1234 AB', '\d{4} ?[A-Z][A-Z]')", "true"),
+        function("replaceAll", "Replaces every match of a Java regular expression. `$1` in the replacement is plain text.")
+            .takes(replacing(), Type::String, |site| replace(site, usize::MAX))
+            .example(r"replaceAll('a1b22', '\d+', '#')", "a#b#"),
+        function("replaceFirst", "Replaces the first match of a Java regular expression.")
+            .takes(replacing(), Type::String, |site| replace(site, 1))
+            .example(r"replaceFirst('a1b22', '\d+', '#')", "a#b22"),
+        function("urlEncode", "Escapes all but letters, digits and `-._~` as `%XX`. A space is `%20`.")
+            .takes([text()], Type::String, |site| site.one(|frame, text: &Text| rewritten(frame, text, |text| utf8_percent_encode(text, URL_ESCAPED).collect())))
+            .example("urlEncode('a b&c')", "a%20b%26c"),
         function("urlDecode", "Reads `%XX` as UTF-8, and `+` as a space.")
             .takes([text()], Type::String, |site| site.one(url_decode))
             .example("urlDecode('a+b%26c')", "a b&c"),
@@ -140,6 +112,17 @@ fn url_decode(frame: &Frame<'_>, text: &Text) -> Out<Text> {
     }
     rewritten(frame, text, |text| {
         percent_decode(text.replace('+', " ").as_bytes()).decode_utf8_lossy().into()
+    })
+}
+
+fn replace(mut site: Site<'_>, most: usize) -> Code {
+    let (text, regex, with) = (site.next::<Text>(), site.next(), site.next::<Text>());
+    let regex = site.prepared(regex, Regex::anywhere);
+    site.run(move |frame| {
+        let text = text.argument(frame)?;
+        regex.with(frame, |regex| {
+            Ok(regex.replace(&text, &with.argument(frame)?, most, &frame.budget)?)
+        })
     })
 }
 
