@@ -21,6 +21,11 @@ impl Holidays {
     /// Holidays in one calendar. One that comes every year counts until the year 9999.
     pub const MOST: usize = 1_000_000;
 
+    /// How many have been added.
+    pub(crate) fn count(&self) -> usize {
+        self.days.len()
+    }
+
     /// Adds a date, or the days from one to another as in `2027-12-24..2027-12-31`.
     ///
     /// # Errors

@@ -22,6 +22,8 @@ pub(super) fn span(node: &Node<'_>) -> Span {
 /// Reads a text that has no space around it.
 pub(super) fn parse(text: &str) -> Parsed<Schedule> {
     match Grammar::parse(Rule::schedule, text).ok().and_then(|mut nodes| nodes.next()) {
+        Some(node) if node.as_rule() == Rule::words => schedule(node)
+            .or_else(|mistake| other_spelling(text).map(Schedule::Date).or(Err(mistake))),
         Some(node) => schedule(node),
         None => other_spelling(text).map(Schedule::Date),
     }

@@ -6,12 +6,11 @@ crate::diagnostic::codes! {
     Error CONFLICTING_KEYS "conflicting-keys" "A key does not go with the timer's kind or with another of its keys.";
     Error WRONG_SCHEDULE "wrong-schedule" "A duration stands where a cycle is needed, or the like.";
     Error INVALID_COUNT "invalid-count" "A `repeat` has a `max` under 1.";
-    Error INVALID_TEMPLATE "invalid-template" "A `${name}` is not closed, or reads what the schema lacks.";
+    Error INVALID_TEMPLATE "invalid-template" "A `${name}` is not closed, or holds more than a name.";
     Error UNKNOWN_CALENDAR "unknown-calendar" "A timer names a calendar that the file lacks.";
     Warning SHORT_INTERVAL "short-interval" "A timer repeats more often than once a minute, which Mendix cannot.";
-    Warning UNKNOWN_STEP "unknown-step" "A timer is attached to a name that looks like a slip for a step in `paths`, or that a BPMN file lacks.";
+    Warning UNDECLARED_NAME "undeclared-name" "A `${name}` reads what the schema lacks.";
     Warning BOUNDARY_NOT_DURATION "boundary-not-duration" "A BPMN boundary timer has a date or a cycle, which some engines refuse.";
     Warning EMPTY_TIMER "empty-timer" "A BPMN timer has no text, so it never fires.";
     Warning FOREIGN_EXPRESSION "foreign-expression" "A BPMN timer has an expression that only its own engine can run, so it never fires.";
-    Warning FIRES_ONCE "fires-once" "A cycle is on a standalone or an interrupting timer, which fires only once.";
 }

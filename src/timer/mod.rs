@@ -1,21 +1,21 @@
 //! From timer definitions, whatever file they came from, to a compiled [`Workflow`].
+//!
+//! An importer fills [`WorkflowDefinition`]s and [`compile`] checks them. Most callers want
+//! [`Loader`](crate::import::Loader), which does both.
 
 pub mod codes;
+mod compile;
+mod definition;
+mod placement;
 mod steps;
 mod template;
+mod text;
 mod workflow;
 
+pub use compile::{Compiled, Expects, Site, compile};
+pub use definition::{Form, RepeatDefinition, TimerDefinition, WorkflowDefinition};
 pub use steps::Steps;
 pub use template::Template;
+pub(crate) use text::Markup;
+pub use text::{Entry, Text};
 pub use workflow::{Kind, Overlap, Repeat, Timer, Trigger, Workflow};
-
-/// The text of an expression.
-#[derive(Clone, Debug)]
-pub struct Expression(String);
-
-impl Expression {
-    /// Its text.
-    pub fn source(&self) -> &str {
-        &self.0
-    }
-}

@@ -23,6 +23,7 @@ pub struct Template {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Accepts {
     Duration,
+    Date,
     Cycle,
     /// As in BPMN, where engines go by the text rather than by the element around it.
     Any,
@@ -34,46 +35,52 @@ impl Accepts {
             (self, schedule),
             (Self::Any, _)
                 | (Self::Duration, Schedule::Duration(_))
+                | (Self::Date, Schedule::Date(_))
                 | (Self::Cycle, Schedule::Cycle(_))
         )
+    }
+
+    pub(super) fn described(self) -> &'static str {
+        match self {
+            Self::Duration => "a duration",
+            Self::Date => "a date",
+            Self::Cycle => "a cycle",
+            Self::Any => "a schedule",
+        }
     }
 }
 
 impl Template {
     /// The schedule for these contexts, which are JSON objects; a later one overlays an earlier one.
-    /// `None` if a name is missing or `null`, which counts as an expression that gives `empty`.
+    /// `None` if the text is a name alone and that is missing or `null`, like an `empty` expression.
     ///
     /// A name is a key of a context or, failing that, a member of its `WorkflowContext`.
     ///
     /// # Errors
     /// Gives the reason why the values do not make a schedule that this timer takes.
     pub fn resolve(&self, contexts: &[&str]) -> Result<Option<Schedule>, String> {
-        let read = |pieces: &Pieces| -> Result<_, String> {
+        let read = |pieces: &Pieces, accepts: Accepts| {
             let Some(text) = pieces.fill(contexts)? else { return Ok(None) };
-            match Schedule::parse(&text, self.weekdays) {
-                Ok(schedule) => Ok(Some((schedule, quoted(&text)))),
-                Err(fault) => Err(format!(
-                    "the context gives {}: {}; {}",
-                    quoted(&text),
-                    fault.message,
-                    fault.help
-                )),
-            }
+            let cause = match Schedule::parse(&text, self.weekdays) {
+                Ok(schedule) if accepts.allows(&schedule) => return Ok(Some(schedule)),
+                Ok(_) => format!("{} is needed", accepts.described()),
+                Err(mistake) => format!("{}; {}", mistake.message, mistake.help),
+            };
+            Err(format!("the context gives {}, but {cause}", quoted(&text)))
         };
-        let Some((schedule, text)) = read(&self.text)? else { return Ok(None) };
-        if !self.accepts.allows(&schedule) {
-            let wanted = if self.accepts == Accepts::Cycle { "a cycle" } else { "a duration" };
-            return Err(format!("the context gives {text}, which is not {wanted}"));
-        }
-        match (schedule, self.end.as_ref().map(read).transpose()?.flatten()) {
-            (Schedule::Cycle(series), Some((Schedule::Date(end), _))) => {
-                Ok(Some(Schedule::Cycle(series.ending(end))))
+        let end = self.end.as_ref().map_or(Ok(None), |end| read(end, Accepts::Date));
+        Ok(match (read(&self.text, self.accepts)?, end?) {
+            (Some(Schedule::Cycle(series)), Some(Schedule::Date(end))) => {
+                Some(Schedule::Cycle(series.ending(end)))
             }
-            (Schedule::Cycle(_), Some((_, text))) => {
-                Err(format!("the context gives {text} as the end, which is not a date"))
-            }
-            (schedule, _) => Ok(Some(schedule)),
-        }
+            (schedule, _) => schedule,
+        })
+    }
+
+    /// The schedule, if it reads no name.
+    pub(super) fn constant(&self) -> Option<Schedule> {
+        let mut paths = self.end.iter().chain([&self.text]).flat_map(Pieces::paths);
+        if paths.next().is_some() { None } else { self.resolve(&[]).ok()? }
     }
 }
 
@@ -89,11 +96,6 @@ enum Piece {
 }
 
 impl Pieces {
-    /// Whether a text has names in it, or is FEEL.
-    pub(super) fn are_in(text: &str) -> bool {
-        text.contains("${") || text.contains("#{") || text.trim_start().starts_with('=')
-    }
-
     /// Splits a text. A mistake's span lies in `text`.
     pub(super) fn parse(text: &str) -> Result<Self, Box<Diagnostic>> {
         let foreign = |span: Span, help: &str| {
@@ -124,12 +126,18 @@ impl Pieces {
             done = span.end;
         }
         pieces.push(Piece::Text(text[done..].to_owned()));
+        if pieces.len() == 3
+            && text.trim().starts_with(['$', '#'])
+            && text[done..].trim().is_empty()
+        {
+            pieces = vec![pieces.swap_remove(1)];
+        }
         Ok(Self(pieces))
     }
 
     /// The text, if it has no name in it.
     pub(super) fn constant(&self) -> Option<String> {
-        self.fill(&[]).ok().flatten()
+        if self.paths().next().is_some() { None } else { self.fill(&[]).ok()? }
     }
 
     /// The names that it reads, each with the members after it.
@@ -146,7 +154,8 @@ impl Pieces {
             match piece {
                 Piece::Text(literal) => text.push_str(literal),
                 Piece::Path(path) => match look_up(contexts, path) {
-                    None | Some("null") => return Ok(None),
+                    None | Some("null") if self.0.len() == 1 => return Ok(None),
+                    None => return Err(format!("the context has no {}", quoted(&path.join(".")))),
                     Some(json) => text.push_str(&scalar(json).ok_or_else(|| {
                         let name = quoted(&path.join("."));
                         format!("{name} is {}, not a text or a number", quoted(json))

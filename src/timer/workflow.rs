@@ -6,8 +6,8 @@ use compact_str::CompactString;
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
-use super::Expression;
 use super::{Steps, Template};
+use crate::Expression;
 use crate::schedule::{Calendar, Clock, Schedule, Series};
 use crate::time::Zone;
 

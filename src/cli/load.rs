@@ -1,0 +1,103 @@
+//! Loading a timer file or BPMN, with the options that bear on it.
+
+use std::path::{Path, PathBuf};
+
+use duetime::diagnostic::{Code, Severity, nearest};
+use duetime::import::{self, Document, Folder, Format, Loader};
+use duetime::schedule::Weekdays;
+use duetime::{Diagnostic, Engine};
+
+use super::options::EngineOptions;
+use super::{Outcome, input};
+
+/// Stands for every warning's code.
+const ALL: &str = "warnings";
+
+#[derive(clap::Args)]
+pub struct LoadOptions {
+    /// A schema in TOML or JSON, for what has none of its own; without one, names are taken on trust
+    #[arg(long, value_name = "FILE")]
+    schema: Option<PathBuf>,
+    /// How cron lines of 6 or 7 fields number their weekdays, where the file does not say
+    #[arg(long, value_name = "ENGINE")]
+    weekdays: Option<Weekdays>,
+    #[command(flatten)]
+    pub levels: Levels,
+    #[command(flatten)]
+    settings: EngineOptions,
+}
+
+impl LoadOptions {
+    pub fn engine(&self) -> Outcome<Engine> {
+        input::with_schema(self.settings.engine(), self.schema.as_deref())
+    }
+
+    /// Loads a file, or standard input for `-`. Its mistakes are in the document.
+    pub fn document(&self, path: &Path, engine: &Engine) -> Outcome<Document> {
+        let bytes = input::read_bytes(path, engine.limits())?;
+        let source = import::decode(&bytes).map_err(|error| input::fault(path, error))?;
+        Ok(self.document_of(&source, path, engine))
+    }
+
+    /// Loads the text of the file at `path`.
+    pub fn document_of(&self, source: &str, path: &Path, engine: &Engine) -> Document {
+        let folder = Folder::around(path, engine.limits());
+        let loader = Loader::new(engine).files(&folder).format(Format::of_path(path));
+        let mut document = loader.weekdays(self.weekdays).text(source);
+        self.levels.apply(&mut document.diagnostics);
+        document
+    }
+}
+
+#[derive(clap::Args)]
+pub struct Levels {
+    /// Hide the warning with this code, or all `warnings`
+    #[arg(long, value_name = "CODE", value_delimiter = ',', value_parser = warning)]
+    allow: Vec<&'static str>,
+    /// Make the warning with this code an error, or all `warnings`
+    #[arg(long, value_name = "CODE", value_delimiter = ',', value_parser = any_code)]
+    deny: Vec<&'static str>,
+}
+
+impl Levels {
+    /// Drops the warnings that are allowed and raises those denied. A code wins over `warnings`.
+    pub fn apply(&self, diagnostics: &mut Vec<Diagnostic>) {
+        diagnostics.retain_mut(|found| {
+            let is_set = |name: &&str| self.deny.contains(name) || self.allow.contains(name);
+            let Some(name) = [found.code.name, ALL].into_iter().find(is_set) else { return true };
+            if self.deny.contains(&name) {
+                found.severity = Severity::Error;
+            }
+            found.is_error()
+        });
+    }
+}
+
+fn codes() -> impl Iterator<Item = &'static Code> {
+    use duetime::{check, schedule, syntax, timer};
+    let modules = [
+        syntax::codes::ALL,
+        check::codes::ALL,
+        schedule::codes::ALL,
+        timer::codes::ALL,
+        import::codes::ALL,
+    ];
+    modules.into_iter().flatten().copied()
+}
+
+fn any_code(text: &str) -> Result<&'static str, String> {
+    let names = || codes().map(|code| code.name).chain([ALL]);
+    let name = text.trim().to_lowercase().replace('_', "-");
+    names().find(|&known| known == name).ok_or_else(|| match nearest(&name, names()) {
+        Some(meant) => format!("no warning has that code; did you mean `{meant}`?"),
+        None => "no warning has that code; each shows its own in brackets".to_owned(),
+    })
+}
+
+fn warning(text: &str) -> Result<&'static str, String> {
+    let name = any_code(text)?;
+    if codes().any(|code| code.name == name && code.severity == Severity::Error) {
+        return Err("that is an error, and only a warning can be allowed".to_owned());
+    }
+    Ok(name)
+}

@@ -1,0 +1,315 @@
+//! From BPMN 2.0 to the definitions of its processes.
+
+use foldhash::{HashMap, HashSet};
+use roxmltree::Node;
+
+use super::codes;
+use super::xml::{self, Places};
+use crate::diagnostic::{Diagnostic, Span, quoted};
+use crate::schedule::Weekdays;
+use crate::timer::{Entry, Form, Kind, Text, TimerDefinition, WorkflowDefinition};
+
+const MODEL: &str = "www.omg.org/spec/BPMN/20100524/MODEL";
+const SUB_PROCESSES: [&str; 3] = ["subProcess", "transaction", "adHocSubProcess"];
+const DEEPEST: usize = 128;
+
+pub(super) fn read(source: &str, diagnostics: &mut Vec<Diagnostic>) -> Vec<WorkflowDefinition> {
+    let parsed = xml::parse(source, |root, places| {
+        let definitions = root.descendants().filter(|&node| name(node) == "timerEventDefinition");
+        let shared = definitions.filter_map(|node| Some((node.attribute("id")?, node))).collect();
+        Model { places, shared, diagnostics }.workflows(root)
+    });
+    parsed.unwrap_or_else(|mistake| {
+        diagnostics.push(*mistake);
+        Vec::new()
+    })
+}
+
+/// The local name of a BPMN element, and `""` for any other node.
+fn name<'i>(node: Node<'_, 'i>) -> &'i str {
+    let is_bpmn = node.tag_name().namespace().is_none_or(|uri| {
+        uri.is_empty()
+            || uri.trim_end_matches('/').ends_with(MODEL)
+            || uri.starts_with(xml::UNDECLARED)
+    });
+    if is_bpmn { node.tag_name().name() } else { "" }
+}
+
+fn children<'a, 'i>(
+    node: Node<'a, 'i>,
+    wanted: &'static str,
+) -> impl Iterator<Item = Node<'a, 'i>> {
+    node.children().filter(move |&child| name(child) == wanted)
+}
+
+/// An XML Schema Boolean.
+fn is_true(text: &str) -> bool {
+    !(text.trim().eq_ignore_ascii_case("false") || text.trim() == "0")
+}
+
+/// A reference may carry a namespace prefix that the id itself lacks.
+fn without_prefix(reference: &str) -> &str {
+    reference.split_once(':').map_or(reference, |(_, id)| id)
+}
+
+/// How the engine that a file was drawn for numbers weekdays. Camunda 7 has used both ways.
+fn weekdays(element: Node<'_, '_>) -> Option<Weekdays> {
+    let declares = |engine| element.namespaces().any(|space| space.uri().contains(engine));
+    if declares("camunda.org/schema/zeebe") {
+        return Some(Weekdays::Spring);
+    }
+    let is_quartz = declares("flowable.org/bpmn") || declares("activiti.org/bpmn");
+    (is_quartz && !declares("camunda.org/schema/1.0")).then_some(Weekdays::Quartz)
+}
+
+struct Model<'a, 'i> {
+    places: Places<'a>,
+    /// Timer definitions by id, for `eventDefinitionRef`.
+    shared: HashMap<&'a str, Node<'a, 'i>>,
+    diagnostics: &'a mut Vec<Diagnostic>,
+}
+
+/// The flow elements of one process, at any depth, in the order of the file.
+#[derive(Default)]
+struct Flow<'a, 'i> {
+    elements: Vec<Node<'a, 'i>>,
+    ids: HashSet<&'a str>,
+    /// The ids of the sequence flows that leave each element.
+    leaving: HashMap<&'a str, Vec<&'a str>>,
+}
+
+impl<'a> Flow<'a, '_> {
+    fn resolve(&self, reference: &'a str) -> &'a str {
+        let mut spellings = [reference, without_prefix(reference)].into_iter();
+        spellings.find(|id| self.ids.contains(id)).unwrap_or(reference)
+    }
+}
+
+impl<'a, 'i> Model<'a, 'i> {
+    fn workflows(&mut self, root: Node<'a, 'i>) -> Vec<WorkflowDefinition> {
+        let mut workflows = Vec::new();
+        for holder in children(root, "definitions").chain([root]) {
+            workflows.extend(children(holder, "process").map(|process| self.workflow(process)));
+            // A fragment's events lie loose.
+            let loose = self.workflow(holder);
+            workflows.extend((!loose.timers.is_empty()).then_some(loose));
+        }
+        let is_flow =
+            |node| ["Event", "Task", "Process", "task"].iter().any(|end| name(node).ends_with(end));
+        if workflows.is_empty()
+            && !root.children().any(|node| name(node) == "definitions" || is_flow(node))
+        {
+            let span =
+                root.first_element_child().map_or(Span::default(), |first| self.places.tag(first));
+            let help = "BPMN 2.0 has `<definitions>` at its root, and a fragment has events";
+            self.diagnostics.push(Diagnostic::new(
+                &codes::NOT_BPMN,
+                span,
+                "there is no BPMN here",
+                help,
+            ));
+        }
+        workflows
+    }
+
+    fn workflow(&mut self, process: Node<'a, 'i>) -> WorkflowDefinition {
+        let is_whole = name(process) == "process";
+        let mut workflow = WorkflowDefinition {
+            name: if is_whole { self.id(process) } else { Text::verbatim("Fragment", 0) },
+            caption: caption(process),
+            weekdays: weekdays(process),
+            foreign: true,
+            ..WorkflowDefinition::default()
+        };
+        let flow = self.flow(process);
+        for &element in &flow.elements {
+            let reference = |attribute| Some(flow.resolve(element.attribute(attribute)?));
+            let id = element.attribute("id");
+            let connection = reference("sourceRef").zip(reference("targetRef"));
+            let connection = connection.filter(|_| name(element) == "sequenceFlow");
+            if let Some((from, to)) = connection.or(reference("attachedToRef").zip(id)) {
+                workflow.steps.connect(from, to);
+            }
+            if let Some((id, sub_process)) = id.zip(sub_process_around(element)) {
+                workflow.steps.nest(id, sub_process);
+            }
+            // A definition that was pasted without its event stands in for that.
+            let alone = (name(element) == "timerEventDefinition"
+                && process.parent_element().is_none())
+            .then_some(element);
+            for definition in self.timer_definitions(element).into_iter().chain(alone) {
+                workflow.timers.push(self.timer(element, definition, &flow, is_whole));
+            }
+        }
+        let (starts, others): (Vec<Node<'_, '_>>, Vec<_>) =
+            flow.elements.iter().partition(|&&element| name(element) == "startEvent");
+        workflow
+            .steps
+            .open_loops(starts.iter().chain(&others).filter_map(|node| node.attribute("id")));
+        workflow
+    }
+
+    fn flow(&mut self, process: Node<'a, 'i>) -> Flow<'a, 'i> {
+        let mut flow = Flow::default();
+        let mut open = vec![process.children()];
+        while let Some(siblings) = open.last_mut() {
+            let Some(element) = siblings.find(|&node| !matches!(name(node), "" | "process")) else {
+                open.pop();
+                continue;
+            };
+            flow.elements.push(element);
+            flow.ids.extend(element.attribute("id"));
+            if name(element) == "sequenceFlow"
+                && let Some(source) = element.attribute("sourceRef")
+            {
+                flow.leaving.entry(source).or_default().extend(element.attribute("id"));
+            } else if SUB_PROCESSES.contains(&name(element)) && open.len() <= DEEPEST {
+                open.push(element.children());
+            } else if SUB_PROCESSES.contains(&name(element)) {
+                let message = format!("sub-processes nest more than {DEEPEST} deep here");
+                let (span, help) =
+                    (self.places.tag(element), "move the inner ones to a process of their own");
+                self.diagnostics.push(Diagnostic::new(&codes::INVALID_XML, span, message, help));
+            }
+        }
+        flow
+    }
+
+    fn timer_definitions(&self, event: Node<'a, 'i>) -> Vec<Node<'a, 'i>> {
+        let definition = |child: Node<'a, 'i>| match name(child) {
+            "timerEventDefinition" => Some(child),
+            "eventDefinitionRef" => {
+                let id = child.text()?.trim();
+                self.shared.get(id).or_else(|| self.shared.get(without_prefix(id))).copied()
+            }
+            _ => None,
+        };
+        let is_event = name(event).ends_with("Event");
+        event.children().filter(|_| is_event).filter_map(definition).collect()
+    }
+
+    fn timer(
+        &mut self,
+        event: Node<'a, 'i>,
+        definition: Node<'a, 'i>,
+        flow: &Flow<'a, 'i>,
+        is_whole: bool,
+    ) -> TimerDefinition {
+        let in_event_sub_process = event.parent().filter(|parent| {
+            name(event) == "startEvent" && parent.attribute("triggeredByEvent").is_some_and(is_true)
+        });
+        let (kind, flag) = match name(event) {
+            "boundaryEvent" => (Kind::Boundary, "cancelActivity"),
+            "startEvent" if in_event_sub_process.is_some() => {
+                (Kind::EventSubprocess, "isInterrupting")
+            }
+            "startEvent" => (Kind::Start, ""),
+            _ => (Kind::Standalone, ""),
+        };
+        let within = sub_process_around(in_event_sub_process.unwrap_or(event));
+        let flag = event.attribute_node(flag);
+        let mut timer = TimerDefinition {
+            name: self.id(event),
+            caption: caption(event),
+            kind,
+            interrupting: Entry {
+                key: flag.map_or(self.places.tag(event), |flag| self.places.name_of(&flag)),
+                value: kind.runs_alongside() && flag.is_none_or(|flag| is_true(flag.value())),
+            },
+            within: within.map(str::to_owned),
+            outgoing: outgoing(event, flow),
+            ..TimerDefinition::default()
+        };
+        if kind == Kind::Boundary {
+            timer.attached_to = self.host(event, flow, is_whole);
+        }
+        self.read_time(definition, &mut timer);
+        let waits = !matches!(name(event), "intermediateThrowEvent" | "endEvent");
+        if !waits || kind == Kind::Start && within.is_some() {
+            let message =
+                format!("the event {} cannot wait for a timer", quoted(timer.name.as_str()));
+            let help = "it never fires; use a catch event, or the start of a process or an event sub-process";
+            self.diagnostics.push(Diagnostic::new(
+                &codes::MISPLACED_TIMER,
+                timer.name.span(),
+                message,
+                help,
+            ));
+            timer.faulty = true;
+        }
+        timer
+    }
+
+    fn host(
+        &mut self,
+        event: Node<'a, 'i>,
+        flow: &Flow<'a, 'i>,
+        is_whole: bool,
+    ) -> Option<Entry<Text>> {
+        let attribute = event.attribute_node("attachedToRef")?;
+        let (id, mut host) = (flow.resolve(attribute.value()), self.places.value_of(&attribute));
+        if id != host.as_str() {
+            host = Text::verbatim(id, host.span().end.saturating_sub(id.len()));
+        } else if is_whole && !flow.ids.contains(id) {
+            let message = format!("the process has no activity {}", quoted(id));
+            let help = "`attachedToRef` takes the id of a task or a sub-process";
+            self.diagnostics.push(Diagnostic::new(
+                &codes::UNKNOWN_STEP,
+                host.span(),
+                message,
+                help,
+            ));
+        }
+        Some(Entry { key: self.places.name_of(&attribute), value: host })
+    }
+
+    /// Of several time elements, the first that has text counts.
+    fn read_time(&self, definition: Node<'a, 'i>, timer: &mut TimerDefinition) {
+        let times = definition.children().filter_map(|element| {
+            let form = match name(element) {
+                "timeDuration" => Form::Duration,
+                "timeDate" => Form::Date,
+                "timeCycle" => Form::Cycle,
+                _ => return None,
+            };
+            Some((element, form, self.places.content(element)))
+        });
+        let Some((element, form, text)) = times.min_by_key(|(.., text)| text.as_str().is_empty())
+        else {
+            return;
+        };
+        let end = element
+            .attributes()
+            .find(|end| end.name() == "endDate" && !end.value().trim().is_empty());
+        (timer.form, timer.text) = (form, text);
+        timer.end_date = end.map(|end| self.places.value_of(&end));
+    }
+
+    /// An element's id, or failing that its name or its tag.
+    fn id(&self, element: Node<'a, 'i>) -> Text {
+        match element.attribute_node("id").or_else(|| element.attribute_node("name")) {
+            Some(id) => self.places.value_of(&id),
+            None => {
+                let local = element.tag_name().name();
+                Text::verbatim(local, self.places.tag(element).end.saturating_sub(local.len()))
+            }
+        }
+    }
+}
+
+fn caption(element: Node<'_, '_>) -> Option<String> {
+    element.attribute("name").filter(|name| !name.trim().is_empty()).map(str::to_owned)
+}
+
+fn sub_process_around<'a>(element: Node<'a, '_>) -> Option<&'a str> {
+    element.parent().filter(|&parent| SUB_PROCESSES.contains(&name(parent)))?.attribute("id")
+}
+
+/// Some modellers list the flows in the event, some give only the flows, and most do both.
+fn outgoing(event: Node<'_, '_>, flow: &Flow<'_, '_>) -> Vec<String> {
+    let listed = children(event, "outgoing").filter_map(|flow| flow.text());
+    let drawn = event.attribute("id").and_then(|id| flow.leaving.get(id)).into_iter().flatten();
+    let ids = listed.map(|id| flow.ids.get(without_prefix(id.trim())).map_or(id.trim(), |id| id));
+    let ids: indexmap::IndexSet<&str> = ids.chain(drawn.copied()).collect();
+    ids.into_iter().map(str::to_owned).collect()
+}

@@ -1,0 +1,138 @@
+//! Schemas, in TOML or JSON.
+
+use foldhash::HashSet;
+use serde::Deserialize;
+use toml::de::ValueDeserializer;
+
+use super::codes::{INVALID_SCHEMA, UNKNOWN_KEY, UNKNOWN_TYPE};
+use super::offer;
+use super::table::{Reader, Value};
+use crate::diagnostic::{Diagnostic, Span, nearest, quoted};
+use crate::schema::{Declarations, Schema, Type};
+use crate::text::LineIndex;
+
+/// Reads a schema file: JSON if it begins with `{`, and otherwise TOML.
+///
+/// Gives the schema unless there is an error, and the mistakes with their places in `text`.
+pub fn read_schema(text: &str) -> (Option<Schema>, Vec<Diagnostic>) {
+    let mut diagnostics = Vec::new();
+    let json = text.trim_start_matches('\u{FEFF}');
+    let schema = if json.trim_start().starts_with('{') {
+        match serde_json::from_str(json) {
+            Ok(declared) => Some(checked(declared, text, &mut diagnostics)),
+            Err(error) => {
+                diagnostics.push(json_fault(&error, text));
+                None
+            }
+        }
+    } else {
+        let (mut reader, root) = Reader::parse(text, &mut diagnostics);
+        from_toml(&root, &mut reader).filter(|_| !reader.is_broken())
+    };
+    (schema, diagnostics)
+}
+
+pub(super) fn from_toml(table: &Value<'_>, reader: &mut Reader<'_>) -> Option<Schema> {
+    match Declarations::deserialize(ValueDeserializer::from(table.clone())) {
+        Ok(declared) => Some(checked(declared, reader.source, reader.diagnostics)),
+        Err(error) => {
+            reader.push(reworded(error.message(), error.span().unwrap_or(table.span()).into()));
+            None
+        }
+    }
+}
+
+fn json_fault(error: &serde_json::Error, text: &str) -> Diagnostic {
+    let line = LineIndex::new(text).line(error.line().saturating_sub(1));
+    let offset = line.map_or(0, |(start, _)| start + error.column().saturating_sub(1));
+    let span = Span::at(text.floor_char_boundary(offset));
+    let message = error.to_string();
+    let cause = message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause);
+    if error.is_data() {
+        return Diagnostic { fix: None, ..reworded(cause, span) };
+    }
+    let message = format!("this is not valid JSON: {}", cause.replace("EOF", "the text ends"));
+    Diagnostic::new(&INVALID_SCHEMA, span, message, "check the quotes, commas and brackets here")
+}
+
+/// Puts serde's complaint in the words of someone who writes a schema.
+fn reworded(cause: &str, span: Span) -> Diagnostic {
+    if let Some((name, keys)) =
+        cause.strip_prefix("unknown field `").and_then(|rest| rest.split_once("`, expected "))
+    {
+        let message = format!("a schema has no key {} here", quoted(name));
+        let mistake = Diagnostic::new(&UNKNOWN_KEY, span, message, format!("write {keys}"));
+        return offer(mistake, nearest(name, keys.split('`').skip(1).step_by(2)));
+    }
+    let message = match cause.rsplit_once(", expected ") {
+        Some((_, "a map")) => "a table is needed here".to_owned(),
+        Some((_, "a sequence")) => "a list is needed here".to_owned(),
+        Some((_, "a string")) => "a name in quotes is needed here".to_owned(),
+        Some((_, wanted)) => format!("{wanted} is needed here"),
+        None => cause.replace("field", "key"),
+    };
+    let help =
+        "a schema gives types by name, as in `[entities.\"Sales.Order\"]` and `Due = \"DateTime\"`";
+    Diagnostic::new(&INVALID_SCHEMA, span, message, help)
+}
+
+/// Any name can be an entity with no members, so only one that looks like a slip draws a warning.
+fn checked(declared: Declarations, source: &str, diagnostics: &mut Vec<Diagnostic>) -> Schema {
+    const MOST_COMPARED: usize = 100;
+    let schema = Schema::from(declared);
+    let members = schema.entities.values().flat_map(|members| members.values());
+    let signatures = schema.functions.values().flat_map(|of| of.params.iter().chain([&of.returns]));
+    let types = schema.variables.values().chain(members).chain(schema.constants.values());
+    let mut seen = HashSet::default();
+    let undescribed = types.chain(signatures).filter_map(|ty| match ty {
+        Type::Object(name) | Type::List(name) => {
+            (!schema.entities.contains_key(name) && !schema.trusts(name)).then_some(&**name)
+        }
+        _ => None,
+    });
+    for name in undescribed.filter(|&name| seen.insert(name)).take(MOST_COMPARED) {
+        let Some(meant) = meant_type(name, &schema) else { continue };
+        let message = format!("{} is no type, and the schema does not describe it", quoted(name));
+        let span = place_of_type(name, source);
+        let mut mistake = offer(
+            Diagnostic::new(&UNKNOWN_TYPE, span.unwrap_or_default(), message, ""),
+            Some(meant),
+        );
+        mistake.fix.take_if(|_| span.is_none());
+        diagnostics.push(mistake);
+    }
+    schema
+}
+
+fn meant_type<'a>(name: &str, schema: &'a Schema) -> Option<&'a str> {
+    const SYNONYMS: [(&[&str], &str); 5] = [
+        (&["bool"], "Boolean"),
+        (&["int"], "Integer"),
+        (&["number", "float", "double"], "Decimal"),
+        (&["text", "str"], "String"),
+        (&["date", "time", "timestamp", "instant", "date and time"], "DateTime"),
+    ];
+    let is_name = |other: &&str| other.eq_ignore_ascii_case(name);
+    let synonym = SYNONYMS.iter().find(|(others, _)| others.iter().any(is_name));
+    // Names in one module share its letters, so only the part after it is compared.
+    let (module, own) = name.split_at(name.find('.').map_or(0, |dot| dot + 1));
+    let declared = || schema.entities.keys().chain(schema.enumerations.keys()).map(|name| &**name);
+    let in_module = nearest(own, declared().filter_map(|name| name.strip_prefix(module)));
+    synonym
+        .map(|&(_, meant)| meant)
+        .or_else(|| nearest(name, Type::BUILT_IN.map(|(name, _)| name)))
+        .or_else(|| {
+            declared().find(|name| in_module.is_some() && name.strip_prefix(module) == in_module)
+        })
+}
+
+/// Where a name first ends a quoted value rather than a key.
+fn place_of_type(name: &str, source: &str) -> Option<Span> {
+    let mut places =
+        source.match_indices(name).map(|(start, _)| Span::new(start, start + name.len()));
+    places.find(|span| {
+        let after = source[span.end..].strip_prefix(['"', '\'']).map(str::trim_start);
+        source[..span.start].ends_with(['"', '\'', ' '])
+            && after.is_some_and(|after| !after.starts_with(['=', ':']))
+    })
+}

@@ -1,0 +1,174 @@
+//! From a `.timers.toml` file to a workflow's definition.
+
+use std::io;
+
+use indexmap::IndexSet;
+
+use super::table::{Read, Reader};
+use super::timer_keys::{FileTable, RepeatTable, SchemaSource, TimerTable};
+use super::{calendars, codes, offer, read_schema};
+use crate::diagnostic::{Diagnostic, Span, nearest, quoted};
+use crate::schedule::parse_zone;
+use crate::schema::Schema;
+use crate::text::LineIndex;
+use crate::time::Zone;
+use crate::timer::codes::{CONFLICTING_KEYS, MISSING_KEY};
+use crate::timer::{
+    Entry, Form, Kind, RepeatDefinition, Text, TimerDefinition, WorkflowDefinition,
+};
+
+/// Reads a file that the timer file names.
+pub(super) type ReadFile<'a> = &'a mut dyn FnMut(&str) -> io::Result<String>;
+
+pub(super) fn read(
+    source: &str,
+    read_file: ReadFile<'_>,
+    diagnostics: &mut Vec<Diagnostic>,
+) -> WorkflowDefinition {
+    let (mut reader, root) = Reader::parse(source, diagnostics);
+    let reader = &mut reader;
+    let file = FileTable::read(&root, "", reader).unwrap_or_default();
+    let mut workflow = WorkflowDefinition {
+        name: value(file.workflow).unwrap_or_default(),
+        zone: value(file.zone).and_then(|name| zone(&name, reader)),
+        weekdays: value(file.weekdays),
+        schema: value(file.schema)
+            .and_then(|source| schema(source, read_file, reader))
+            .map(Into::into),
+        calendars: value(file.calendars)
+            .map(|tables| calendars::read(tables, read_file, reader))
+            .unwrap_or_default(),
+        ..WorkflowDefinition::default()
+    };
+    if workflow.name.as_str().trim().is_empty() && file.is_whole && !reader.is_broken() {
+        let help = "begin the file with a line such as `workflow = \"Expenses\"`";
+        reader.report(&MISSING_KEY, workflow.name.span(), "the workflow has no name", help);
+    }
+    let tables = value(file.timers).map_or(Vec::new(), |timers| timers.0);
+    let starts: Vec<usize> = tables.iter().map(|(name, _)| name.span().start).collect();
+    for (index, (name, table)) in tables.into_iter().enumerate() {
+        let end = starts.get(index + 1).map_or(source.len(), |next| *next);
+        let mut timer = timer(name, table.unwrap_or_default(), reader);
+        // What is missing may well stand on a line that could not be read.
+        timer.faulty |= reader.is_broken_in(Span::new(starts[index], end));
+        workflow.timers.push(timer);
+    }
+    let paths = value(file.paths).unwrap_or_default();
+    for [from, to] in paths.iter().flat_map(|path| path.array_windows()) {
+        workflow.steps.connect(from.as_str(), to.as_str());
+    }
+    check_hosts(&workflow.timers, &paths.iter().flatten().map(Text::as_str).collect(), reader);
+    workflow
+}
+
+pub(super) fn value<T>(entry: Option<Entry<T>>) -> Option<T> {
+    entry.map(|entry| entry.value)
+}
+
+pub(super) fn zone(name: &Text, reader: &mut Reader<'_>) -> Option<Zone> {
+    reader.accept(name, parse_zone(name.as_str(), Span::new(0, name.as_str().len())))
+}
+
+/// The text of the file that `name` names.
+pub(super) fn named_file(
+    name: &Text,
+    read_file: ReadFile<'_>,
+    reader: &mut Reader<'_>,
+) -> Option<String> {
+    let report = |cause| {
+        let message = format!("cannot read {}: {cause}", quoted(name.as_str()));
+        let help = "name it from the timer file's folder, or write its content into this file";
+        reader.report(&codes::UNREADABLE_FILE, name.span(), message, help);
+    };
+    read_file(name.as_str().trim()).map_err(report).ok()
+}
+
+fn schema(
+    source: SchemaSource,
+    read_file: ReadFile<'_>,
+    reader: &mut Reader<'_>,
+) -> Option<Schema> {
+    let name = match source {
+        SchemaSource::Inline(schema) => return Some(*schema),
+        SchemaSource::File(name) => name,
+    };
+    let text = named_file(&name, read_file, reader)?;
+    let (schema, mistakes) = read_schema(&text);
+    let lines = LineIndex::new(&text);
+    for mistake in mistakes.into_iter().take(super::Document::MOST_DIAGNOSTICS) {
+        let (line, column) = lines.position(mistake.span.start);
+        let place = quoted(&format!("{}:{line}:{column}", name.as_str()));
+        let message = format!("at {place}: {}", mistake.message);
+        reader.push(Diagnostic { span: name.span(), message, fix: None, ..mistake });
+    }
+    schema
+}
+
+fn timer(name: Text, table: TimerTable, reader: &mut Reader<'_>) -> TimerDefinition {
+    let known = reader.diagnostics.len();
+    let triggers =
+        [(Form::Duration, table.after), (Form::Expression, table.at), (Form::Cycle, table.cycle)];
+    let mut given: Vec<_> =
+        triggers.into_iter().filter_map(|(form, entry)| Some((form, entry?))).collect();
+    given.sort_by_key(|(_, entry)| entry.key.start);
+    let mut given = given.into_iter();
+    let (form, trigger) = given.next().unwrap_or_default();
+    for (_, extra) in given {
+        let [first, extra_key] = [trigger.key, extra.key].map(|key| quoted(key.of(reader.source)));
+        let message = format!("a timer cannot have both {first} and {extra_key}");
+        reader.report(
+            &CONFLICTING_KEYS,
+            extra.key,
+            message,
+            "keep one of `after`, `at` and `cycle`",
+        );
+    }
+    let repeat_is_whole = table.repeat.as_ref().is_none_or(|repeat| repeat.value.is_whole);
+    let repeat = table.repeat.and_then(|table| repeat(table, reader));
+    let implied = if table.attached_to.is_some() { Kind::Boundary } else { Kind::Standalone };
+    TimerDefinition {
+        name,
+        caption: value(table.caption).map(|caption| caption.as_str().to_owned()),
+        kind: value(table.kind).unwrap_or(implied),
+        attached_to: table.attached_to,
+        interrupting: table.interrupting.unwrap_or_default(),
+        form,
+        text: trigger.value,
+        repeat,
+        from: table.from,
+        until: table.until,
+        track: table.track.unwrap_or_default(),
+        pause_while: table.pause_while,
+        calendar: value(table.calendar),
+        faulty: !table.is_whole || !repeat_is_whole || reader.diagnostics.len() > known,
+        ..TimerDefinition::default()
+    }
+}
+
+fn repeat(entry: Entry<RepeatTable>, reader: &mut Reader<'_>) -> Option<Entry<RepeatDefinition>> {
+    let Entry { key, value: table } = entry;
+    if table.every.is_none() && table.is_whole {
+        let help = "write it as `repeat = { every = \"1 hour\", max = 3 }`";
+        reader.report(&MISSING_KEY, key, "`repeat` needs `every`", help);
+    }
+    let overlap = value(table.overlap).unwrap_or_default();
+    Some(Entry {
+        key,
+        value: RepeatDefinition { every: value(table.every)?, max: table.max, overlap },
+    })
+}
+
+/// `paths` need not list every step, so only a name close to a listed one draws a warning.
+fn check_hosts(timers: &[TimerDefinition], steps: &IndexSet<&str>, reader: &mut Reader<'_>) {
+    const MOST_COMPARED: usize = 200;
+    let hosts = timers.iter().filter_map(|timer| Some(&timer.attached_to.as_ref()?.value));
+    for host in hosts.filter(|host| !steps.contains(host.as_str())).take(MOST_COMPARED) {
+        if let Some(meant) = nearest(host.as_str(), steps.iter().take(MOST_COMPARED).copied()) {
+            let message = format!("`paths` has no step {}", quoted(host.as_str()));
+            reader.push(offer(
+                Diagnostic::new(&codes::UNKNOWN_STEP, host.span(), message, ""),
+                Some(meant),
+            ));
+        }
+    }
+}

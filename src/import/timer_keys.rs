@@ -1,0 +1,157 @@
+//! The tables and keys of a timer file. Each is listed here and nowhere else.
+
+use super::schema_file;
+use super::table::{Key, Named, Read, Reader, Texts, Value, choice, schema_of, table};
+use crate::diagnostic::Span;
+use crate::schedule::Weekdays;
+use crate::schema::Schema;
+use crate::timer::{Entry, Kind, Overlap, Text};
+
+table! {
+    /// A whole timer file.
+    FileTable "a timer file" {
+        /// The workflow's name, which commands and events use.
+        workflow: Text,
+        /// The IANA time zone of instances that name none, such as `Europe/Amsterdam`. Default: UTC.
+        zone: Text,
+        /// The names that expressions may use: the name of a schema file, or a `[schema]` table.
+        schema: SchemaSource,
+        /// The order of steps, as a list for each path. A deploy uses it to tell whether a new
+        /// standalone timer comes before an active activity.
+        paths: Vec<Vec<Text>>,
+        /// How cron lines of 6 or 7 fields number their weekdays. Without it they must use names.
+        weekdays: Weekdays,
+        /// The timers, each in a table `[timers.NAME]`.
+        timers: Named<TimerTable>,
+        /// Working hours, each in a table `[calendars.NAME]`.
+        calendars: Named<CalendarTable>,
+    }
+}
+
+table! {
+    /// `[timers.NAME]`.
+    TimerTable "a timer" {
+        /// Text for people.
+        caption: Text,
+        /// Where the timer sits. Default: `boundary` with `attached_to`, and otherwise `standalone`.
+        kind: Kind,
+        /// The activity that a boundary timer runs beside.
+        attached_to: Text,
+        /// A duration, such as `PT2H` or `2 days`. `${name}` reads the context.
+        after: Text,
+        /// A DateTime expression, such as `addDays($WorkflowContext/Due, -2)`.
+        at: Text,
+        /// An ISO 8601 cycle such as `R3/PT1H`, or a cron line such as `0 9 * * MON-FRI`.
+        /// `${name}` reads the context.
+        cycle: Text,
+        /// With `cycle`: a DateTime expression that the series counts from. Slots already past are
+        /// not owed.
+        from: Text,
+        /// Whether a boundary or event sub-process timer aborts what it runs beside. Default: false.
+        interrupting: bool,
+        /// Fires again and again, counted from the first due time: `{ every = "1 hour", max = 3 }`.
+        /// For boundary and event sub-process timers that do not interrupt.
+        repeat: RepeatTable,
+        /// A Boolean expression that stops the timer. Not for standalone timers.
+        until: Text,
+        /// Whether to follow `at` or `from` as the context changes. Default: evaluated once, when
+        /// the timer is armed.
+        track: bool,
+        /// With `after`: a Boolean expression that stops this timer's clock, keeping the time left.
+        pause_while: Text,
+        /// The name of a calendar. Hours, minutes and seconds then count open time only, days count
+        /// working days, and any other time moves to the next opening.
+        calendar: Text,
+    }
+}
+
+table! {
+    /// A timer's `repeat`.
+    RepeatTable "`repeat`" {
+        /// The time between occurrences, such as `PT1H` or `1 day`.
+        every: Text,
+        /// How often the timer fires, the first occurrence included. Default: no end.
+        max: i64,
+        /// What becomes of a flow that still runs at the next occurrence. Default: `abort`.
+        overlap: Overlap,
+    }
+}
+
+table! {
+    /// `[calendars.NAME]`.
+    CalendarTable "a calendar" {
+        /// The opening hours by weekday: `{ mon-fri = ["09:00-12:30", "13:00-17:00"] }`. A span
+        /// such as `22:00-06:00` runs over midnight.
+        hours: Named<Texts>,
+        /// Days that are closed: dates, ranges such as `2027-12-24..2027-12-31`, and the names of
+        /// iCalendar (`.ics`) files.
+        holidays: Texts,
+        /// The IANA time zone of these hours. Default: that of each instance.
+        zone: Text,
+    }
+}
+
+/// The keys of the table at a path such as `["timers", "remind", "repeat"]`; `[]` is the top level.
+/// There are none where the keys are names of the author's choice.
+pub fn keys_in(path: &[&str]) -> &'static [Key] {
+    match path {
+        [] => FileTable::KEYS,
+        ["timers", _] => TimerTable::KEYS,
+        ["timers", _, "repeat"] => RepeatTable::KEYS,
+        ["calendars", _] => CalendarTable::KEYS,
+        _ => &[],
+    }
+}
+
+/// The JSON Schema of a timer file, in draft 7, which TOML editors know best.
+#[cfg(feature = "lsp")]
+pub fn timer_file_schema() -> serde_json::Value {
+    let mut settings = schemars::generate::SchemaSettings::draft07();
+    settings.inline_subschemas = true;
+    let draft = settings.meta_schema.clone();
+    let mut schema = FileTable::schema(&mut settings.into_generator());
+    schema.insert("$schema".into(), draft.as_deref().into());
+    schema.insert("title".into(), "duetime timer file".into());
+    schema.insert("required".into(), ["workflow"].into());
+    schema.to_value()
+}
+
+/// The value of `schema`.
+pub(super) enum SchemaSource {
+    File(Text),
+    Inline(Box<Schema>),
+}
+
+impl Read for SchemaSource {
+    fn read(value: &Value<'_>, key: &str, reader: &mut Reader<'_>) -> Option<Self> {
+        if value.get_ref().is_table() {
+            return Some(Self::Inline(Box::new(schema_file::from_toml(value, reader)?)));
+        }
+        Text::read(value, key, reader).map(Self::File)
+    }
+
+    #[cfg(feature = "lsp")]
+    fn schema(generator: &mut schemars::SchemaGenerator) -> schemars::Schema {
+        let inline = generator.subschema_for::<crate::schema::Declarations>();
+        schemars::json_schema!({"anyOf": [Text::schema(generator), inline]})
+    }
+}
+
+/// Reads an enum from the words that spell its variants.
+macro_rules! words {
+    ($ty:ident: $($word:literal $variant:ident),*) => {
+        impl Read for $ty {
+            const VALUES: &[&str] = &[$(concat!('"', $word, '"')),*];
+
+            fn read(value: &Value<'_>, key: &str, reader: &mut Reader<'_>) -> Option<Self> {
+                choice(&[$(Self::$variant),*], value, key, reader)
+            }
+
+            schema_of!(Self);
+        }
+    };
+}
+
+words!(Kind: "standalone" Standalone, "boundary" Boundary, "event-subprocess" EventSubprocess, "start" Start);
+words!(Overlap: "abort" Abort, "allow" Allow);
+words!(Weekdays: "quartz" Quartz, "spring" Spring);

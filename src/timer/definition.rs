@@ -1,0 +1,109 @@
+//! Timers as a file states them, before any check. Every importer fills these.
+
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+use serde::Serialize;
+
+use super::{Entry, Kind, Overlap, Steps, Text};
+use crate::schedule::{Calendar, Weekdays};
+use crate::schema::Schema;
+use crate::time::Zone;
+
+/// A workflow as its file states it.
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct WorkflowDefinition {
+    /// Its name.
+    pub name: Text,
+    /// Text for people.
+    pub caption: Option<String>,
+    /// The zone of instances that name none.
+    pub zone: Option<Zone>,
+    /// Its timers in the order of the file, the faulty ones too.
+    pub timers: Vec<TimerDefinition>,
+    /// Its own schema, which takes the place of the engine's.
+    #[serde(skip)]
+    pub schema: Option<Arc<Schema>>,
+    /// The order and the nesting of its steps.
+    #[serde(skip)]
+    pub steps: Steps,
+    /// Its calendars. `None` for one whose mistakes have been reported.
+    #[serde(skip)]
+    pub calendars: IndexMap<String, Option<Arc<Calendar>>>,
+    /// How its cron lines number weekdays, if the file says.
+    #[serde(skip)]
+    pub weekdays: Option<Weekdays>,
+    /// Whether it was drawn for another engine, as BPMN is. Then a timer's text counts rather than
+    /// its [`Form`], and a timer that only that engine could run is left out with a warning.
+    #[serde(skip)]
+    pub foreign: bool,
+}
+
+/// A timer as its file states it.
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct TimerDefinition {
+    /// Its name.
+    pub name: Text,
+    /// Text for people.
+    pub caption: Option<String>,
+    /// Where it sits.
+    pub kind: Kind,
+    /// The activity of a boundary timer.
+    pub attached_to: Option<Entry<Text>>,
+    /// Whether firing aborts its activity or scope.
+    pub interrupting: Entry<bool>,
+    /// What its text is meant to be.
+    #[serde(rename = "type")]
+    pub form: Form,
+    /// When it fires.
+    pub text: Text,
+    /// The sub-process that holds it. For an event sub-process timer, the one around that.
+    pub within: Option<String>,
+    /// How it goes on after its first occurrence.
+    pub repeat: Option<Entry<RepeatDefinition>>,
+    /// A DateTime expression that a cycle counts from.
+    pub from: Option<Entry<Text>>,
+    /// A Boolean expression that stops it.
+    pub until: Option<Entry<Text>>,
+    /// Whether `at` or `from` follows the context.
+    pub track: Entry<bool>,
+    /// A Boolean expression that stops its clock.
+    pub pause_while: Option<Entry<Text>>,
+    /// The name of its calendar.
+    pub calendar: Option<Text>,
+    /// The date at which a cycle stops: BPMN's `endDate`.
+    pub end_date: Option<Text>,
+    /// The ids of the sequence flows that leave a BPMN event.
+    pub outgoing: Vec<String>,
+    /// Whether it cannot run. An importer sets this once it has reported why, and the compiler
+    /// sets it for what it finds.
+    pub faulty: bool,
+}
+
+/// What a timer's text is meant to be.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Form {
+    /// `after`, or BPMN's `timeDuration`.
+    Duration,
+    /// BPMN's `timeDate`.
+    Date,
+    /// `cycle`, or BPMN's `timeCycle`.
+    Cycle,
+    /// `at`: a DateTime expression.
+    Expression,
+    /// It has no text.
+    #[default]
+    None,
+}
+
+/// A `repeat` as its file states it.
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct RepeatDefinition {
+    /// A duration.
+    pub every: Text,
+    /// How often it fires, the first occurrence included.
+    pub max: Option<Entry<i64>>,
+    /// What becomes of a flow that still runs at the next occurrence.
+    pub overlap: Overlap,
+}

@@ -1,0 +1,139 @@
+//! A value from a file, with the way back to its place there.
+
+use serde::{Serialize, Serializer};
+
+use crate::diagnostic::{Diagnostic, Span};
+
+/// A text without its quotes, escapes and entities, which knows where each byte came from.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Text {
+    value: String,
+    /// Where its first byte is in the file.
+    start: usize,
+    /// Offsets in the text and in the file, wherever the two stop running in step.
+    jumps: Vec<(usize, usize)>,
+    /// Characters that the file would need escaped here.
+    reserved: &'static str,
+}
+
+/// Markup in a file's spelling of a text, with its length in bytes.
+pub(crate) enum Markup {
+    /// Stands for one character.
+    Escape(usize),
+    /// Stands for nothing.
+    Filler(usize),
+}
+
+impl Text {
+    /// A text that the file holds byte for byte, from `start` on.
+    pub fn verbatim(value: impl Into<String>, start: usize) -> Self {
+        Self { value: value.into(), start, ..Self::default() }
+    }
+
+    /// Lines `value` up with `raw`, its spelling from `start` on. `markup` says what the rest of
+    /// `raw` begins with, if that is no plain character.
+    pub(crate) fn aligned(
+        value: String,
+        (raw, start): (&str, usize),
+        reserved: &'static str,
+        mut markup: impl FnMut(&str) -> Option<Markup>,
+    ) -> Self {
+        let mut jumps = Vec::new();
+        let (mut inner, mut outer) = (0, 0);
+        while value.len() != raw.len()
+            && let Some(next) = value[inner..].chars().next()
+            && let Some(rest) = raw.get(outer..).filter(|rest| !rest.is_empty())
+        {
+            let width = next.len_utf8();
+            let (taken, given) = match markup(rest) {
+                Some(Markup::Escape(length)) => (length, width),
+                Some(Markup::Filler(length)) => (length, 0),
+                None if rest.starts_with("\r\n") && next != '\r' => (2, width),
+                None => (width, width),
+            };
+            if given == 0 {
+                // A span that ends here ends before the filler.
+                jumps.push((inner, start + outer));
+            }
+            (inner, outer) = (inner + given, raw.ceil_char_boundary(outer + taken));
+            if taken != given {
+                jumps.push((inner, start + outer));
+            }
+        }
+        Self { value, start, jumps, reserved }
+    }
+
+    /// The same text without the space around it.
+    pub(crate) fn trimmed(self) -> Self {
+        let indent = self.value.len() - self.value.trim_start().len();
+        let value = self.value.trim().to_owned();
+        let later = self.jumps.iter().filter(|jump| jump.0 > indent);
+        let jumps = later.map(|&(inner, outer)| (inner - indent, outer)).collect();
+        Self { value, start: self.to_file(Span::at(indent)).start, jumps, reserved: self.reserved }
+    }
+
+    /// The text itself.
+    pub fn as_str(&self) -> &str {
+        &self.value
+    }
+
+    /// Its place in the file.
+    pub fn span(&self) -> Span {
+        self.to_file(Span::new(0, self.value.len()))
+    }
+
+    /// Where a span of the text is in the file.
+    pub fn to_file(&self, span: Span) -> Span {
+        // Filler at either edge stays outside the span.
+        let place = |offset: usize, jumps_passed: usize| {
+            let (inner, outer) = self.jump(jumps_passed);
+            outer + offset.min(self.value.len()).saturating_sub(inner)
+        };
+        let start = place(span.start, self.jumps.partition_point(|jump| jump.0 <= span.start));
+        let before_end = self.jumps.partition_point(|jump| jump.0 < span.end);
+        let ends_at_jump = self.jumps.get(before_end).is_some_and(|jump| jump.0 == span.end);
+        Span::new(start, place(span.end, before_end + usize::from(ends_at_jump)).max(start))
+    }
+
+    /// Where an offset of the file is in the text, if it lies in the text or touches it.
+    pub fn offset_of(&self, file_offset: usize) -> Option<usize> {
+        let passed = self.jumps.partition_point(|jump| jump.1 <= file_offset);
+        let (inner, outer) = self.jump(passed);
+        let limit = self.jumps.get(passed).map_or(self.value.len(), |next| next.0);
+        let offset = (inner + file_offset.checked_sub(outer)?).min(limit);
+        (file_offset <= self.span().end).then(|| self.value.floor_char_boundary(offset))
+    }
+
+    /// Moves a mistake in the text to its place in the file. A fix that would need escaping there
+    /// is dropped.
+    pub fn place(&self, mut mistake: Diagnostic) -> Diagnostic {
+        mistake.span = self.to_file(mistake.span);
+        mistake.fix.take_if(|fix| fix.text.contains(|letter| self.reserved.contains(letter)));
+        if let Some(fix) = &mut mistake.fix {
+            fix.span = self.to_file(fix.span);
+        }
+        mistake
+    }
+
+    /// The offsets in the text and the file after so many jumps.
+    fn jump(&self, passed: usize) -> (usize, usize) {
+        passed.checked_sub(1).map_or((0, self.start), |last| self.jumps[last])
+    }
+}
+
+impl Serialize for Text {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(self.value.trim())
+    }
+}
+
+/// A value with the place of the key that gave it.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+#[serde(transparent)]
+pub struct Entry<T> {
+    /// The key, the attribute or the tag.
+    #[serde(skip)]
+    pub key: Span,
+    /// The value.
+    pub value: T,
+}
