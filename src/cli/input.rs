@@ -6,9 +6,9 @@ use std::io::{self, BufReader, Read};
 use std::path::{Path, PathBuf};
 
 use duetime::text::{self, Lines};
-use duetime::{Engine, Instant, Limits, Schema, Zone};
+use duetime::{Engine, Instant, Limits, Zone};
 
-use super::{Failure, Outcome};
+use super::{Failure, Out, Outcome};
 
 /// A path as messages name it.
 pub fn name(path: &Path) -> String {
@@ -75,7 +75,8 @@ pub fn moment(text: Option<&str>, zone: Zone) -> Result<Instant, String> {
 /// The engine with the schema that `--schema` names, if it names one.
 pub fn with_schema(engine: Engine, path: Option<&Path>) -> Outcome<Engine> {
     let Some(path) = path else { return Ok(engine) };
-    let schema: Schema =
-        toml::from_str(&read_text(path, engine.limits())?).map_err(|error| fault(path, error))?;
-    Ok(engine.with_schema(schema))
+    let source = read_text(path, engine.limits())?;
+    let (schema, mistakes) = duetime::import::read_schema(&source);
+    Out::stderr().diagnostics(&name(path), &source, &mistakes)?;
+    Ok(engine.with_schema(schema.ok_or(Failure::Shown)?))
 }

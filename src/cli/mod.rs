@@ -9,6 +9,7 @@ mod excerpt;
 mod input;
 #[cfg(feature = "lsp")]
 mod lsp;
+mod load;
 mod next;
 mod options;
 mod output;
