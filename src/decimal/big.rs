@@ -53,7 +53,7 @@ impl Big {
     /// The digits of the magnitude.
     pub fn precision(&self) -> i64 {
         let (low, high) = self.magnitude.log2_bounds();
-        let digits = |log2: f32| (f64::from(log2) * std::f64::consts::LOG10_2) as i64 + 1;
+        let digits = |log2: f32| (f64::from(log2.max(0.0)) * std::f64::consts::LOG10_2) as i64 + 1;
         let mut precision = digits(low);
         while precision < digits(high) && self.magnitude >= ten_to(precision) {
             precision += 1;

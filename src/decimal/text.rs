@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use compact_str::{CompactString, format_compact};
+use compact_str::{CompactString, ToCompactString};
 use dashu_int::{Sign, UBig};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
@@ -76,7 +76,7 @@ impl Decimal {
 
     #[cold]
     fn from_long_f64(float: f64) -> Option<Self> {
-        format_compact!("{float:e}").parse().ok()
+        float.to_compact_string().parse().ok()
     }
 
     /// The nearest float, which is infinite past 1.8E308.

@@ -83,7 +83,9 @@ impl<'a> Scan<'a> {
                 self.rest = &self.rest[blanks + length..];
                 let value = match run.last_hour() {
                     Some(last) if value == last => 0,
-                    Some(_) if value == 0 && !self.reading.lenient => return None,
+                    Some(last) if !(1..last).contains(&value) && !self.reading.lenient => {
+                        return None;
+                    }
                     _ if two_digits && run.takes_short_year() => self.full_year(value),
                     _ => value,
                 };
