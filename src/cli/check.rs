@@ -1,42 +1,175 @@
-//! `duetime check`.
+//! `duetime check`: reports every mistake in files, in folders of them and in expressions.
 
-use std::path::PathBuf;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
 
-use duetime::diagnostic::Located;
-use duetime::text::LineIndex;
-use duetime::{Engine, Type};
+use duetime::diagnostic::{Located, Span};
+use duetime::import::{self, Format};
+use duetime::text::{self, LineIndex};
+use duetime::{Diagnostic, Engine, Type};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
 use super::batch::{self, Refusal, Schemas};
-use super::options::EngineOptions;
+use super::compile::counted;
+use super::load::{Levels, LoadOptions};
+use super::output::{BAD, GOOD, NOTE};
 use super::{Failure, Out, Outcome, input};
 
-/// Report every mistake in expressions
+/// Report every mistake in expressions, timer files, BPMN and schemas
 #[derive(clap::Args)]
+#[command(after_help = "Examples:
+  duetime check workflows/ --deny warnings
+  duetime check order.bpmn expenses.timers.toml --json
+  duetime check -e 'addDays($Order/Due, 2)' --schema sales.schema.toml")]
 pub struct Args {
+    /// Files, `-` for standard input, and folders, in which `.mxexpr`, `.timers.toml`,
+    /// `.schema.toml` and BPMN files are found
+    #[arg(value_name = "PATH", required_unless_present_any = ["expr", "batch"])]
+    paths: Vec<PathBuf>,
     /// An expression to check
-    #[arg(short, long, required_unless_present = "batch", allow_hyphen_values = true, value_parser = super::eval::expression)]
-    expr: Option<String>,
-    /// A schema; without one, names are taken on trust
-    #[arg(long, value_name = "FILE")]
-    schema: Option<PathBuf>,
-    /// Answer JSON Lines on standard input: `expr`, and optionally `schema` and `type`
+    #[arg(short, long, allow_hyphen_values = true, value_parser = super::eval::expression)]
+    expr: Vec<String>,
+    /// Print a diagnostic a line, each with its `file`
     #[arg(long)]
+    json: bool,
+    /// Answer JSON Lines on standard input: `expr`, and optionally `schema` and `type`
+    #[arg(long, conflicts_with_all = ["paths", "expr"])]
     batch: bool,
     #[command(flatten)]
-    engine: EngineOptions,
+    load: LoadOptions,
 }
 
 pub fn run(args: &Args, out: &mut Out) -> Outcome {
-    let engine = input::with_schema(args.engine.engine(), args.schema.as_deref())?;
-    let Some(source) = &args.expr else { return serve_batch(&engine, out) };
-    let analysis = engine.check(source, Type::Unknown);
-    out.diagnostics("<expression>", source, &analysis.diagnostics)?;
-    if analysis.has_errors() { Err(Failure::Shown) } else { Ok(()) }
+    let engine = args.load.engine()?;
+    if args.batch {
+        return serve_batch(&engine, &args.load.levels, out);
+    }
+    let files = input::files(&args.paths, |path| Content::of_path(path).is_some())?;
+    if let Some(folder) = args.paths.first().filter(|_| files.is_empty()) {
+        return Err(input::fault(folder, "there is no expression, timer file or BPMN file here"));
+    }
+    let mut findings = Findings { args, out, errors: 0, warnings: 0 };
+    for source in &args.expr {
+        findings.add("<expression>", source, engine.check(source, Type::Unknown).diagnostics)?;
+    }
+    for path in &files {
+        match read(path, &engine) {
+            Ok(source) => {
+                findings.add(&input::name(path), &source, check(&source, path, &engine, args))?;
+            }
+            Err(cause) => {
+                let message = format!("cannot read {}: {cause}", input::name(path));
+                let (code, help) = (&import::codes::UNREADABLE_FILE, "check the path and the file");
+                let mistake = Diagnostic::new(code, Span::default(), message, help);
+                findings.add(&input::name(path), "", vec![mistake])?;
+            }
+        }
+    }
+    findings.conclude(files.len())
 }
 
-fn serve_batch(engine: &Engine, out: &mut Out) -> Outcome {
+/// What a file holds.
+#[derive(Clone, Copy)]
+enum Content {
+    Expression,
+    Schema,
+    Workflows,
+}
+
+impl Content {
+    /// The files that are checked in a folder.
+    fn of_path(path: &Path) -> Option<Self> {
+        let name = path.file_name()?.to_string_lossy().to_ascii_lowercase();
+        let endings = [(".mxexpr", Self::Expression), (".schema.toml", Self::Schema)];
+        let by_ending = endings.into_iter().find(|(ending, _)| name.ends_with(ending));
+        by_ending.map(|(_, content)| content).or(Format::of_path(path).map(|_| Self::Workflows))
+    }
+
+    /// For standard input and other names. No expression has a line that begins in these ways.
+    fn of_text(source: &str, path: &Path) -> Self {
+        let has_line = |starts: &[&str]| {
+            source
+                .lines()
+                .any(|line| starts.iter().any(|start| line.trim_start().starts_with(start)))
+        };
+        if Format::of_text(source) == Format::Bpmn
+            || has_line(&["workflow ", "workflow=", "[timers"])
+        {
+            Self::Workflows
+        } else if source.trim_start().starts_with('{') || has_line(&["[variables", "[entities"]) {
+            Self::Schema
+        } else if path.extension().is_some_and(|ending| ending == "toml") {
+            Self::Workflows
+        } else {
+            Self::Expression
+        }
+    }
+}
+
+fn read(path: &Path, engine: &Engine) -> io::Result<String> {
+    let bytes = match path.to_str() {
+        Some("-") => text::read_bytes(io::stdin(), engine.limits()),
+        _ => text::read_bytes(std::fs::File::open(path)?, engine.limits()),
+    };
+    import::decode(&bytes?)
+}
+
+fn check(source: &str, path: &Path, engine: &Engine, args: &Args) -> Vec<Diagnostic> {
+    match Content::of_path(path).unwrap_or_else(|| Content::of_text(source, path)) {
+        Content::Expression => engine.check(source, Type::Unknown).diagnostics,
+        Content::Schema => import::read_schema(source).1,
+        Content::Workflows => args.load.document_of(source, path, engine).diagnostics,
+    }
+}
+
+/// Shows mistakes as they are found, and counts them.
+struct Findings<'a> {
+    args: &'a Args,
+    out: &'a mut Out,
+    errors: usize,
+    warnings: usize,
+}
+
+impl Findings<'_> {
+    fn add(&mut self, file: &str, source: &str, mut diagnostics: Vec<Diagnostic>) -> Outcome {
+        #[derive(Serialize)]
+        struct InFile<'a> {
+            file: &'a str,
+            #[serde(flatten)]
+            diagnostic: Located<'a>,
+        }
+        self.args.load.levels.apply(&mut diagnostics);
+        let errors = diagnostics.iter().filter(|found| found.is_error()).count();
+        self.errors += errors;
+        self.warnings += diagnostics.len() - errors;
+        if !self.args.json {
+            return self.out.diagnostics(file, source, &diagnostics);
+        }
+        let lines = LineIndex::new(source);
+        let mut located = diagnostics.iter().map(|found| found.locate(&lines));
+        located.try_for_each(|diagnostic| self.out.json(&InFile { file, diagnostic }))
+    }
+
+    fn conclude(self, files: usize) -> Outcome {
+        let (errors, warnings) = (counted(self.errors, "error"), counted(self.warnings, "warning"));
+        let (style, verdict) = match (self.errors, self.warnings) {
+            (0, 0) => (GOOD, "no mistakes".to_owned()),
+            (0, _) => (NOTE, warnings),
+            (_, 0) => (BAD, errors),
+            _ => (BAD, format!("{errors} and {warnings}")),
+        };
+        if !self.args.json {
+            let scope =
+                if files == 0 { String::new() } else { format!(" in {}", counted(files, "file")) };
+            let verdict = self.out.paint(style, &verdict);
+            writeln!(self.out, "{verdict}{scope}")?;
+        }
+        if self.errors > 0 { Err(Failure::Shown) } else { Ok(()) }
+    }
+}
+
+fn serve_batch(engine: &Engine, levels: &Levels, out: &mut Out) -> Outcome {
     #[derive(Deserialize)]
     struct Request<'a> {
         expr: String,
@@ -61,7 +194,8 @@ fn serve_batch(engine: &Engine, out: &mut Out) -> Outcome {
             };
         let expected =
             request.expected.map_or(Type::Unknown, |name| engine.schema().resolve(&name));
-        let analysis = engine.check(&request.expr, expected);
+        let mut analysis = engine.check(&request.expr, expected);
+        levels.apply(&mut analysis.diagnostics);
         let lines = LineIndex::new(&request.expr);
         reply.send(&Answer {
             ty: &analysis.tree.ty,

@@ -1,10 +1,110 @@
-//! `duetime compile`.
+//! `duetime compile`: shows a file's timers.
 
-use super::{Failure, Out, Outcome};
+use std::io::Write;
+use std::path::PathBuf;
 
+use duetime::timer::{Entry, Form, Overlap, Text, TimerDefinition, WorkflowDefinition};
+
+use super::load::LoadOptions;
+use super::output::{BOLD, DIM};
+use super::{Failure, Out, Outcome, input};
+
+/// Show the timers of a timer file or BPMN
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(after_help = "Examples:
+  duetime compile expenses.timers.toml
+  duetime compile order.bpmn --json --deny boundary-not-duration")]
+pub struct Args {
+    /// A `.timers.toml` or BPMN file, or `-` for standard input
+    file: PathBuf,
+    /// Print `{"workflows":[…],"diagnostics":[…]}`, with the faulty timers too
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    load: LoadOptions,
+}
 
-pub fn run(_: &Args, _: &mut Out) -> Outcome {
-    Err(Failure::Input("`compile` is not built yet".to_owned()))
+pub fn run(args: &Args, out: &mut Out) -> Outcome {
+    let document = args.load.document(&args.file, &args.load.engine()?)?;
+    if args.json {
+        out.json(&document.summary())?;
+    } else {
+        Out::stderr().diagnostics(
+            &input::name(&args.file),
+            &document.source,
+            &document.diagnostics,
+        )?;
+        for (index, workflow) in document.definitions.iter().enumerate() {
+            out.write_all(if index > 0 { b"\n" } else { b"" })?;
+            show(workflow, out)?;
+        }
+    }
+    if document.has_errors() { Err(Failure::Shown) } else { Ok(()) }
+}
+
+fn show(workflow: &WorkflowDefinition, out: &mut Out) -> Outcome {
+    let zone = workflow.zone.map(|zone| format!(", {zone}")).unwrap_or_default();
+    let about = format!("({}{zone})", counted(workflow.timers.len(), "timer"));
+    let (name, about) = (out.paint(BOLD, workflow.name.as_str()), out.paint(DIM, &about));
+    writeln!(out, "{name} {about}")?;
+    if workflow.timers.is_empty() {
+        return Ok(());
+    }
+    out.table(
+        &["timer", "kind", "fires"],
+        &workflow.timers.iter().flat_map(rows).collect::<Vec<_>>(),
+    )
+}
+
+/// `1 timer`, `2 timers`.
+pub fn counted(count: usize, thing: &str) -> String {
+    format!("{count} {thing}{}", if count == 1 { "" } else { "s" })
+}
+
+/// A row for the timer, and one more for each further key.
+fn rows(timer: &TimerDefinition) -> Vec<Vec<String>> {
+    let mut kind = timer.kind.name().to_owned();
+    match (&timer.attached_to, &timer.within) {
+        (Some(host), _) => kind += &format!(" on {}", one_line(&host.value)),
+        (None, Some(sub_process)) => kind += &format!(" in {sub_process}"),
+        (None, None) => {}
+    }
+    let when = match (timer.form, one_line(&timer.text)) {
+        (_, text) if text.is_empty() => "(no time given)".to_owned(),
+        (Form::Duration, text) => format!("after {text}"),
+        (Form::Cycle, text) => format!("cycle {text}"),
+        (_, text) => format!("at {text}"),
+    };
+    let keyed = |label, entry: &Option<Entry<Text>>| {
+        entry.as_ref().map(|entry| format!("{label} {}", one_line(&entry.value)))
+    };
+    let repeat = timer.repeat.as_ref().map(|Entry { value: repeat, .. }| {
+        let max = repeat.max.as_ref().map(|max| format!(", {} in all", max.value));
+        let overlap = if repeat.overlap == Overlap::Allow { ", flows may overlap" } else { "" };
+        format!("then every {}{}{overlap}", one_line(&repeat.every), max.unwrap_or_default())
+    });
+    let further = [
+        keyed("from", &timer.from),
+        timer.track.value.then(|| "following the context".to_owned()),
+        timer.calendar.as_ref().map(|name| format!("in the hours of {}", one_line(name))),
+        keyed("paused while", &timer.pause_while),
+        repeat,
+        keyed("until", &timer.until),
+        timer.end_date.as_ref().map(|end| format!("ending {}", one_line(end))),
+        timer.interrupting.value.then(|| "and interrupts".to_owned()),
+        timer.faulty.then(|| "faulty: it never fires".to_owned()),
+    ];
+    let further =
+        further.into_iter().flatten().map(|text| vec![String::new(), String::new(), text]);
+    std::iter::once(vec![one_line(&timer.name), kind, when]).chain(further).collect()
+}
+
+/// A text on one line, and cut short: `--json` has it whole.
+fn one_line(text: &Text) -> String {
+    const MOST_CHARACTERS: usize = 120;
+    let line = text.as_str().split_whitespace().collect::<Vec<_>>().join(" ");
+    match line.char_indices().nth(MOST_CHARACTERS) {
+        Some((end, _)) => format!("{}…", &line[..end]),
+        None => line,
+    }
 }

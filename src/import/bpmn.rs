@@ -7,17 +7,20 @@ use super::codes;
 use super::xml::{self, Places};
 use crate::diagnostic::{Diagnostic, Span, quoted};
 use crate::schedule::Weekdays;
-use crate::timer::{Entry, Form, Kind, Text, TimerDefinition, WorkflowDefinition};
+use crate::timer::{Entry, Form, Kind, Steps, Text, TimerDefinition, WorkflowDefinition};
 
 const MODEL: &str = "www.omg.org/spec/BPMN/20100524/MODEL";
 const SUB_PROCESSES: [&str; 3] = ["subProcess", "transaction", "adHocSubProcess"];
-const DEEPEST: usize = 128;
+const DEEPEST: usize = Steps::DEEPEST;
+/// References may have the timer definitions read this many times the file's size.
+const MOST_REREADING: usize = 16;
 
 pub(super) fn read(source: &str, diagnostics: &mut Vec<Diagnostic>) -> Vec<WorkflowDefinition> {
     let parsed = xml::parse(source, |root, places| {
         let definitions = root.descendants().filter(|&node| name(node) == "timerEventDefinition");
         let shared = definitions.filter_map(|node| Some((node.attribute("id")?, node))).collect();
-        Model { places, shared, diagnostics }.workflows(root)
+        let unread = source.len().saturating_mul(MOST_REREADING);
+        Model { places, shared, unread, diagnostics }.workflows(root)
     });
     parsed.unwrap_or_else(|mistake| {
         diagnostics.push(*mistake);
@@ -66,6 +69,8 @@ struct Model<'a, 'i> {
     places: Places<'a>,
     /// Timer definitions by id, for `eventDefinitionRef`.
     shared: HashMap<&'a str, Node<'a, 'i>>,
+    /// The bytes of definitions and flows that timers may still take in.
+    unread: usize,
     diagnostics: &'a mut Vec<Diagnostic>,
 }
 
@@ -138,6 +143,21 @@ impl<'a, 'i> Model<'a, 'i> {
                 && process.parent_element().is_none())
             .then_some(element);
             for definition in self.timer_definitions(element).into_iter().chain(alone) {
+                let flows = id.and_then(|id| flow.leaving.get(id)).into_iter().flatten();
+                let bytes = definition.range().len() + flows.map(|id| id.len() + 1).sum::<usize>();
+                let Some(unread) = self.unread.checked_sub(bytes) else {
+                    let message = "references repeat too much of this file";
+                    let help = "give each event a short timer definition and an id of its own";
+                    let span = self.places.tag(element);
+                    self.diagnostics.push(Diagnostic::new(
+                        &codes::INVALID_XML,
+                        span,
+                        message,
+                        help,
+                    ));
+                    return workflow;
+                };
+                self.unread = unread;
                 workflow.timers.push(self.timer(element, definition, &flow, is_whole));
             }
         }

@@ -134,8 +134,15 @@ impl<'a> Loader<'a> {
             }
             Format::Bpmn => bpmn::read(source, &mut diagnostics),
             Format::Timers => {
+                let mut bytes_read = 0;
                 let mut read = |name: &str| {
+                    if bytes_read > most_bytes {
+                        let cause =
+                            format!("the files named so far pass the limit of {most_bytes} bytes");
+                        return Err(io::Error::other(cause));
+                    }
                     let text = self.files.unwrap_or(&BTreeMap::new()).read(name)?;
+                    bytes_read += text.len();
                     files.insert(name.to_owned(), text.clone());
                     Ok(text)
                 };

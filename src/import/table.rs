@@ -58,7 +58,10 @@ impl<'a> Reader<'a> {
                 continue;
             }
             let line_start = source[..start].rfind('\n').map_or(0, |end| end + 1);
-            let line_end = source[start..].find('\n').map_or(source.len(), |end| start + end);
+            // The keys under a faulty heading land in the wrong table.
+            let is_heading = source[line_start..].starts_with('[');
+            let line_end = source[start..].find(if is_heading { "\n[" } else { "\n" });
+            let line_end = line_end.map_or(source.len(), |end| start + end);
             reader.broken.push(Span::new(line_start, line_end));
             let span = Span::new(start, source.ceil_char_boundary(span.end));
             reader.diagnostics.push(syntax_fault(error.message(), span, source));
@@ -131,12 +134,14 @@ impl<'a> Reader<'a> {
         value.get_ref().as_table().or_else(|| self.mismatch(value, key, "a table", help))
     }
 
-    pub(super) fn unknown_key(
+    /// The key of that name or, once reported, the one that it is most likely a slip for.
+    pub(super) fn known_key(
         &mut self,
-        name: &Spanned<impl AsRef<str>>,
+        name: &str,
+        span: Span,
         what: &str,
         keys: &[Key],
-    ) {
+    ) -> Option<&'static str> {
         /// Other engines' words for our keys.
         const SYNONYMS: [(&str, &str); 8] = [
             ("attachedToRef", "attached_to"),
@@ -148,14 +153,17 @@ impl<'a> Reader<'a> {
             ("name", "workflow"),
             ("timezone", "zone"),
         ];
-        let (span, name) = (name.span(), name.get_ref().as_ref());
         let known = || keys.iter().map(|key| key.name);
+        if let Some(key) = known().find(|&key| key == name) {
+            return Some(key);
+        }
         let synonym = SYNONYMS.iter().find(|(other, _)| other.eq_ignore_ascii_case(name));
         let meant = nearest(name, known())
             .or_else(|| known().find(|&key| Some(key) == synonym.map(|pair| pair.1)));
         let message = format!("{what} has no key {}", quoted(name));
         let help = format!("its keys are `{}`", known().collect::<Vec<_>>().join("`, `"));
         self.push(offer(Diagnostic::new(&UNKNOWN_KEY, span, message, help), meant));
+        meant
     }
 
     /// A string or a key, lined up with its spelling at `span`.
@@ -214,7 +222,6 @@ macro_rules! table {
         pub(super) struct $name {
             $($(#[doc = $doc])* pub(super) $key: Option<Entry<$ty>>,)*
             /// Whether every key and value could be read.
-            #[allow(dead_code, reason = "not every table's reader needs it")]
             pub(super) is_whole: bool,
         }
 
@@ -228,21 +235,22 @@ macro_rules! table {
 
         impl Read for $name {
             fn read(value: &Value<'_>, key: &str, reader: &mut Reader<'_>) -> Option<Self> {
-                let mut table = Self { is_whole: true, ..Self::default() };
-                for (name, value) in reader.table(value, key)? {
-                    let key = Span::from(name.span());
-                    table.is_whole &= match &**name.get_ref() {
-                        $(stringify!($key) => {
+                let (mut table, known) = (Self::default(), reader.diagnostics.len());
+                let entries = reader.table(value, key)?;
+                for (name, value) in entries {
+                    let (key, given) = (Span::from(name.span()), &**name.get_ref());
+                    // A misspelt key is read as the one meant, so that no other mistake follows.
+                    let meant = reader.known_key(given, key, $what, Self::KEYS);
+                    let meant = meant.filter(|&meant| meant == given || !entries.contains_key(meant));
+                    match meant {
+                        $(Some(stringify!($key)) => {
                             let value = Read::read(value, stringify!($key), reader);
                             table.$key = value.map(|value| Entry { key, value });
-                            table.$key.is_some()
                         })*
-                        _ => {
-                            reader.unknown_key(name, $what, Self::KEYS);
-                            false
-                        }
-                    };
+                        _ => {}
+                    }
                 }
+                table.is_whole = reader.diagnostics.len() == known;
                 Some(table)
             }
 
@@ -373,7 +381,8 @@ impl<T: Read> Read for Named<T> {
     }
 }
 
-/// Reads one of a few words, in any letter case. `T::VALUES` spells the `choices`, in their order.
+/// Reads one of a few words in any letter case or, once reported, the one that a slip was meant
+/// to be. `T::VALUES` spells the `choices`, in their order.
 pub(super) fn choice<T: Read + Copy>(
     choices: &[T],
     value: &Value<'_>,
@@ -383,12 +392,12 @@ pub(super) fn choice<T: Read + Copy>(
     let text = Text::read(value, key, reader)?;
     let (given, words) =
         (text.as_str().trim(), T::VALUES.iter().map(|word| word.trim_matches('"')));
-    let chosen = words.clone().zip(choices).find(|(word, _)| word.eq_ignore_ascii_case(given));
-    if chosen.is_none() {
+    let exact = words.clone().find(|word| word.eq_ignore_ascii_case(given));
+    let meant = exact.or_else(|| nearest(given, words.clone()));
+    if exact.is_none() {
         let message = format!("`{key}` cannot be {}", quoted(given));
         let help = format!("write one of {}", T::VALUES.join(", "));
-        let mistake = Diagnostic::new(&INVALID_VALUE, text.span(), message, help);
-        reader.push(offer(mistake, nearest(given, words)));
+        reader.push(offer(Diagnostic::new(&INVALID_VALUE, text.span(), message, help), meant));
     }
-    chosen.map(|(_, choice)| *choice)
+    words.zip(choices).find(|&(word, _)| Some(word) == meant).map(|(_, choice)| *choice)
 }

@@ -40,7 +40,7 @@ pub(super) fn read(
             .unwrap_or_default(),
         ..WorkflowDefinition::default()
     };
-    if workflow.name.as_str().trim().is_empty() && file.is_whole && !reader.is_broken() {
+    if workflow.name.as_str().trim().is_empty() && !reader.is_broken() {
         let help = "begin the file with a line such as `workflow = \"Expenses\"`";
         reader.report(&MISSING_KEY, workflow.name.span(), "the workflow has no name", help);
     }
@@ -123,7 +123,6 @@ fn timer(name: Text, table: TimerTable, reader: &mut Reader<'_>) -> TimerDefinit
             "keep one of `after`, `at` and `cycle`",
         );
     }
-    let repeat_is_whole = table.repeat.as_ref().is_none_or(|repeat| repeat.value.is_whole);
     let repeat = table.repeat.and_then(|table| repeat(table, reader));
     let implied = if table.attached_to.is_some() { Kind::Boundary } else { Kind::Standalone };
     TimerDefinition {
@@ -140,7 +139,7 @@ fn timer(name: Text, table: TimerTable, reader: &mut Reader<'_>) -> TimerDefinit
         track: table.track.unwrap_or_default(),
         pause_while: table.pause_while,
         calendar: value(table.calendar),
-        faulty: !table.is_whole || !repeat_is_whole || reader.diagnostics.len() > known,
+        faulty: !table.is_whole || reader.diagnostics.len() > known,
         ..TimerDefinition::default()
     }
 }

@@ -120,7 +120,8 @@ impl Places<'_> {
         let start = element.first_child().map_or(whole.end, |first| self.span(first.range()).start);
         let end = whole.of(self.source).rfind('<').map_or(start, |end_tag| whole.start + end_tag);
         let value = texts.filter_map(|text| text.text()).collect();
-        self.text(value, Span::new(start, end.max(start))).trimmed()
+        let text = self.text(value, Span::new(start, end.max(start)));
+        text.part(text.as_str().trim())
     }
 
     fn text(self, value: String, span: Span) -> Text {

@@ -73,10 +73,10 @@ impl Clock<'_> {
     /// `at` itself if it is open then, or else the next opening.
     #[inline]
     pub fn next_opening(&self, at: Instant) -> Option<Instant> {
-        self.add_open_time(at, 1)
-            .map_or(at.in_range().filter(|_| self.calendar.is_none()), |after_first_milli| {
-                Some(Instant(after_first_milli.0 - 1))
-            })
+        match self.calendar {
+            Some(calendar) => calendar.add_open_time(at, 1, self.zone)?.checked_add(-1),
+            None => at.in_range(),
+        }
     }
 
     /// The closed stretches from `start` to `end`, in order, each from closing to opening.

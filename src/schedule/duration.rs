@@ -123,6 +123,7 @@ pub(super) fn in_words(node: Node<'_>) -> Parsed<Period> {
         let Some(&(unit, _)) = Unit::WORDS.iter().find(|(_, names)| is_named(names)) else {
             let help = match nearest(text, Unit::WORDS.iter().flat_map(|unit| unit.1).copied()) {
                 Some(meant) => format!("did you mean `{meant}`?"),
+                None if text.eq_ignore_ascii_case("m") => "write `min` or `months`".to_owned(),
                 None => "write seconds, minutes, hours, days, weeks or months".to_owned(),
             };
             return Err(no_unit(&number, text, span(&word).start, &help));

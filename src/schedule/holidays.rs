@@ -61,18 +61,8 @@ impl Holidays {
     /// # Errors
     /// Gives the reason why the file cannot be used, naming the event.
     pub fn add_icalendar(&mut self, text: &str) -> Result<(), String> {
-        // The parser takes nothing but clean lines, and recurses into components.
-        const DEEPEST: usize = 16;
-        let text = unfold(text.trim_start_matches('\u{FEFF}').trim()).to_uppercase();
-        let lines: Vec<&str> =
-            text.lines().map(str::trim).filter(|line| !line.is_empty()).collect();
-        let depth = lines.iter().try_fold(0_usize, |depth, line| match line {
-            _ if line.contains("BEGIN:") && depth == DEEPEST => None,
-            _ if line.starts_with("BEGIN:") => Some(depth + 1),
-            _ => Some(depth.saturating_sub(usize::from(line.starts_with("END:")))),
-        });
-        let text = lines.join("\n") + "\n";
-        let calendars = depth.and_then(|_| read_calendar_simple(&text).ok());
+        let text = needed_lines(text);
+        let calendars = text.as_deref().and_then(|text| read_calendar_simple(text).ok());
         let calendars = calendars
             .ok_or("it is not iCalendar, which runs from `BEGIN:VCALENDAR` to `END:VCALENDAR`")?;
         let components = calendars.iter().flat_map(|outer| outer.components.iter().chain([outer]));
@@ -118,6 +108,33 @@ impl Holidays {
         }
         Ok(())
     }
+}
+
+/// The lines that bear on holidays, as the parser wants them: it is strict about space and letter
+/// case. `None` if components nest too deeply, since it recurses into them.
+fn needed_lines(text: &str) -> Option<String> {
+    const DEEPEST: usize = 16;
+    const NEEDED: [&str; 10] = [
+        "BEGIN", "END", "SUMMARY", "STATUS", "DTSTART", "DTEND", "DURATION", "RRULE", "RDATE",
+        "EXDATE",
+    ];
+    let lines = text.trim_start_matches('\u{FEFF}').lines().filter(|line| !line.trim().is_empty());
+    let (mut needed, mut depth) = (String::new(), 0_usize);
+    for line in unfold(&lines.collect::<Vec<_>>().join("\n")).lines().map(str::trim) {
+        let upper = line.to_ascii_uppercase();
+        let (name, _) = upper.split_once([':', ';']).unwrap_or_default();
+        match name {
+            "BEGIN" if depth == DEEPEST => return None,
+            "BEGIN" => depth += 1,
+            "END" => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+        if NEEDED.contains(&name) {
+            let rest = if name == "SUMMARY" { line } else { &upper };
+            needed.extend([name, &rest[name.len()..], "\n"]);
+        }
+    }
+    Some(needed)
 }
 
 fn value<'a>(event: &'a Component<'_>, name: &str) -> Option<&'a str> {

@@ -31,7 +31,7 @@ pub(super) fn parse(text: &str) -> Parsed<Schedule> {
 
 fn schedule(node: Node<'_>) -> Parsed<Schedule> {
     match node.as_rule() {
-        Rule::cycle => cycle(node).map(Schedule::Cycle),
+        Rule::cycle | Rule::delayed => cycle(node).map(Schedule::Cycle),
         Rule::moment => moment(node).map(Schedule::Date),
         Rule::words => duration::in_words(node).map(Schedule::Duration),
         _ => duration::in_iso(node).map(Schedule::Duration),
@@ -41,7 +41,7 @@ fn schedule(node: Node<'_>) -> Parsed<Schedule> {
 fn cycle(node: Node<'_>) -> Parsed<Series> {
     use Schedule::{Date, Duration};
 
-    let whole = span(&node);
+    let (whole, is_delayed) = (span(&node), node.as_rule() == Rule::delayed);
     let (mut count, mut parts) = (None, Vec::new());
     for inner in node.into_inner() {
         match inner.as_rule() {
@@ -52,6 +52,7 @@ fn cycle(node: Node<'_>) -> Parsed<Series> {
     }
     let refuse = |message: &str, help: &str| Err(fault(&INVALID_CYCLE, whole, message, help));
     let (rule, end) = match parts[..] {
+        [Duration(delay), Duration(period)] if is_delayed => (Slots::Delayed(delay, period), None),
         [Duration(period)] => (Slots::Every(period), None),
         [Duration(period), Date(end)] => (Slots::Every(period), Some(end)),
         [Date(start), Duration(period)] => (Slots::Starting(start, period), None),
@@ -169,9 +170,6 @@ fn other_spelling(text: &str) -> Parsed<Moment> {
         }
         [_, _, _, _, b'-', ..] => {
             (&INVALID_DATE, "a date and time", "write it as `2027-01-16T10:00:00Z`")
-        }
-        _ if text.contains("###") => {
-            (&INVALID_CYCLE, "a cycle", "write jBPM's `1h###1h` as `R/PT1H`")
         }
         _ => (
             &INVALID_SCHEDULE,

@@ -27,6 +27,8 @@ pub(super) enum Rule {
     Repeat(Period),
     /// Slot 1 is the first, one period after the anchor.
     Every(Period),
+    /// Slot 0 is a delay after the anchor.
+    Delayed(Period, Period),
     /// Slot 0 is the start.
     Starting(Moment, Period),
     /// A slot's number is its time before a calendar moves it, from [`Instant::MIN`].
@@ -64,7 +66,10 @@ impl Series {
     /// The time between slots; a cron line has none.
     pub fn period(&self) -> Option<Period> {
         match self.rule {
-            Rule::Repeat(period) | Rule::Every(period) | Rule::Starting(_, period) => Some(period),
+            Rule::Repeat(period)
+            | Rule::Every(period)
+            | Rule::Delayed(_, period)
+            | Rule::Starting(_, period) => Some(period),
             Rule::Cron(_) => None,
         }
     }
@@ -85,7 +90,7 @@ impl Series {
                 self.find(anchor, lowest, armed, clock)
             }
             Rule::Every(_) => self.find(anchor, 1, just_before, clock),
-            Rule::Repeat(_) | Rule::Starting(..) => self.find(anchor, 0, just_before, clock),
+            _ => self.find(anchor, 0, just_before, clock),
         };
         slot.filter(|&slot| self.firings(slot) != Some(0))
     }
@@ -126,6 +131,9 @@ impl Series {
             Rule::Cron(cron) => find_in_cron(cron, lowest, after, clock),
             Rule::Repeat(period) | Rule::Every(period) => {
                 find_in_periods(anchor, None, period, lowest, after, clock)
+            }
+            Rule::Delayed(delay, period) => {
+                find_in_periods(clock.add(anchor, delay)?, None, period, lowest, after, clock)
             }
             Rule::Starting(start, period) => {
                 let clock = Clock { zone: start.zone.unwrap_or(clock.zone), ..clock };

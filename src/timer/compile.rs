@@ -191,12 +191,7 @@ impl<'a> Compiler<'a> {
         let pieces =
             Pieces::parse(text.as_str()).map_err(|mistake| self.reject(text, *mistake)).ok()?;
         match pieces.constant() {
-            Some(same) if same == text.as_str() => drop(self.schedule(text, accepts)?),
-            Some(inner) => {
-                let start = text.as_str().find(&inner).unwrap_or(0);
-                let start = text.to_file(Span::at(start)).start;
-                self.schedule(&Text::verbatim(inner, start), accepts)?;
-            }
+            Some(constant) => drop(self.schedule(&text.part(&constant), accepts)?),
             None => self.check_names(&pieces, text.span()),
         }
         Some(pieces)

@@ -11,6 +11,9 @@ pub struct Steps {
 }
 
 impl Steps {
+    /// How deep sub-processes may nest.
+    pub const DEEPEST: usize = 128;
+
     /// Records that `to` directly follows `from`.
     pub fn connect(&mut self, from: &str, to: &str) {
         self.following.entry(from.into()).or_default().push(to.into());
@@ -27,6 +30,7 @@ impl Steps {
     pub fn around(&self, step: &str) -> impl Iterator<Item = &str> {
         std::iter::successors(self.parents.get(step), |&inner| self.parents.get(inner))
             .map(CompactString::as_str)
+            .take(Self::DEEPEST)
     }
 
     /// Whether a step lies inside a sub-process, at any depth.

@@ -102,6 +102,10 @@ impl Pieces {
             let message = format!("{} is more than a name to read", quoted(span.of(text).trim()));
             Box::new(Diagnostic::new(&codes::FOREIGN_EXPRESSION, span, message, help))
         };
+        if text.len() > Schedule::MOST_BYTES {
+            // No schedule is that long, and reading it as one says so.
+            return Ok(Self(vec![Piece::Text(text.to_owned())]));
+        }
         if let Some(feel) = text.trim().strip_prefix('=') {
             let help = "of FEEL, `=name`, `=\"PT1H\"` and `=duration(name)` are understood";
             let piece = feel_piece(feel).ok_or_else(|| foreign(Span::new(0, text.len()), help))?;
@@ -126,6 +130,7 @@ impl Pieces {
             done = span.end;
         }
         pieces.push(Piece::Text(text[done..].to_owned()));
+        // Only a name that stands alone may be empty, so the space around it goes.
         if pieces.len() == 3
             && text.trim().starts_with(['$', '#'])
             && text[done..].trim().is_empty()

@@ -63,13 +63,16 @@ impl Text {
         Self { value, start, jumps, reserved }
     }
 
-    /// The same text without the space around it.
-    pub(crate) fn trimmed(self) -> Self {
-        let indent = self.value.len() - self.value.trim_start().len();
-        let value = self.value.trim().to_owned();
-        let later = self.jumps.iter().filter(|jump| jump.0 > indent);
-        let jumps = later.map(|&(inner, outer)| (inner - indent, outer)).collect();
-        Self { value, start: self.to_file(Span::at(indent)).start, jumps, reserved: self.reserved }
+    /// The first place in this text that holds `part`, as a text of its own.
+    pub(crate) fn part(&self, part: &str) -> Self {
+        let skipped = self.value.find(part).unwrap_or(0);
+        let later = self.jumps.iter().filter(|jump| jump.0 > skipped);
+        Self {
+            value: part.to_owned(),
+            start: self.to_file(Span::at(skipped)).start,
+            jumps: later.map(|&(inner, outer)| (inner - skipped, outer)).collect(),
+            reserved: self.reserved,
+        }
     }
 
     /// The text itself.

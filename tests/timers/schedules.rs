@@ -1,0 +1,282 @@
+use duetime::schedule::{Clock, Schedule, Series, Weekdays};
+use duetime::time::{DAY, HOUR, MINUTE, Reading, Wall};
+use duetime::{Instant, Zone};
+
+use super::{amsterdam, at, common, listed};
+
+fn series(text: &str) -> Series {
+    match text.parse().unwrap() {
+        Schedule::Cycle(series) => series,
+        other => panic!("{other:?} is no cycle"),
+    }
+}
+
+/// The first firings in Amsterdam, as its clocks show them.
+fn shown(text: &str, armed: &str, count: usize) -> Vec<String> {
+    let (schedule, zone): (Schedule, _) = (text.parse().unwrap(), amsterdam());
+    let times = schedule.times(zone.parse_moment(armed).unwrap(), zone.into());
+    times.take(count).map(|at| zone.show(at)[9..].to_owned()).collect()
+}
+
+#[test]
+fn agrees_with_java_time_and_croniter() {
+    let cases = common::vectors("schedules.jsonl");
+    for (case, answer) in cases.iter().zip(common::batch("next", &cases)) {
+        match case.get("want") {
+            Some(want) => assert_eq!(&answer["times"], want, "{case}"),
+            None => assert_eq!(answer["error"], "compile", "{case}"),
+        }
+    }
+}
+
+#[test]
+fn a_day_follows_the_wall_clock_and_hours_do_not() {
+    assert_eq!(shown("P1D", "2027-03-27T12:00", 1), ["03-28 12:00 CEST"]);
+    assert_eq!(shown("PT24H", "2027-03-27T12:00", 1), ["03-28 13:00 CEST"]);
+    assert_eq!(shown("P1DT4H", "2027-10-30T00:30", 1), ["10-31 03:30 CET"]);
+    assert_eq!(shown("PT15M", "2027-10-31T02:30+01:00", 1), ["10-31 02:45 CET"]);
+}
+
+#[test]
+fn spellings_of_one_schedule_agree() {
+    for spellings in [
+        &["P1DT4H", " p1dt4h\r\n", "1 day 4 hours", "1 Day, and 4 HOURS", "1d4h"][..],
+        &["PT1H30M", "PT1,5H", "1.5 hours", "90 min", "5400000ms"],
+        &["2027-01-16T09:30", "2027-01-16 09:30:00", "20270116t0930", "16 Jan 2027 9:30"],
+        &[
+            "2027-01-16T08:30Z",
+            "2027-01-16T10:30+02",
+            "2027-01-16T03:30[america/new_york]",
+            "16 Jan 2027 8:30 UTC",
+        ],
+        &["2027-01-17", "2027-01-16T24:00"],
+        &["R/P1D", "r-1/p1d", "R/1 day", "1d###1d"],
+        &["0 0 * * *", "@daily", "0 0 0 ? * * *", "0  0 * * sun-sat"],
+    ] {
+        for spelling in spellings {
+            assert_eq!(
+                shown(spelling, "2027-01-01", 3),
+                shown(spellings[0], "2027-01-01", 3),
+                "{spelling}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_cycle_stops_at_its_count_or_its_end() {
+    assert_eq!(shown("R5/P1D/2027-01-03", "2027-01-01", 9), ["01-02 00:00 CET", "01-03 00:00 CET"]);
+    assert_eq!(shown("R3/2027-01-01/P1D", "2027-01-02T12:00", 9), ["01-03 00:00 CET"]);
+    assert_eq!(shown("R1/2027-01-01/P1D", "2027-01-01", 9), ["01-01 00:00 CET"]);
+    assert!(shown("R3/2020-01-01/P1D", "2027-01-01", 9).is_empty());
+    assert!(shown("R0/P1D", "2027-01-01", 9).is_empty());
+}
+
+#[test]
+fn a_cycle_that_starts_in_a_gap_keeps_its_written_time() {
+    assert_eq!(
+        shown("R/2027-03-28T02:30/P1D", "2027-03-01", 2),
+        ["03-28 03:30 CEST", "03-29 02:30 CEST"]
+    );
+}
+
+#[test]
+fn missed_slots_are_skipped_by_arithmetic() {
+    let now = at("9000-01-01T00:00:00.5Z");
+    let slot = series("R/1970-01-01T00:00:00Z/PT1S").first(now, now, Zone::UTC.into()).unwrap();
+    assert_eq!((slot.at, slot.number), (at("9000-01-01T00:00:01Z"), now.0 as u64 / 1000 + 1));
+    let slot = series("R/P1M").next(at("2027-01-31"), 1, now, Zone::UTC.into()).unwrap();
+    assert_eq!(slot.at, at("9000-01-31"));
+    assert_eq!(series("R/P1Y").next(now, 1, Instant::MAX, Zone::UTC.into()), None);
+}
+
+#[test]
+fn no_slot_comes_twice_when_the_clock_steps_back() {
+    let (armed, clock) = (at("2027-01-01"), Clock::from(Zone::UTC));
+    for text in ["R/PT1H", "0 * * * *"] {
+        let third = series(text).slots(armed, clock).nth(2).unwrap();
+        let next = series(text).next(armed, third.number, armed, clock).unwrap();
+        assert_eq!(next.at, at("2027-01-01T04:00"));
+    }
+}
+
+#[test]
+fn a_series_counts_from_a_later_or_an_earlier_anchor() {
+    let first =
+        |text, anchor| series(text).first(at(anchor), at("2027-01-10T12:00"), Zone::UTC.into());
+    assert_eq!(first("0 9 * * *", "2027-01-20T09:00").unwrap().at, at("2027-01-20T09:00"));
+    assert_eq!(first("0 9 * * *", "2027-01-01T09:00").unwrap().at, at("2027-01-11T09:00"));
+    let slot = first("R3/P1W", "2027-01-01").unwrap();
+    assert_eq!((slot.at, series("R3/P1W").firings(slot)), (at("2027-01-15"), Some(2)));
+}
+
+#[test]
+fn cron_meets_clock_changes() {
+    assert_eq!(
+        shown("30 2 * * *", "2027-03-27T12:00", 2),
+        ["03-28 03:30 CEST", "03-29 02:30 CEST"]
+    );
+    assert_eq!(shown("30 2 * * *", "2027-03-28T03:10", 1), ["03-28 03:30 CEST"]);
+    assert_eq!(shown("30 2 * * *", "2027-10-30T12:00", 2), ["10-31 02:30 CEST", "11-01 02:30 CET"]);
+    assert_eq!(
+        shown("30 * * * *", "2027-10-31T02:00", 3),
+        ["10-31 02:30 CEST", "10-31 02:30 CET", "10-31 03:30 CET"]
+    );
+}
+
+#[test]
+fn cron_agrees_with_trying_every_minute() {
+    let mut random = fastrand::Rng::with_seed(7);
+    for name in ["Europe/Amsterdam", "Australia/Lord_Howe", "America/Havana", "Antarctica/Troll"] {
+        let zone: Zone = name.parse().unwrap();
+        for change in zone.changes_after(at("2027-01-01")).take(2).flat_map(|change| [change; 12]) {
+            let minutes = [random.u32(..60), random.u32(..60)];
+            let hours = (random.u8(..4) > 0).then(|| [random.u32(..4), random.u32(..5)]);
+            let hour_field = hours.map_or("*".to_owned(), |[one, other]| format!("{one},{other}"));
+            let line = format!("{},{} {hour_field} * * *", minutes[0], minutes[1]);
+            let armed = Instant(change.0 + random.i64(-200..200) * MINUTE);
+            let walls =
+                (-2 * DAY..3 * DAY).step_by(MINUTE as usize).map(|offset| Wall(change.0 + offset));
+            let named = walls.filter(|wall| {
+                let [hour, minute, ..] = wall.clock();
+                minutes.contains(&minute) && hours.is_none_or(|hours| hours.contains(&hour))
+            });
+            let times = named.flat_map(|wall| match zone.reading(wall) {
+                Reading::Skipped(_) if hours.is_none() => vec![],
+                Reading::Twice(first, second) if hours.is_none() => vec![first, second],
+                reading => vec![reading.earlier()],
+            });
+            let in_reach = |at: &Instant| armed < *at && at.0 < armed.0 + 30 * HOUR;
+            let want: std::collections::BTreeSet<_> = times.filter(in_reach).collect();
+            let schedule: Schedule = line.parse().unwrap();
+            let got: Vec<_> = schedule.times(armed, zone.into()).take_while(in_reach).collect();
+            assert_eq!(got, Vec::from_iter(want), "{line} in {name} from {armed}");
+        }
+    }
+}
+
+#[test]
+fn cron_weekdays_follow_the_engine() {
+    let first = |text, weekdays| {
+        let schedule = Schedule::parse(text, weekdays).unwrap();
+        let first = schedule.times(at("2027-01-05"), Zone::UTC.into()).next().unwrap();
+        Zone::UTC.show(first)[..3].to_owned()
+    };
+    assert_eq!(first("0 0 9 ? * 1", Some(Weekdays::Quartz)), "Sun");
+    assert_eq!(first("0 0 9 ? * 1", Some(Weekdays::Spring)), "Mon");
+    assert_eq!(first("0 0 9 ? * */2", Some(Weekdays::Quartz)), "Tue");
+    assert_eq!(first("0 0 9 ? * */2", Some(Weekdays::Spring)), "Wed");
+    assert_eq!(first("0 9 * * 1", Some(Weekdays::Quartz)), "Mon");
+    assert_eq!(first("0 0 9 ? * FRI-MON", None), "Fri");
+    assert_eq!(first("0 0 9 ? * THU#3", None), "Thu");
+    assert_eq!(first("0 0 9 ? * SUNL", None), "Sun");
+}
+
+#[test]
+fn a_schedule_survives_being_stored() {
+    for text in
+        ["P1M2W3DT4.5S", "2027-01-16T10:00[Europe/Berlin]", "R3/P1D/2028-01-01", "0 0 9 ? * 2"]
+    {
+        let schedule = Schedule::parse(text, Some(Weekdays::Quartz)).unwrap();
+        let stored = serde_json::to_string(&schedule).unwrap();
+        assert_eq!(serde_json::from_str::<Schedule>(&stored).unwrap(), schedule);
+    }
+}
+
+#[test]
+fn mistakes_say_what_to_write() {
+    let texts = [
+        "",
+        "P1H",
+        " P1D30M",
+        "PT15D",
+        "PT5M2H",
+        "P1DT",
+        "P1D2D",
+        "PT47",
+        "PT18X",
+        "P",
+        "P1.5D",
+        "-PT1H",
+        "P100000000000000000000Y",
+        "2 dais",
+        "5m",
+        "1000",
+        "R2/PT10D",
+        "R/PT0S",
+        "R3",
+        "R/2027-01-01/2027-02-01",
+        "R3/2027-01-01",
+        "R3/P1D/P2D",
+        "2027-02-29",
+        "2027-01-16T10:61",
+        "2027-01-16T10:00[Europe/Berlim]",
+        "2027-01-16T",
+        "01/02/2027",
+        "next tuesday",
+        "\"PT1S\"",
+        "1d###0s",
+        "0 9 * *",
+        "0 25 * * *",
+        "0 9 * * FUN",
+        "0 0 9 ? * 2",
+        "0 0 30 2 *",
+        "@reboot",
+    ];
+    let report = |text: &str| {
+        format!("{text:?}\n{}", listed(text, &[*text.parse::<Schedule>().unwrap_err()]))
+    };
+    insta::assert_snapshot!(texts.map(report).concat());
+}
+
+#[test]
+fn any_text_is_refused_or_gives_rising_times() {
+    let pieces = [
+        "R",
+        "P",
+        "T",
+        "/",
+        "1",
+        "0",
+        "31",
+        "99999999999",
+        "D",
+        "M",
+        "H",
+        "S",
+        "W",
+        "Y",
+        ".",
+        " ",
+        "*",
+        "* * ",
+        "0 0 ",
+        "L",
+        "#",
+        "-",
+        ",",
+        "?",
+        "é",
+        "@",
+        "MON",
+        "9999-12-31",
+        "0001-01-01",
+        "[",
+        "Z",
+    ];
+    let mut random = fastrand::Rng::with_seed(3);
+    for _ in 0..20_000 {
+        let text: String =
+            (0..random.usize(1..9)).map(|_| random.choice(pieces).unwrap()).collect();
+        match text.parse::<Schedule>() {
+            Ok(schedule) => {
+                let armed = random.choice([Instant::MIN, at("2027-03-27"), Instant::MAX]).unwrap();
+                let times: Vec<_> = schedule.times(armed, amsterdam().into()).take(4).collect();
+                assert!(times.is_sorted_by(|one, other| one < other), "{text}");
+            }
+            Err(mistake) => {
+                assert!(text.get(mistake.span.start..mistake.span.end).is_some(), "{text}")
+            }
+        }
+    }
+}
