@@ -7,9 +7,9 @@ mod completions;
 mod eval;
 mod excerpt;
 mod input;
+mod load;
 #[cfg(feature = "lsp")]
 mod lsp;
-mod load;
 mod next;
 mod options;
 mod output;

@@ -64,7 +64,12 @@ impl<'a> Reader<'a> {
             let line_end = line_end.map_or(source.len(), |end| start + end);
             reader.broken.push(Span::new(line_start, line_end));
             let span = Span::new(start, source.ceil_char_boundary(span.end));
-            reader.diagnostics.push(syntax_fault(error.message(), span, source));
+            reader.diagnostics.push(syntax_fault(
+                error.message(),
+                span,
+                &source[line_start..line_end],
+                source,
+            ));
         }
         (reader, Spanned::new(0..0, DeValue::Table(root.into_inner())))
     }
@@ -198,13 +203,23 @@ fn escape(raw: &str) -> Option<Markup> {
     })
 }
 
-fn syntax_fault(cause: &str, span: Span, source: &str) -> Diagnostic {
+fn syntax_fault(cause: &str, span: Span, line: &str, source: &str) -> Diagnostic {
     if cause.starts_with("duplicate key") {
         let message = format!("{} is defined twice", quoted(span.of(source)));
         return Diagnostic::new(&DUPLICATE_NAME, span, message, "rename or remove one of the two");
     }
     let (cause, expected) = cause.split_once(", expected ").unwrap_or((cause, ""));
     let help = match expected {
+        _ if line.contains('\u{A0}') => {
+            "put a plain space in place of each non-breaking one".to_owned()
+        }
+        _ if line.contains(['“', '”', '‘', '’']) => {
+            "use straight quotes, not curly ones".to_owned()
+        }
+        _ if line.trim_end().contains('\r') && cause.contains("carriage") => {
+            "save the file with LF or CRLF line ends".to_owned()
+        }
+        _ if line.starts_with("```") => "remove the Markdown fence".to_owned(),
         _ if cause.contains("must be quoted") => "put the value in double quotes".to_owned(),
         "" | "nothing" => "a line is `key = \"value\"` or a `[heading]`".to_owned(),
         expected => format!("expected {expected}"),

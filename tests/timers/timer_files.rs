@@ -68,6 +68,8 @@ fn each_mistake_is_reported_once_at_its_place() {
         "[timers.t]\naftre = 'P1D'",
         "[timers.t]\nduration = 'P1D'\ncolour = 'red'",
         "[timers.t]\nafter = 5",
+        "[timers.t]\nafter = “P1D”",
+        "[timers.t]\nafter =\u{A0}'P1D'",
         "[timers.t]\nafter = P1D",
         "[timers.t]\nafter = \"P1D",
         "[timers.t]\nafter = 'P1H'",
