@@ -1,1 +1,34 @@
-//! The state machine, and the in-memory runtime around it.
+//! The state machine that fires timers, and a runtime that keeps its instances in memory.
+//!
+//! duetime keeps the timers; the host keeps the work. The host says what happens to each workflow
+//! instance in [`Command`]s, and gets [`Event`]s that say what fires and what must be aborted.
+//! Nothing here reads a clock or does any I/O.
+//!
+//! [`Runtime`] is all that an embedder needs. A durable store keeps each [`Instance`] itself, and
+//! calls the [`Machine`] on it.
+
+mod arming;
+mod command;
+mod event;
+mod firing;
+mod instance;
+mod lifecycle;
+mod machine;
+mod memory;
+mod migration;
+mod queue;
+mod request;
+mod turn;
+mod variables;
+mod view;
+
+pub use command::{Action, Command, Due, Token};
+pub use event::{Event, EventKind, Reason, Rejection, Sink};
+pub use instance::{Instance, Phase, State};
+pub use machine::{Machine, Version};
+pub use memory::Runtime;
+pub use queue::{Key, Queue};
+pub(crate) use request::hint;
+pub use request::{BadCommand, Order, Request};
+pub use variables::{BadContext, Variables};
+pub use view::{ActivityView, InstanceView, TimerView};

@@ -1,0 +1,228 @@
+//! What a host can say about a workflow instance.
+
+use std::fmt;
+
+use compact_str::CompactString;
+use serde::{Deserialize, Serialize};
+
+use super::Variables;
+use crate::time::{Instant, Zone};
+
+/// One thing that happened to a workflow instance.
+///
+/// ```
+/// use duetime::runtime::{Action, Command};
+///
+/// let start = Command::start("order-17").of_workflow("Expenses");
+/// let enter = Command::enter("order-17", "review");
+/// let pause = Command::new("order-17", Action::Pause);
+/// assert_eq!(pause, r#"{"do": "pause", "instance": "order-17"}"#.parse()?);
+/// # Ok::<(), duetime::runtime::BadCommand>(())
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Command {
+    /// The instance's id, which is unique across workflows.
+    pub instance: CompactString,
+    /// The instance's workflow. `start` needs it when several are deployed.
+    pub workflow: Option<CompactString>,
+    /// The run that the command is meant for. In any other it is rejected.
+    pub run: Option<u64>,
+    /// What happened.
+    pub action: Action,
+}
+
+/// The `do` of a [`Command`], with its other keys.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Action {
+    /// Arms the event sub-process timers. On a live instance it acts as [`Action::Update`].
+    Start {
+        /// The instance's variables.
+        context: Option<Variables>,
+        /// The instance's zone, if it is not its workflow's.
+        zone: Option<Zone>,
+    },
+    /// Arms the standalone timer of that name, or the boundary timers attached to it.
+    Enter {
+        /// The activity that becomes active.
+        activity: CompactString,
+        /// Tells parallel visits to one activity apart.
+        token: Option<Token>,
+        /// The activity's own variables, such as `ParentTask`.
+        context: Option<Variables>,
+    },
+    /// Cancels an activity's timers. It is rejected if the activity is not active.
+    Leave {
+        /// The activity that ends.
+        activity: CompactString,
+        /// The token that it was entered with.
+        token: Option<Token>,
+    },
+    /// [`Action::Leave`] and [`Action::Enter`] as one step.
+    Jump {
+        /// The activity that ends.
+        from: CompactString,
+        /// The activity that becomes active.
+        to: CompactString,
+        /// The token of both.
+        token: Option<Token>,
+        /// The variables of `to`.
+        context: Option<Variables>,
+    },
+    /// Changes what the timers' expressions read.
+    Update {
+        /// A JSON merge patch for the instance's variables.
+        context: Option<Variables>,
+        /// A new zone for later slots.
+        zone: Option<Zone>,
+    },
+    /// The flow which an occurrence started has ended.
+    Finish {
+        /// The timer that fired.
+        timer: CompactString,
+        /// The token of its activity.
+        token: Option<Token>,
+        /// The occurrence, or `None` for the latest.
+        occurrence: Option<u64>,
+    },
+    /// Moves a timer's pending occurrence, and only that one.
+    Reschedule {
+        /// The timer to move.
+        timer: CompactString,
+        /// The token of its activity.
+        token: Option<Token>,
+        /// The new due time. One in the past fires the timer.
+        due: Due,
+    },
+    /// Halts the instance.
+    Pause,
+    /// Halts the instance as failed.
+    Fail {
+        /// What went wrong, for operators.
+        reason: Option<CompactString>,
+    },
+    /// Continues a halted instance.
+    Resume,
+    /// Drops all activities and timers, keeps the context, and begins a new run.
+    Restart,
+    /// Drops the timers and forgets the instance.
+    Abort,
+    /// Drops the timers and forgets the instance.
+    Complete,
+}
+
+impl Command {
+    /// A command for the instance's present run, in whichever workflow it is.
+    #[inline]
+    pub fn new(instance: impl Into<CompactString>, action: Action) -> Self {
+        Self { instance: instance.into(), workflow: None, run: None, action }
+    }
+
+    /// [`Action::Start`] with no variables.
+    #[inline]
+    pub fn start(instance: impl Into<CompactString>) -> Self {
+        Self::new(instance, Action::Start { context: None, zone: None })
+    }
+
+    /// [`Action::Start`] with variables.
+    #[inline]
+    pub fn start_with(instance: impl Into<CompactString>, context: Variables) -> Self {
+        Self::new(instance, Action::Start { context: Some(context), zone: None })
+    }
+
+    /// [`Action::Enter`] with no token and no variables.
+    #[inline]
+    pub fn enter(instance: impl Into<CompactString>, activity: &str) -> Self {
+        Self::new(instance, Action::Enter { activity: activity.into(), token: None, context: None })
+    }
+
+    /// [`Action::Leave`] with no token.
+    #[inline]
+    pub fn leave(instance: impl Into<CompactString>, activity: &str) -> Self {
+        Self::new(instance, Action::Leave { activity: activity.into(), token: None })
+    }
+
+    /// [`Action::Update`] of the variables.
+    #[inline]
+    pub fn update(instance: impl Into<CompactString>, patch: Variables) -> Self {
+        Self::new(instance, Action::Update { context: Some(patch), zone: None })
+    }
+
+    /// Names the instance's workflow.
+    #[must_use]
+    pub fn of_workflow(self, workflow: &str) -> Self {
+        Self { workflow: Some(workflow.into()), ..self }
+    }
+
+    /// Names the run that the command is meant for.
+    #[must_use]
+    pub fn in_run(self, run: u64) -> Self {
+        Self { run: Some(run), ..self }
+    }
+}
+
+impl Action {
+    /// The word that `do` has in JSON.
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Start { .. } => "start",
+            Self::Enter { .. } => "enter",
+            Self::Leave { .. } => "leave",
+            Self::Jump { .. } => "jump",
+            Self::Update { .. } => "update",
+            Self::Finish { .. } => "finish",
+            Self::Reschedule { .. } => "reschedule",
+            Self::Pause => "pause",
+            Self::Fail { .. } => "fail",
+            Self::Resume => "resume",
+            Self::Restart => "restart",
+            Self::Abort => "abort",
+            Self::Complete => "complete",
+        }
+    }
+}
+
+/// Tells parallel visits to one activity apart. Events give it back as it was given.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(untagged)]
+pub enum Token {
+    /// A whole number, such as a loop's counter.
+    Number(i64),
+    /// A text, such as an assignee's name.
+    Text(CompactString),
+}
+
+impl From<&str> for Token {
+    fn from(text: &str) -> Self {
+        Self::Text(text.into())
+    }
+}
+
+impl From<i64> for Token {
+    fn from(number: i64) -> Self {
+        Self::Number(number)
+    }
+}
+
+impl fmt::Display for Token {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Number(number) => number.fmt(out),
+            Self::Text(text) => text.fmt(out),
+        }
+    }
+}
+
+/// A time in a command.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Due {
+    /// This instant.
+    Exact(Instant),
+    /// A text for [`Zone::parse_moment`], which is read in the instance's zone.
+    Written(CompactString),
+}
+
+impl From<Instant> for Due {
+    fn from(instant: Instant) -> Self {
+        Self::Exact(instant)
+    }
+}

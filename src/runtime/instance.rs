@@ -1,0 +1,360 @@
+//! The whole state of one workflow instance.
+//!
+//! Its JSON is what stores keep, so a field here may be added with a default, but never renamed or
+//! given another meaning. What few instances need is boxed, to keep the usual one small.
+
+use std::fmt;
+use std::str::FromStr;
+use std::sync::Arc;
+
+use compact_str::CompactString;
+use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
+
+use super::{Token, Variables, hint};
+use crate::diagnostic::quoted;
+use crate::schedule::{Series, Slot};
+use crate::time::{Instant, Zone};
+
+/// A name that all instances of a version share, as small as a pointer.
+pub(super) type Name = Arc<CompactString>;
+
+/// The timers, active activities and variables of one workflow instance. Its id is its keeper's.
+///
+/// Only a [`Machine`](super::Machine) changes it. With `serde_json` it is a compact object that
+/// names its workflow, version and timers, and that later releases go on reading.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Instance {
+    pub(super) workflow: Arc<Label>,
+    pub(super) run: u64,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) context: Option<Variables>,
+    /// In the order of entering.
+    #[serde(default, skip_serializing_if = "SmallVec::is_empty")]
+    pub(super) activities: SmallVec<[Activity; 1]>,
+    /// In the order of the file, then of arming.
+    #[serde(default, skip_serializing_if = "SmallVec::is_empty")]
+    pub(super) timers: SmallVec<[Armed; 1]>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) status: Option<Box<Status>>,
+}
+
+/// A workflow's name and one of its versions.
+#[derive(Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) struct Label {
+    pub name: CompactString,
+    pub version: u32,
+}
+
+/// What sets an instance apart from one that simply runs in its workflow's zone.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(super) struct Status {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub zone: Option<Zone>,
+    /// Never `Incompatible`: while there are conflicts, this is the state to go back to.
+    #[serde(skip_serializing_if = "is_default")]
+    pub state: State,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub failure: Option<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub conflicts: Vec<Conflict>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub holds_start_timers: bool,
+}
+
+/// A standalone timer that a deploy added behind an instance, or removed from under it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) struct Conflict {
+    pub timer: Name,
+    pub added: bool,
+    pub reason: String,
+}
+
+/// Whether an instance's timers fire.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum State {
+    /// They do.
+    #[default]
+    Running,
+    /// Halted by `pause`.
+    Paused,
+    /// Halted by `fail`, or by an expression that failed.
+    Failed,
+    /// Halted by a deploy that conflicts with where it is.
+    Incompatible,
+}
+
+/// One visit to an activity.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) struct Activity {
+    pub name: Name,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub visit: Option<Box<Visit>>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(super) struct Visit {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub token: Option<Token>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub context: Option<Variables>,
+}
+
+/// What a timer belongs to: 0 for the instance, or the place of an active activity, from 1.
+pub(super) type Scope = u16;
+pub(super) const INSTANCE: Scope = 0;
+
+/// A timer whose scope is active.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) struct Armed {
+    pub name: Name,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub scope: Scope,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub phase: Phase,
+    /// When it fires if it is pending; otherwise when it last would have.
+    pub due: Instant,
+    /// One of its expressions failed, and `resume` must try again.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub retry: bool,
+    /// It is a step that the present version lacks. It is kept for a version that brings it back.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub orphaned: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub progress: Option<Box<Progress>>,
+}
+
+/// Where a timer stands.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Phase {
+    /// It has a due time.
+    #[default]
+    Pending,
+    /// Its clock stands still, because `pause_while` is true.
+    Stopped,
+    /// It sleeps, because `until` is true.
+    Asleep,
+    /// It sleeps, because its tracked expression gives `empty`.
+    Empty,
+    /// It has no due time yet, because an expression failed.
+    Unarmed,
+    /// It has no occurrence left, unless `until` or `track` starts it again.
+    Spent,
+}
+
+/// What a timer must remember besides its due time.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(super) struct Progress {
+    /// Occurrences so far in this series.
+    #[serde(skip_serializing_if = "is_default")]
+    pub fired: u64,
+    /// The latest occurrence has had no `finish`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub flow_runs: bool,
+    /// Without one, the series goes on from the pending due time.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub position: Option<Position>,
+    /// The cycle that `${name}` gave when the timer was armed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cycle: Option<Box<Series>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tracked: Option<Tracked>,
+    /// Milliseconds of open time that a stopped clock has left.
+    #[serde(skip_serializing_if = "is_default")]
+    pub left: i64,
+}
+
+/// The slot that the pending occurrence stands for, wherever an operator has moved it.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) struct Position {
+    pub anchor: Instant,
+    pub slot: Slot,
+    /// The number of a cycle's last occurrence.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub last: Option<u64>,
+}
+
+/// The latest result of a tracked expression, with the time and the zone that it is evaluated for.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) struct Tracked {
+    pub armed: Instant,
+    pub zone: Zone,
+    pub result: Option<Instant>,
+}
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}
+
+impl Instance {
+    #[inline]
+    pub(super) fn new(workflow: Arc<Label>, run: u64) -> Self {
+        let (activities, timers) = Default::default();
+        Self { workflow, run, context: None, activities, timers, status: None }
+    }
+
+    /// The holder of a workflow's `start` timers, to be made at the workflow's first deploy.
+    ///
+    /// Keep it as any other instance, under a key that no id can have. It is behind every version,
+    /// so [`Machine::advance`](super::Machine::advance) arms its timers as of their deploy. It
+    /// takes no commands, and its events name no instance.
+    pub fn for_start_timers(workflow: &str) -> Self {
+        let mut holder = Self::new(Arc::new(Label { name: workflow.into(), version: 0 }), 0);
+        holder.status_mut().holds_start_timers = true;
+        holder
+    }
+
+    /// Whether [`Instance::for_start_timers`] made it.
+    #[inline]
+    pub fn holds_start_timers(&self) -> bool {
+        self.status.as_ref().is_some_and(|status| status.holds_start_timers)
+    }
+
+    /// The name of its workflow.
+    #[inline]
+    pub fn workflow(&self) -> &str {
+        &self.workflow.name
+    }
+
+    /// The version that it has migrated to. If there is a later one, it is owed an
+    /// [`advance`](super::Machine::advance), which may change its next due time.
+    #[inline]
+    pub fn version(&self) -> u32 {
+        self.workflow.version
+    }
+
+    /// Its present run.
+    pub fn run(&self) -> u64 {
+        self.run
+    }
+
+    /// Whether it runs, or why not.
+    #[inline]
+    pub fn state(&self) -> State {
+        match &self.status {
+            None => State::Running,
+            Some(status) if status.conflicts.is_empty() => status.state,
+            Some(_) => State::Incompatible,
+        }
+    }
+
+    /// When its next timer is due. A halted instance has none.
+    #[inline]
+    pub fn next_due(&self) -> Option<Instant> {
+        self.next_timer().map(|(_, due)| due)
+    }
+
+    /// The index of the timer that fires next, and its due time.
+    #[inline]
+    pub(super) fn next_timer(&self) -> Option<(usize, Instant)> {
+        if self.state() != State::Running {
+            return None;
+        }
+        let pending = self.timers.iter().enumerate().filter(|(_, t)| t.phase == Phase::Pending);
+        pending.map(|(index, timer)| (index, timer.due)).min_by_key(|&(_, due)| due)
+    }
+
+    /// Its own zone, if it was given one.
+    #[inline]
+    pub fn zone(&self) -> Option<Zone> {
+        self.status.as_ref()?.zone
+    }
+
+    pub(super) fn status_mut(&mut self) -> &mut Status {
+        self.status.get_or_insert_default()
+    }
+
+    /// Makes it run, whatever halted it.
+    pub(super) fn unhalt(&mut self) {
+        let zone = self.zone();
+        self.status = zone.map(|_| Box::new(Status { zone, ..Status::default() }));
+    }
+
+    #[inline]
+    pub(super) fn activity(&self, scope: Scope) -> Option<&Activity> {
+        self.activities.get(usize::from(scope).checked_sub(1)?)
+    }
+
+    /// The active activities with their scopes.
+    pub(super) fn visits(&self) -> impl Iterator<Item = (Scope, &Activity)> + Clone {
+        (1..=Scope::MAX).zip(&self.activities)
+    }
+
+    #[inline]
+    pub(super) fn scope_of(&self, name: &str, token: Option<&Token>) -> Option<Scope> {
+        let is_it = |activity: &Activity| *activity.name == name && activity.token() == token;
+        self.visits().find(|(_, activity)| is_it(activity)).map(|(scope, _)| scope)
+    }
+}
+
+impl Activity {
+    #[inline]
+    pub fn token(&self) -> Option<&Token> {
+        self.visit.as_ref()?.token.as_ref()
+    }
+
+    pub fn context(&self) -> Option<&Variables> {
+        self.visit.as_ref()?.context.as_ref()
+    }
+}
+
+impl Armed {
+    pub fn progress_mut(&mut self) -> &mut Progress {
+        self.progress.get_or_insert_default()
+    }
+
+    #[inline]
+    pub fn fired(&self) -> u64 {
+        self.progress.as_ref().map_or(0, |progress| progress.fired)
+    }
+
+    pub fn position(&self) -> Option<Position> {
+        self.progress.as_ref()?.position
+    }
+
+    pub fn tracked(&self) -> Option<Tracked> {
+        self.progress.as_ref()?.tracked
+    }
+
+    /// Whether it was going to fire, so that its end is worth an event.
+    #[inline]
+    pub fn is_counting(&self) -> bool {
+        matches!(self.phase, Phase::Pending | Phase::Stopped)
+    }
+}
+
+impl State {
+    /// Every state.
+    pub const ALL: [Self; 4] = [Self::Running, Self::Paused, Self::Failed, Self::Incompatible];
+
+    /// Its name in JSON.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Running => "running",
+            Self::Paused => "paused",
+            Self::Failed => "failed",
+            Self::Incompatible => "incompatible",
+        }
+    }
+}
+
+impl fmt::Display for State {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.pad(self.name())
+    }
+}
+
+impl FromStr for State {
+    type Err = String;
+
+    fn from_str(name: &str) -> Result<Self, String> {
+        let found = Self::ALL.into_iter().find(|state| state.name().eq_ignore_ascii_case(name));
+        let names = Self::ALL.into_iter().map(Self::name);
+        found.ok_or_else(|| format!("{} is not a state; {}", quoted(name), hint(name, names)))
+    }
+}

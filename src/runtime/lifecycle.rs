@@ -1,0 +1,226 @@
+//! What each command does to a live instance. A command is checked before anything changes.
+
+use super::instance::{Activity, INSTANCE, Name, Scope, Visit};
+use super::turn::Turn;
+use super::{Action, Due, Phase, Reason, Rejection, State, Token, Variables, hint};
+use crate::diagnostic::quoted;
+use crate::limits::Limits;
+use crate::time::Zone;
+
+type Outcome<T = ()> = Result<T, Rejection>;
+
+impl Turn<'_, '_> {
+    pub fn perform(
+        &mut self,
+        action: &Action,
+        limits: &Limits,
+        new_run: &mut dyn FnMut() -> u64,
+    ) -> Outcome {
+        match action {
+            Action::Start { context, zone } | Action::Update { context, zone } => {
+                self.update(context.as_ref(), *zone, limits)?;
+            }
+            Action::Enter { activity, token, context } => {
+                context.iter().try_for_each(|context| context.check_size(limits))?;
+                self.enter(activity, token.as_ref(), context.as_ref(), limits)?;
+            }
+            Action::Leave { activity, token } => self.leave(activity, token.as_ref())?,
+            Action::Jump { from, to, token, context } => {
+                context.iter().try_for_each(|context| context.check_size(limits))?;
+                self.leave(from, token.as_ref())?;
+                self.enter(to, token.as_ref(), context.as_ref(), limits)?;
+            }
+            Action::Finish { timer, token, occurrence } => {
+                self.finish(timer, token.as_ref(), *occurrence)?;
+            }
+            Action::Reschedule { timer, token, due } => {
+                self.reschedule(timer, token.as_ref(), due)?;
+            }
+            Action::Pause => {
+                let status = self.instance.status_mut();
+                if status.state == State::Running {
+                    status.state = State::Paused;
+                }
+            }
+            Action::Fail { reason } => {
+                let status = self.instance.status_mut();
+                status.state = State::Failed;
+                status.failure = reason.as_deref().map(str::to_owned).or(status.failure.take());
+            }
+            Action::Resume => self.resume()?,
+            Action::Restart => {
+                self.end_all(Reason::Restarted);
+                self.instance.unhalt();
+                self.instance.run = new_run();
+                self.begin_run();
+            }
+            Action::Abort => self.end_all(Reason::Aborted),
+            Action::Complete => self.end_all(Reason::Completed),
+        }
+        Ok(())
+    }
+
+    #[inline]
+    pub fn begin_run(&mut self) {
+        for &place in self.version.workflow.armed_on_start() {
+            self.add_timer(place, INSTANCE);
+        }
+    }
+
+    fn end_all(&mut self, reason: Reason<'_>) {
+        self.end(&[], |_| true, reason);
+        self.instance.activities.clear();
+    }
+
+    fn update(
+        &mut self,
+        patch: Option<&Variables>,
+        zone: Option<Zone>,
+        limits: &Limits,
+    ) -> Outcome {
+        if let Some(patch) = patch {
+            let context = match &self.instance.context {
+                Some(context) => context.patched(patch)?,
+                None => Variables::parse("{}")?.patched(patch)?,
+            };
+            context.check_size(limits)?;
+            self.instance.context = Some(context);
+        }
+        if zone.is_some() {
+            self.instance.status_mut().zone = zone;
+        }
+        for index in 0..self.instance.timers.len() {
+            // A timer that could not be armed waits for `resume`.
+            let is_armed = self.instance.timers[index].phase != Phase::Unarmed;
+            if let Some(timer) = self.definition(index).filter(|_| is_armed) {
+                self.review(index, timer);
+            }
+        }
+        Ok(())
+    }
+
+    fn enter(
+        &mut self,
+        name: &str,
+        token: Option<&Token>,
+        context: Option<&Variables>,
+        limits: &Limits,
+    ) -> Outcome {
+        if self.instance.scope_of(name, token).is_some() {
+            return Ok(());
+        }
+        let most = limits.active_activities.min(Scope::MAX.into());
+        if self.instance.activities.len() >= most {
+            return Err(Rejection(format!(
+                "the instance has reached the limit of {most} active activities"
+            )));
+        }
+        let places = self.version.workflow.armed_on_enter(name);
+        let shared = places.first().and_then(|&place| self.version.names[place].1.clone());
+        let visit = (token.is_some() || context.is_some())
+            .then(|| Box::new(Visit { token: token.cloned(), context: context.cloned() }));
+        let name = shared.unwrap_or_else(|| Name::new(name.into()));
+        self.instance.activities.push(Activity { name, visit });
+        let scope = self.instance.activities.len() as Scope;
+        for &place in places {
+            self.add_timer(place, scope);
+        }
+        Ok(())
+    }
+
+    fn leave(&mut self, name: &str, token: Option<&Token>) -> Outcome {
+        let Some(scope) = self.instance.scope_of(name, token) else {
+            let is_active = self.instance.activities.iter().any(|activity| *activity.name == name);
+            let detail = match token {
+                Some(token) => format!(" with the token {}", quoted(&token.to_string())),
+                None if is_active => " without a token".to_owned(),
+                None => String::new(),
+            };
+            return Err(Rejection(format!("{} is not active{detail}", quoted(name))));
+        };
+        self.end(&self.scopes_from(scope), |_| false, Reason::Left(name));
+        Ok(())
+    }
+
+    /// A flow may outlive its timer, so it is no mistake to finish one that is not followed any more.
+    fn finish(&mut self, name: &str, token: Option<&Token>, occurrence: Option<u64>) -> Outcome {
+        let index = self.find_timer(name, token)?;
+        let progress = index.and_then(|index| self.instance.timers[index].progress.as_mut());
+        if let Some(progress) = progress.filter(|it| occurrence.is_none_or(|n| n == it.fired)) {
+            progress.flow_runs = false;
+        }
+        Ok(())
+    }
+
+    fn reschedule(&mut self, name: &str, token: Option<&Token>, due: &Due) -> Outcome {
+        let due = match due {
+            Due::Exact(instant) => instant
+                .in_range()
+                .ok_or_else(|| Rejection("`due` lies outside the years 1 to 9999".to_owned()))?,
+            Due::Written(text) => {
+                self.zone().parse_moment(text).map_err(|error| Rejection(error.to_string()))?
+            }
+        };
+        let index = self.find_timer(name, token)?;
+        let why = match index.and_then(|index| Some((index, self.definition(index)?))) {
+            None => "it is not armed".to_owned(),
+            Some((index, timer)) => match self.instance.timers[index].phase {
+                Phase::Pending => {
+                    self.move_occurrence(index, timer, due);
+                    return Ok(());
+                }
+                Phase::Stopped => Reason::ClockStopped.to_string(),
+                Phase::Asleep => Reason::Until.to_string(),
+                Phase::Empty => Reason::Empty.to_string(),
+                Phase::Unarmed => "its expression failed".to_owned(),
+                Phase::Spent => "none is left".to_owned(),
+            },
+        };
+        Err(Rejection(format!("{} has no pending occurrence: {why}", quoted(name))))
+    }
+
+    /// The index of a timer if it is armed. A name that the workflow lacks is rejected.
+    fn find_timer(&self, name: &str, token: Option<&Token>) -> Outcome<Option<usize>> {
+        let workflow = &self.version.workflow;
+        if workflow.index_of(name).is_none() {
+            let hint = hint(name, workflow.timers().iter().map(|timer| timer.name.as_str()));
+            let (workflow, name) = (quoted(&workflow.name), quoted(name));
+            return Err(Rejection(format!("{workflow} has no timer {name}; {hint}")));
+        }
+        Ok(self.instance.timers.iter().position(|armed| {
+            let own_token = self.instance.activity(armed.scope).and_then(Activity::token);
+            *armed.name == name && own_token == token && !armed.orphaned
+        }))
+    }
+
+    fn resume(&mut self) -> Outcome {
+        if let Some(orphan) = self.instance.timers.iter().find(|armed| armed.orphaned) {
+            let name = quoted(&orphan.name);
+            return Err(Rejection(format!(
+                "the instance waits on {name}, which was removed; send `leave`, `jump` or `restart`"
+            )));
+        }
+        let halt = self.instance.state();
+        match halt {
+            State::Running => return Ok(()),
+            State::Paused | State::Failed => self.instance.unhalt(),
+            State::Incompatible => self.instance.status_mut().conflicts.clear(),
+        }
+        self.carry_on_after(halt);
+        Ok(())
+    }
+
+    /// Deals with what a halt has left behind, if the instance now runs.
+    pub fn carry_on_after(&mut self, halt: State) {
+        if self.instance.state() != State::Running {
+            return;
+        }
+        for index in 0..self.instance.timers.len() {
+            let Some(timer) = self.definition(index) else { continue };
+            self.skip_missed(index, timer, halt);
+            if std::mem::take(&mut self.instance.timers[index].retry) {
+                self.review(index, timer);
+            }
+        }
+    }
+}

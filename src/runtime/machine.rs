@@ -1,0 +1,297 @@
+//! The state machine's front door, and its catalogue of deployed versions.
+
+use std::sync::Arc;
+
+use compact_str::CompactString;
+use indexmap::IndexMap;
+
+use super::instance::{Label, Name};
+use super::request::listed;
+use super::turn::Turn;
+use super::{Action, Command, Event, EventKind, Instance, Rejection, Sink, hint};
+use crate::diagnostic::quoted;
+use crate::limits::Limits;
+use crate::time::Instant;
+use crate::timer::Workflow;
+
+/// The deployed versions of every workflow, and the rules that turn an instance and a command or a
+/// due timer into a new instance and events.
+///
+/// It holds no instances. Whoever keeps them, as a store does, needs four habits:
+///
+/// 1. For a command, load the instance if there is one, call [`Machine::apply`], and save or delete
+///    it, even after a rejection: timers that were due have fired before the command.
+/// 2. Index each instance by [`Instance::next_due`], and call [`Machine::advance`] when that comes.
+/// 3. After [`Machine::deploy`], call `advance` on each instance whose [`Instance::version`] is
+///    behind. There is no hurry but for new timers: it migrates as of the moment of the deploy.
+/// 4. Keep an [`Instance::for_start_timers`] for each workflow, under habits 2 and 3.
+#[derive(Clone, Debug, Default)]
+pub struct Machine {
+    /// The versions of each workflow, oldest first.
+    workflows: IndexMap<CompactString, Vec<Version>, foldhash::fast::RandomState>,
+    limits: Limits,
+}
+
+/// One deployed version of a workflow.
+#[derive(Clone, Debug)]
+pub struct Version {
+    pub(super) label: Arc<Label>,
+    pub(super) workflow: Arc<Workflow>,
+    /// For each timer, its name and that of the activity which arms it.
+    pub(super) names: Arc<[(Name, Option<Name>)]>,
+    deployed_at: Instant,
+}
+
+impl Version {
+    /// Its number, from 1.
+    pub fn number(&self) -> u32 {
+        self.label.version
+    }
+
+    /// Its timers.
+    pub fn workflow(&self) -> &Arc<Workflow> {
+        &self.workflow
+    }
+
+    /// The moment as of which instances migrate to it.
+    pub fn deployed_at(&self) -> Instant {
+        self.deployed_at
+    }
+}
+
+impl Machine {
+    /// A machine with nothing deployed.
+    pub fn new(limits: Limits) -> Self {
+        Self { workflows: IndexMap::default(), limits }
+    }
+
+    /// The limits on commands.
+    pub fn limits(&self) -> &Limits {
+        &self.limits
+    }
+
+    /// Adds the next version of a workflow, and gives its number. No instance changes yet.
+    pub fn deploy(&mut self, workflow: impl Into<Arc<Workflow>>, at: Instant) -> u32 {
+        let workflow = workflow.into();
+        let number = self.latest(&workflow.name).map_or(0, Version::number).saturating_add(1);
+        self.restore(workflow, number, at);
+        number
+    }
+
+    /// Adds a version that was deployed earlier under this number, unless it is known already.
+    pub fn restore(&mut self, workflow: impl Into<Arc<Workflow>>, number: u32, at: Instant) {
+        let workflow = workflow.into();
+        let versions = self.workflows.entry(workflow.name.clone()).or_default();
+        let Err(place) = versions.binary_search_by_key(&number, Version::number) else { return };
+        let share = |name: &str| Name::new(name.into());
+        let names = workflow.timers().iter().map(|it| (share(&it.name), it.activity().map(share)));
+        let version = Version {
+            label: Arc::new(Label { name: workflow.name.clone(), version: number }),
+            names: names.collect(),
+            deployed_at: versions[..place].last().map_or(at, |before| at.max(before.deployed_at)),
+            workflow,
+        };
+        versions.insert(place, version);
+    }
+
+    /// Drops the versions before `number`, which no instance may have any more. The latest stays.
+    pub fn forget_before(&mut self, workflow: &str, number: u32) {
+        if let Some(versions) = self.workflows.get_mut(workflow) {
+            let older = versions.partition_point(|version| version.number() < number);
+            versions.drain(..older.min(versions.len() - 1));
+        }
+    }
+
+    /// The latest version of a workflow.
+    pub fn latest(&self, workflow: &str) -> Option<&Version> {
+        self.workflows.get(workflow)?.last()
+    }
+
+    /// The latest version of each workflow, in the order of their first deploys.
+    pub fn workflows(&self) -> impl Iterator<Item = &Version> + Clone {
+        self.workflows.values().filter_map(|versions| versions.last())
+    }
+
+    /// Brings an instance up to `now`: migrates it through each later version as of that version's
+    /// deploy, and fires the timers that are due.
+    ///
+    /// # Errors
+    /// Fails, changing nothing, if the instance has a version that this machine lacks.
+    #[inline]
+    pub fn advance(
+        &self,
+        id: &str,
+        instance: &mut Instance,
+        now: Instant,
+        sink: &mut Sink<'_>,
+    ) -> Result<(), Rejection> {
+        self.catch_up(id, instance, now, sink).map(drop)
+    }
+
+    /// Handles a command for the instance in `place`, which is `None` if there is no such instance.
+    /// `start` fills the place, and `complete` and `abort` empty it.
+    ///
+    /// The instance is first advanced to `now`. `new_run` is called at `start` and `restart`, and
+    /// must give a number that this instance's id has never had; JavaScript needs it below 2⁵³.
+    ///
+    /// # Errors
+    /// Fails if the command is rejected, which the sink hears as an event too.
+    #[inline]
+    pub fn apply(
+        &self,
+        place: &mut Option<Instance>,
+        command: &Command,
+        now: Instant,
+        new_run: &mut dyn FnMut() -> u64,
+        sink: &mut Sink<'_>,
+    ) -> Result<(), Rejection> {
+        let outcome = match place {
+            Some(instance) => self.carry_on(instance, command, now, new_run, sink),
+            None => self.begin(place, command, now, new_run, sink),
+        };
+        match &outcome {
+            Ok(()) if matches!(command.action, Action::Abort | Action::Complete) => *place = None,
+            Ok(()) => {}
+            Err(rejection) => sink(&rejected(place.as_ref(), command, now, rejection)),
+        }
+        outcome
+    }
+
+    fn begin(
+        &self,
+        place: &mut Option<Instance>,
+        command: &Command,
+        now: Instant,
+        new_run: &mut dyn FnMut() -> u64,
+        sink: &mut Sink<'_>,
+    ) -> Result<(), Rejection> {
+        let (Action::Start { context, zone }, None) = (&command.action, command.run) else {
+            let id = quoted(&command.instance);
+            return Err(Rejection(format!("there is no instance {id}; it ended or never started")));
+        };
+        let version = self.version_to_start(command.workflow.as_deref())?;
+        context.iter().try_for_each(|context| context.check_size(&self.limits))?;
+        let instance = place.insert(Instance::new(version.label.clone(), new_run()));
+        instance.context.clone_from(context);
+        if zone.is_some() {
+            instance.status_mut().zone = *zone;
+        }
+        let mut turn = Turn { version, id: &command.instance, instance, now, sink };
+        turn.begin_run();
+        turn.fire_due();
+        Ok(())
+    }
+
+    #[inline]
+    fn version_to_start(&self, workflow: Option<&str>) -> Result<&Version, Rejection> {
+        let names = || self.workflows.keys().map(CompactString::as_str);
+        let version = match workflow {
+            Some(name) => self.latest(name),
+            None => self.workflows().next().filter(|_| self.workflows.len() == 1),
+        };
+        version.ok_or_else(|| {
+            Rejection(match workflow {
+                _ if self.workflows.is_empty() => "no workflow is deployed".to_owned(),
+                Some(name) => {
+                    format!("there is no workflow {}; {}", quoted(name), hint(name, names()))
+                }
+                None => format!("`start` needs the key `workflow`; use one of {}", listed(names())),
+            })
+        })
+    }
+
+    fn carry_on(
+        &self,
+        instance: &mut Instance,
+        command: &Command,
+        now: Instant,
+        new_run: &mut dyn FnMut() -> u64,
+        sink: &mut Sink<'_>,
+    ) -> Result<(), Rejection> {
+        let id = command.instance.as_str();
+        if instance.holds_start_timers() {
+            return Err(Rejection(format!("there is no instance {}", quoted(id))));
+        }
+        let version = self.catch_up(id, instance, now, sink)?;
+        if let Some(other) = command.workflow.as_ref().filter(|&name| name != instance.workflow()) {
+            let (id, own, other) = (quoted(id), quoted(instance.workflow()), quoted(other));
+            return Err(Rejection(format!("{id} is an instance of {own}, not of {other}")));
+        }
+        if let Some(other) = command.run.filter(|&run| run != instance.run) {
+            let (id, own) = (quoted(id), instance.run);
+            return Err(Rejection(format!("{id} is in run {own}, not in run {other}")));
+        }
+        let mut turn = Turn { version, id, instance, now, sink };
+        turn.perform(&command.action, &self.limits, new_run)?;
+        turn.fire_due();
+        Ok(())
+    }
+
+    /// Gives the version that the instance then has, which is the latest.
+    fn catch_up(
+        &self,
+        id: &str,
+        instance: &mut Instance,
+        now: Instant,
+        sink: &mut Sink<'_>,
+    ) -> Result<&Version, Rejection> {
+        let (name, number) = (instance.workflow(), instance.version());
+        let versions = self.workflows.get(name).map_or(&[][..], Vec::as_slice);
+        let (passed, later) = versions.split_at(versions.partition_point(|v| v.number() <= number));
+        let mut current = passed.last().filter(|version| version.number() == number);
+        let unknown = |instance: &Instance| {
+            Rejection(format!(
+                "version {number} of {} is not deployed",
+                quoted(instance.workflow())
+            ))
+        };
+        if current.is_none() && number != 0 {
+            return Err(unknown(instance));
+        }
+        for next in later {
+            // A clock that has stepped back must not make anything fire early.
+            let now = next.deployed_at.min(now);
+            if let Some(version) = current {
+                Turn { version, id, instance, now, sink }.fire_due();
+            }
+            let mut turn = Turn { version: next, id, instance, now, sink };
+            turn.migrate(current.map(|version| &*version.workflow));
+            turn.fire_due();
+            current = Some(next);
+        }
+        let version = current.ok_or_else(|| unknown(instance))?;
+        Turn { version, id, instance, now, sink }.fire_due();
+        Ok(version)
+    }
+}
+
+#[cold]
+fn rejected<'a>(
+    instance: Option<&'a Instance>,
+    command: &'a Command,
+    at: Instant,
+    Rejection(reason): &'a Rejection,
+) -> Event<'a> {
+    let (activity, token) = match &command.action {
+        Action::Enter { activity, token, .. }
+        | Action::Leave { activity, token }
+        | Action::Jump { from: activity, token, .. } => (Some(activity.as_str()), token.as_ref()),
+        Action::Finish { token, .. } | Action::Reschedule { token, .. } => (None, token.as_ref()),
+        _ => (None, None),
+    };
+    Event {
+        at,
+        workflow: instance.map(Instance::workflow).or(command.workflow.as_deref()),
+        instance: Some(&command.instance),
+        run: instance.map(Instance::run),
+        kind: EventKind::Rejected { reason },
+        activity,
+        token,
+    }
+}
+
+impl From<super::BadContext> for Rejection {
+    fn from(cause: super::BadContext) -> Self {
+        Self(cause.to_string())
+    }
+}

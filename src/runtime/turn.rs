@@ -1,0 +1,201 @@
+//! One instance at one moment: what every rule of the state machine works with.
+
+use smallvec::SmallVec;
+
+use super::instance::{Activity, Armed, INSTANCE, Scope};
+use super::{Event, EventKind, Instance, Phase, Reason, Sink, State, Variables, Version};
+use crate::schedule::Clock;
+use crate::time::{Instant, Zone};
+use crate::timer::Timer;
+use crate::{Expression, Json, Value};
+
+/// Timers are named by their index in `instance.timers`, which only arming a new one and
+/// [`Turn::end`] disturb.
+pub(super) struct Turn<'a, 's> {
+    pub version: &'a Version,
+    pub id: &'a str,
+    pub instance: &'a mut Instance,
+    pub now: Instant,
+    pub sink: &'a mut Sink<'s>,
+}
+
+/// Scopes in rising order.
+pub(super) type Scopes = SmallVec<[Scope; 8]>;
+
+/// Why a timer has no due time, as the reason of a `failed` event.
+pub(super) type Failure = String;
+
+impl<'a> Turn<'a, '_> {
+    /// What the present version says about a timer.
+    #[inline]
+    pub fn definition(&self, index: usize) -> Option<&'a Timer> {
+        let armed = &self.instance.timers[index];
+        self.version.workflow.timer(&armed.name).filter(|_| !armed.orphaned)
+    }
+
+    #[inline]
+    pub fn zone(&self) -> Zone {
+        self.instance.zone().or(self.version.workflow.zone).unwrap_or_default()
+    }
+
+    #[inline]
+    pub fn clock(&self, timer: &'a Timer) -> Clock<'a> {
+        timer.clock(self.zone())
+    }
+
+    /// The instance's variables, and those of the timer's activity, which overlay them.
+    pub fn contexts(&self, index: usize) -> [&str; 2] {
+        let activity = self.instance.activity(self.instance.timers[index].scope);
+        [self.instance.context.as_ref(), activity.and_then(Activity::context)]
+            .map(|context| context.map_or("{}", Variables::json))
+    }
+
+    pub fn evaluate(
+        &self,
+        index: usize,
+        (key, expression): (&str, &Expression),
+        now: Instant,
+        zone: Zone,
+    ) -> Result<Value, Failure> {
+        let value = match self.contexts(index) {
+            [instance, "{}"] => expression.eval(&Json(instance), now, &zone),
+            [instance, activity] => expression.eval(&(Json(instance), Json(activity)), now, &zone),
+        };
+        value.map_err(|error| format!("`{key}` failed: {error}"))
+    }
+
+    /// Whether a timer has this condition, and it is true now. `empty` counts as false.
+    #[inline]
+    pub fn holds(
+        &self,
+        index: usize,
+        key: &str,
+        condition: Option<&Expression>,
+    ) -> Result<bool, Failure> {
+        let Some(condition) = condition else { return Ok(false) };
+        Ok(self.evaluate(index, (key, condition), self.now, self.zone())?.as_bool() == Some(true))
+    }
+
+    /// Tells the sink about something in a scope.
+    #[inline]
+    pub fn emit(&mut self, scope: Scope, kind: EventKind<'_>) {
+        (self.sink)(&self.instance.event(self.id, self.now, scope, kind));
+    }
+
+    /// Gives a timer a due time. `moved` is the reason to give if it had one already.
+    #[inline]
+    pub fn set_due(&mut self, index: usize, timer: &str, due: Instant, moved: Option<Reason<'_>>) {
+        let armed = &mut self.instance.timers[index];
+        let kind = match moved.filter(|_| armed.phase == Phase::Pending) {
+            Some(reason) => EventKind::Rescheduled { timer, due, was: armed.due, reason },
+            None => EventKind::Scheduled { timer, due },
+        };
+        (armed.phase, armed.due) = (Phase::Pending, due);
+        let scope = armed.scope;
+        self.emit(scope, kind);
+    }
+
+    /// Leaves a timer without a due time, and says why unless that is no news.
+    pub fn set_idle(&mut self, index: usize, timer: &str, phase: Phase, reason: Reason<'_>) {
+        let armed = &mut self.instance.timers[index];
+        let is_news = armed.is_counting() || armed.phase == Phase::Unarmed;
+        armed.phase = phase;
+        let scope = armed.scope;
+        if is_news {
+            self.emit(scope, EventKind::Cancelled { timer, reason });
+        }
+    }
+
+    /// Records how an attempt to evaluate a timer's expressions went. A failure halts the instance.
+    #[inline]
+    pub fn settle(&mut self, index: usize, timer: &str, outcome: Result<(), Failure>) {
+        let was_failing =
+            std::mem::replace(&mut self.instance.timers[index].retry, outcome.is_err());
+        if let Err(reason) = outcome {
+            self.fail(index, timer, reason, was_failing);
+        }
+    }
+
+    #[cold]
+    fn fail(&mut self, index: usize, timer: &str, reason: Failure, was_failing: bool) {
+        let status = self.instance.status_mut();
+        if was_failing && status.state == State::Failed {
+            return;
+        }
+        if status.holds_start_timers {
+            // Nobody could resume these, so only the one timer stops.
+            self.instance.timers[index].phase = Phase::Unarmed;
+        } else {
+            (status.state, status.failure) = (State::Failed, Some(reason.clone()));
+        }
+        self.emit(self.instance.timers[index].scope, EventKind::Failed { timer, reason: &reason });
+    }
+
+    /// The active activities inside a scope. Where a sub-process is visited several times at once,
+    /// the token tells whose they are.
+    pub fn scopes_inside(&self, scope: Scope) -> Scopes {
+        let visits = self.instance.visits();
+        let Some(outer) = self.instance.activity(scope) else {
+            return visits.map(|(scope, _)| scope).collect();
+        };
+        if self.instance.activities.len() == 1 {
+            return Scopes::new();
+        }
+        let is_only_visit =
+            visits.clone().all(|(other, it)| other == scope || it.name != outer.name);
+        let steps = &self.version.workflow.steps;
+        visits
+            .filter(|(_, inner)| is_only_visit || inner.token() == outer.token())
+            .filter(|(_, inner)| steps.is_inside(&inner.name, &outer.name))
+            .map(|(scope, _)| scope)
+            .collect()
+    }
+
+    /// An activity and those inside it.
+    pub fn scopes_from(&self, scope: Scope) -> Scopes {
+        let mut scopes = self.scopes_inside(scope);
+        scopes.insert(scopes.partition_point(|&inner| inner < scope), scope);
+        scopes
+    }
+
+    /// Ends activities, and cancels their timers and those that `also` picks.
+    pub fn end(&mut self, scopes: &[Scope], also: impl Fn(&Armed) -> bool, reason: Reason<'_>) {
+        let is_over = |armed: &Armed| scopes.binary_search(&armed.scope).is_ok() || also(armed);
+        for armed in self.instance.timers.iter().filter(|it| it.is_counting() && is_over(it)) {
+            let kind = EventKind::Cancelled { timer: &armed.name, reason };
+            (self.sink)(&self.instance.event(self.id, self.now, armed.scope, kind));
+        }
+        self.instance.timers.retain(|armed| {
+            let stays = !is_over(armed);
+            armed.scope -= scopes.partition_point(|&ended| ended < armed.scope) as Scope;
+            stays
+        });
+        let mut scope = INSTANCE;
+        self.instance.activities.retain(|_| {
+            scope = scope.saturating_add(1);
+            scopes.binary_search(&scope).is_err()
+        });
+    }
+}
+
+impl Instance {
+    #[inline]
+    pub(super) fn event<'a>(
+        &'a self,
+        id: &'a str,
+        at: Instant,
+        scope: Scope,
+        kind: EventKind<'a>,
+    ) -> Event<'a> {
+        let (is_instance, activity) = (!self.holds_start_timers(), self.activity(scope));
+        Event {
+            at,
+            workflow: Some(self.workflow()),
+            instance: is_instance.then_some(id),
+            run: is_instance.then_some(self.run),
+            kind,
+            activity: activity.map(|activity| activity.name.as_str()),
+            token: activity.and_then(Activity::token),
+        }
+    }
+}
