@@ -3,8 +3,10 @@
 use std::collections::BTreeMap;
 use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use crate::limits::Limits;
+use crate::schema::Schema;
 use crate::text;
 
 /// Supplies a schema or an iCalendar file by the name that a timer file gives it.
@@ -16,6 +18,12 @@ pub trait Files {
     /// # Errors
     /// The error's text is shown at the place that names the file.
     fn read(&self, name: &str) -> io::Result<String>;
+
+    /// The schema in that file, for a caller that loads often and keeps it. It is then not read,
+    /// and so not among [`Document::files`](super::Document::files).
+    fn kept_schema(&self, _name: &str) -> Option<Arc<Schema>> {
+        None
+    }
 }
 
 impl<F: Fn(&str) -> io::Result<String>> Files for F {

@@ -146,7 +146,8 @@ impl<'a> Loader<'a> {
                     files.insert(name.to_owned(), text.clone());
                     Ok(text)
                 };
-                vec![timer_file::read(source, &mut read, &mut diagnostics)]
+                let kept = |name: &str| self.files?.kept_schema(name);
+                vec![timer_file::read(source, &mut read, &kept, &mut diagnostics)]
             }
         };
         for definition in &mut definitions {

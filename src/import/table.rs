@@ -7,7 +7,7 @@ use super::codes::{INVALID_TOML, INVALID_VALUE, UNKNOWN_KEY};
 use super::offer;
 use crate::diagnostic::{Code, Diagnostic, Span, nearest, quoted};
 use crate::timer::codes::DUPLICATE_NAME;
-use crate::timer::{Markup, Text};
+use crate::timer::{Markup, Quoting, Text};
 
 pub(super) type Value<'i> = Spanned<DeValue<'i>>;
 
@@ -185,9 +185,9 @@ impl<'a> Reader<'a> {
         let value =
             if inner.contains("\r\n") { value.replace("\r\n", "\n") } else { value.to_owned() };
         if quote.starts_with('"') {
-            Text::aligned(value, (inner, start), "\"\\\n", escape)
+            Text::aligned(value, (inner, start), Quoting::Toml(quote), escape)
         } else {
-            Text::aligned(value, (inner, start), "'\n", |_| None)
+            Text::aligned(value, (inner, start), Quoting::Toml(quote), |_| None)
         }
     }
 }

@@ -1,6 +1,7 @@
 //! From a `.timers.toml` file to a workflow's definition.
 
 use std::io;
+use std::sync::Arc;
 
 use indexmap::IndexSet;
 
@@ -19,10 +20,13 @@ use crate::timer::{
 
 /// Reads a file that the timer file names.
 pub(super) type ReadFile<'a> = &'a mut dyn FnMut(&str) -> io::Result<String>;
+/// Gives a schema file that need not be read again.
+type KeptSchema<'a> = &'a dyn Fn(&str) -> Option<Arc<Schema>>;
 
 pub(super) fn read(
     source: &str,
     read_file: ReadFile<'_>,
+    kept: KeptSchema<'_>,
     diagnostics: &mut Vec<Diagnostic>,
 ) -> WorkflowDefinition {
     let (mut reader, root) = Reader::parse(source, diagnostics);
@@ -32,9 +36,7 @@ pub(super) fn read(
         name: value(file.workflow).unwrap_or_default(),
         zone: value(file.zone).and_then(|name| zone(&name, reader)),
         weekdays: value(file.weekdays),
-        schema: value(file.schema)
-            .and_then(|source| schema(source, read_file, reader))
-            .map(Into::into),
+        schema: value(file.schema).and_then(|source| schema(source, read_file, kept, reader)),
         calendars: value(file.calendars)
             .map(|tables| calendars::read(tables, read_file, reader))
             .unwrap_or_default(),
@@ -86,12 +88,16 @@ pub(super) fn named_file(
 fn schema(
     source: SchemaSource,
     read_file: ReadFile<'_>,
+    kept: KeptSchema<'_>,
     reader: &mut Reader<'_>,
-) -> Option<Schema> {
+) -> Option<Arc<Schema>> {
     let name = match source {
-        SchemaSource::Inline(schema) => return Some(*schema),
+        SchemaSource::Inline(schema) => return Some(schema.into()),
         SchemaSource::File(name) => name,
     };
+    if let Some(schema) = kept(name.as_str().trim()) {
+        return Some(schema);
+    }
     let text = named_file(&name, read_file, reader)?;
     let (schema, mistakes) = read_schema(&text);
     let lines = LineIndex::new(&text);
@@ -101,7 +107,7 @@ fn schema(
         let message = format!("at {place}: {}", mistake.message);
         reader.push(Diagnostic { span: name.span(), message, fix: None, ..mistake });
     }
-    schema
+    schema.map(Arc::new)
 }
 
 fn timer(name: Text, table: TimerTable, reader: &mut Reader<'_>) -> TimerDefinition {

@@ -6,13 +6,12 @@ use roxmltree::{Attribute, Document, Error, Node};
 use super::codes::INVALID_XML;
 use crate::diagnostic::{Diagnostic, Span, quoted};
 use crate::text::LineIndex;
-use crate::timer::{Markup, Text};
+use crate::timer::{Markup, Quoting, Text};
 
 /// The namespace that is given to each prefix which a fragment does not declare.
 pub(super) const UNDECLARED: &str = "urn:undeclared:";
 
 const ROOT: &str = "pasted-fragment";
-const RESERVED: &str = "<&\"'";
 
 /// The encoding that an XML declaration names. One read as ASCII cannot be UTF-16.
 pub(super) fn declared_encoding(bytes: &[u8]) -> Option<&'static Encoding> {
@@ -141,6 +140,8 @@ impl Places<'_> {
                 _ => None,
             }
         };
-        Text::aligned(value, (span.of(self.source), span.start), RESERVED, markup)
+        let raw = span.of(self.source);
+        let quoting = if raw.contains("<![CDATA[") { Quoting::Cdata } else { Quoting::Xml };
+        Text::aligned(value, (raw, span.start), quoting, markup)
     }
 }

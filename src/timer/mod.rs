@@ -16,6 +16,6 @@ pub use compile::{Compiled, Expects, Site, compile};
 pub use definition::{Form, RepeatDefinition, TimerDefinition, WorkflowDefinition};
 pub use steps::Steps;
 pub use template::Template;
-pub(crate) use text::Markup;
 pub use text::{Entry, Text};
+pub(crate) use text::{Markup, Quoting};
 pub use workflow::{Kind, Overlap, Repeat, Timer, Trigger, Workflow};

@@ -2,7 +2,7 @@
 
 use serde::{Serialize, Serializer};
 
-use crate::diagnostic::{Diagnostic, Span};
+use crate::diagnostic::{Diagnostic, Fix, Span};
 
 /// A text without its quotes, escapes and entities, which knows where each byte came from.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -12,8 +12,42 @@ pub struct Text {
     start: usize,
     /// Offsets in the text and in the file, wherever the two stop running in step.
     jumps: Vec<(usize, usize)>,
-    /// Characters that the file would need escaped here.
-    reserved: &'static str,
+    quoting: Quoting,
+}
+
+/// How a file spells a text.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Quoting {
+    #[default]
+    Verbatim,
+    /// In TOML, between these quotes.
+    Toml(&'static str),
+    Xml,
+    Cdata,
+}
+
+impl Quoting {
+    /// New text as it must be written here, if it can be.
+    pub(crate) fn spell(self, text: &str) -> Option<String> {
+        let unless = |barred: &[&str]| {
+            (!barred.iter().any(|part| text.contains(part))).then(|| text.to_owned())
+        };
+        let replacing = |pairs: &[(char, &str)]| {
+            Some(pairs.iter().fold(text.to_owned(), |text, &(from, to)| text.replace(from, to)))
+        };
+        match self {
+            Self::Verbatim => unless(&[]),
+            Self::Toml("\"" | "\"\"\"") => {
+                replacing(&[('\\', "\\\\"), ('"', "\\\""), ('\n', "\\n"), ('\r', "\\r")])
+            }
+            Self::Toml("'''") => unless(&["'''"]),
+            Self::Toml(_) => unless(&["'", "\n", "\r"]),
+            Self::Xml => {
+                replacing(&[('&', "&amp;"), ('<', "&lt;"), ('"', "&quot;"), ('\'', "&apos;")])
+            }
+            Self::Cdata => unless(&["]]>"]),
+        }
+    }
 }
 
 /// Markup in a file's spelling of a text, with its length in bytes.
@@ -35,7 +69,7 @@ impl Text {
     pub(crate) fn aligned(
         value: String,
         (raw, start): (&str, usize),
-        reserved: &'static str,
+        quoting: Quoting,
         mut markup: impl FnMut(&str) -> Option<Markup>,
     ) -> Self {
         let mut jumps = Vec::new();
@@ -60,7 +94,7 @@ impl Text {
                 jumps.push((inner, start + outer));
             }
         }
-        Self { value, start, jumps, reserved }
+        Self { value, start, jumps, quoting }
     }
 
     /// The first place in this text that holds `part`, as a text of its own.
@@ -71,7 +105,7 @@ impl Text {
             value: part.to_owned(),
             start: self.to_file(Span::at(skipped)).start,
             jumps: later.map(|&(inner, outer)| (inner - skipped, outer)).collect(),
-            reserved: self.reserved,
+            quoting: self.quoting,
         }
     }
 
@@ -107,15 +141,19 @@ impl Text {
         (file_offset <= self.span().end).then(|| self.value.floor_char_boundary(offset))
     }
 
-    /// Moves a mistake in the text to its place in the file. A fix that would need escaping there
-    /// is dropped.
+    /// Moves a mistake in the text to its place in the file. Its fix is escaped, or dropped if the
+    /// quotes there cannot hold it.
     pub fn place(&self, mut mistake: Diagnostic) -> Diagnostic {
         mistake.span = self.to_file(mistake.span);
-        mistake.fix.take_if(|fix| fix.text.contains(|letter| self.reserved.contains(letter)));
-        if let Some(fix) = &mut mistake.fix {
-            fix.span = self.to_file(fix.span);
-        }
+        mistake.fix = mistake.fix.and_then(|fix| {
+            Some(Fix { span: self.to_file(fix.span), text: self.spell(&fix.text)? })
+        });
         mistake
+    }
+
+    /// New text as the file must spell it here, if its quotes can hold it.
+    pub fn spell(&self, text: &str) -> Option<String> {
+        self.quoting.spell(text)
     }
 
     /// The offsets in the text and the file after so many jumps.
