@@ -244,8 +244,12 @@ impl miette::Diagnostic for Report {
 
 /// The candidate that `name` is most likely a slip for, if any is close.
 pub fn nearest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    const MOST_EDITS: usize = 3;
-    let allowed = (name.len() / 3).min(MOST_EDITS);
+    let allowed = match name.len() {
+        0..=2 => 0,
+        3..=4 => 1,
+        5..=8 => 2,
+        _ => 3,
+    };
     let lower = name.to_lowercase();
     candidates
         .into_iter()

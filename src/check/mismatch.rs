@@ -42,9 +42,10 @@ impl Checker<'_, '_, '_> {
                 found("make it whole with `round`, `floor` or `ceil`")
             }
             Type::Integer if is(Kinds::STRING) => found("read it with `parseInteger`"),
-            Type::Decimal if is(Kinds::STRING) => found(
-                "read it with `parseDecimal`; a Decimal that a context gives as a string needs a schema",
-            ),
+            Type::Decimal if is(Kinds::STRING) && is_open(expr) => {
+                found("declare it as a Decimal in a schema, or read it with `parseDecimal`")
+            }
+            Type::Decimal if is(Kinds::STRING) => found("read it with `parseDecimal`"),
             Type::DateTime if is(Kinds::NUMBER) => {
                 found("count from a date, as in `addDays([%CurrentDateTime%], …)`")
             }

@@ -113,7 +113,17 @@ impl<'s> Checker<'_, '_, 's> {
     #[cold]
     fn report(&mut self, diagnostic: impl FnOnce(&Self) -> Diagnostic) {
         if self.diagnostics.len() < self.most_diagnostics {
-            self.diagnostics.push(diagnostic(self));
+            let found = diagnostic(self);
+            // A word that the parser has complained of, or a part of one, is not reported again.
+            let explains = |earlier: &Diagnostic| {
+                [&syntax::codes::MISSING_OPERATOR, &syntax::codes::UNEXPECTED_TEXT]
+                    .contains(&earlier.code)
+                    && found.span.touches(earlier.span.start)
+                    && earlier.span.of(self.source).starts_with(char::is_alphabetic)
+            };
+            if !self.diagnostics.iter().any(explains) {
+                self.diagnostics.push(found);
+            }
         }
     }
 

@@ -139,7 +139,7 @@ impl<'s> Checker<'_, '_, 's> {
                             nearest(key, keys(values)).map(|key| format!("{enumeration}.{key}"));
                         let message = format!("`{known}` has no value {}", quoted(key));
                         unknown(&codes::UNKNOWN_NAME, span, message, meant, || {
-                            listing("it", keys(values).map(str::to_owned))
+                            listing("it", keys(values).map(|key| format!("{enumeration}.{key}")))
                         })
                     });
                 }

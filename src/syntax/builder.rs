@@ -152,13 +152,7 @@ impl<'s, 'l> Builder<'s, 'l> {
         let mut rest = Vec::new();
         while let Some(next) = items.next.as_ref().filter(|_| self.too_deep_at.is_none()) {
             if !items.skipped && rest.is_empty() {
-                let span = span_of(next);
-                let message = format!(
-                    "nothing joins {} to what comes before it",
-                    quoted(span.of(self.source))
-                );
-                let help = "put an operator, a comma, `then` or `else` between them";
-                self.derail(Diagnostic::new(&codes::MISSING_OPERATOR, span, message, help));
+                self.derail(missing_operator(self.source, span_of(next)));
             }
             rest.push(self.operation(items, None));
         }
@@ -306,6 +300,19 @@ impl<'s, 'l> Builder<'s, 'l> {
         }
         Expr::error(Span::at(at))
     }
+}
+
+fn missing_operator(source: &str, next: Span) -> Diagnostic {
+    let text = next.of(source);
+    let message = format!("nothing joins {} to what comes before it", quoted(text));
+    let help = match text.to_ascii_lowercase().as_str() {
+        "elseif" | "elsif" | "elif" => "write `else if`",
+        "end" | "endif" => "an `if` ends with the value after its `else`",
+        "is" | "in" | "like" => "compare with `=` or `!=`, or use a function such as `contains`",
+        _ if source[..next.start].ends_with('\'') => "a quote inside a string is written `''`",
+        _ => "put an operator, a comma, `then` or `else` between them",
+    };
+    Diagnostic::new(&codes::MISSING_OPERATOR, next, message, help)
 }
 
 /// `first` alone, or an error that holds it and the `rest`.

@@ -96,12 +96,9 @@ impl<'s> Builder<'s, '_> {
         let quotes = text.bytes().filter(|&byte| byte == b'\'').count();
         if quotes % 2 == 1 {
             let help = "close the string with `'`; a quote inside it is written `''`";
-            self.derail(Diagnostic::new(
-                &codes::UNCLOSED,
-                span,
-                "this string is never closed",
-                help,
-            ));
+            self.report_unbalanced(|| {
+                Diagnostic::new(&codes::UNCLOSED, span, "this string is never closed", help)
+            });
             return None;
         }
         let inside = &text[1..text.len() - 1];
@@ -289,6 +286,9 @@ impl<'s> Builder<'s, '_> {
                 );
                 found(message, "replace it with a plain space")
                     .fix(Span::new(span.start, span.start + character.len_utf8()), " ")
+            }
+            None if text == "?" => {
+                found("`?` is not an operator".to_owned(), "write `if … then … else …`")
             }
             None if text.starts_with(char::is_alphabetic) => found(
                 format!("{} cannot be part of a name", quoted(text)),
