@@ -1,4 +1,22 @@
 //! Says exactly when a workflow timer fires, and fires it.
+//!
+//! - An [`Engine`] checks Mendix expressions, and compiles them to an [`Expression`] that is
+//!   evaluated against a [`Context`].
+//! - [`import`] reads timer files, BPMN and Mendix projects into a [`timer::Workflow`].
+//! - [`runtime`] fires its timers in memory, and [`store`] durably.
+//!
+//! The time and the [`Zone`] are always arguments: nothing here reads the machine's.
+//!
+//! ```
+//! use duetime::{Engine, Instant, Json, Type, Zone};
+//!
+//! let due = Engine::default().compile("addDays($Order/Placed, 2)", Type::DateTime)?;
+//! let order = Json(r#"{"Order": {"Placed": "2027-03-27T12:00"}}"#);
+//! let (now, zone): (Instant, Zone) = ("2027-03-27".parse()?, "Europe/Amsterdam".parse()?);
+//! // The clocks go forward that night, and noon stays noon.
+//! assert_eq!(due.eval(&order, now, &zone)?.to_string(), "2027-03-29T10:00:00.000Z");
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
 #![warn(clippy::expect_used, clippy::panic, clippy::todo, clippy::unwrap_used)]
 
@@ -39,3 +57,22 @@ pub use schema::{Schema, Type};
 pub use settings::Settings;
 pub use time::{Instant, Zone};
 pub use value::{Object, Text, Value};
+
+/// Every diagnostic code, by the stage that reports it.
+pub static CODES: &[(&str, &[&diagnostic::Code])] = &[
+    ("Syntax", syntax::codes::ALL),
+    ("Names, types and warnings", check::codes::ALL),
+    ("Evaluation", eval::codes::ALL),
+    ("Schedules", schedule::codes::ALL),
+    ("Timers", timer::codes::ALL),
+    ("Files", import::codes::ALL),
+];
+
+/// The Rust examples of the manual run as doctests.
+#[cfg(doctest)]
+mod manual {
+    #[doc = include_str!("../README.md")]
+    struct Readme;
+    #[doc = include_str!("../docs/embedding.md")]
+    struct Embedding;
+}

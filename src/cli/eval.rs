@@ -3,11 +3,12 @@
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use duetime::{Adaptive, Engine, Error, Instant, Json, Value, Zone};
+use duetime::{Adaptive, Diagnostic, Engine, Error, Instant, Json, Report, Type, Value, Zone};
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use super::batch::{self, Refusal, Schemas};
+use super::load::Levels;
 use super::options::EngineOptions;
 use super::output::{BAD, DIM};
 use super::{Failure, Out, Outcome, input, sweep};
@@ -49,6 +50,8 @@ pub struct Args {
     #[arg(long, conflicts_with_all = ["expr", "each", "sweep"])]
     batch: bool,
     #[command(flatten)]
+    levels: Levels,
+    #[command(flatten)]
     engine: EngineOptions,
 }
 
@@ -86,13 +89,12 @@ pub fn run(args: &Args, out: &mut Out) -> Outcome {
         Ok(expression) => expression,
         Err(report) => return fail(report.into(), out),
     };
-    if !args.json {
-        Out::stderr().diagnostics(
-            "<expression>",
-            &source,
-            &setting.engine.check(&source, duetime::Type::Unknown).diagnostics,
-        )?;
+    let mut warnings = setting.engine.check(&source, Type::Unknown).diagnostics;
+    args.levels.apply(&mut warnings);
+    if warnings.iter().any(Diagnostic::is_error) {
+        return fail(Report::new(source.as_str(), warnings).into(), out);
     }
+    Out::stderr().diagnostics("<expression>", &source, &warnings)?;
     let context = Json(&setting.context);
     if let Some(path) = &args.each {
         return each(&mut expression, path, &setting, now, args.json, out);
