@@ -1,1 +1,242 @@
-//! What editors ask, answered as plain data.
+//! What an editor shows, as plain data in byte offsets.
+//!
+//! The language server and the web package are thin layers over [`Document`]. It asks the real
+//! checker, compiler and runtime, so an editor cannot disagree with them. Any text gives answers,
+//! however broken, and so does any offset.
+//!
+//! ```
+//! use duetime::ide::{Document, Language};
+//! use duetime::{Engine, Type};
+//!
+//! let text = "addDays([%CurrentDateT";
+//! let document = Document::new(text, Language::Expression(Type::DateTime), &Engine::default(), None);
+//! assert_eq!(document.complete(text.len(), None).items[0].label, "[%CurrentDateTime%]");
+//! ```
+
+mod answers;
+mod expression;
+mod firings;
+mod ranking;
+mod schedule;
+mod toml;
+mod utf16;
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::sync::Arc;
+
+pub use answers::{
+    Class, Completion, Completions, Highlight, Hint, Hover, SignatureHelp, SignatureLabel,
+};
+pub use utf16::Utf16;
+
+use crate::diagnostic::{Diagnostic, Span};
+use crate::import::{self, Files, Format, Loader};
+use crate::time::{Instant, Zone};
+use crate::timer::{Expects, Site, Text};
+use crate::{Engine, Schema, Type};
+
+/// The file that names a schema for everything in and below its folder.
+pub const PROJECT_FILE: &str = "duetime.toml";
+
+/// What a text holds.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Language {
+    /// One expression, which must give this type. [`Type::Unknown`] expects nothing.
+    Expression(Type),
+    /// A timer file.
+    Timers,
+    /// BPMN, whole or a fragment.
+    Bpmn,
+    /// A schema in TOML or JSON.
+    Schema,
+    /// A [`PROJECT_FILE`]. Its one key is `schema`, as in a timer file.
+    Project,
+}
+
+impl Language {
+    /// The language that a file's name announces.
+    pub fn of_path(path: &Path) -> Option<Self> {
+        match (Format::of_path(path), path.file_name()?.to_string_lossy().to_ascii_lowercase()) {
+            (Some(Format::Timers), _) => Some(Self::Timers),
+            (Some(Format::Bpmn), _) => Some(Self::Bpmn),
+            (_, name) if name.ends_with(".mxexpr") => Some(Self::Expression(Type::Unknown)),
+            (_, name) if name.ends_with(".schema.toml") => Some(Self::Schema),
+            (_, name) => (name == PROJECT_FILE).then_some(Self::Project),
+        }
+    }
+}
+
+/// What values and firings are worked out for.
+#[derive(Clone, Copy, Debug)]
+pub struct Situation<'a> {
+    /// The present moment, at which every timer is taken to be armed.
+    pub now: Instant,
+    /// The zone, where the file names none.
+    pub zone: Zone,
+    /// A sample context in JSON. Without one, nothing is shown that would depend on it.
+    pub context: Option<&'a str>,
+}
+
+/// One version of a text, analysed.
+#[derive(Clone, Debug)]
+pub struct Document {
+    language: Language,
+    engine: Engine,
+    file: import::Document,
+}
+
+impl Document {
+    /// Analyses a text. `files` supplies the schema and the calendars that a timer file names.
+    pub fn new(
+        source: &str,
+        language: Language,
+        engine: &Engine,
+        files: Option<&dyn Files>,
+    ) -> Self {
+        let no_files = BTreeMap::new();
+        let loader = Loader::new(engine).files(files.unwrap_or(&no_files));
+        let plain = |mistakes| import::Document::compile(source, Vec::new(), mistakes, engine);
+        let file = match &language {
+            Language::Timers => loader.format(Some(Format::Timers)).text(source),
+            Language::Bpmn => loader.format(Some(Format::Bpmn)).text(source),
+            Language::Schema => plain(import::read_schema(source).1),
+            Language::Project => toml::project(loader.format(Some(Format::Timers)).text(source)),
+            Language::Expression(expected) => {
+                let content = source.trim_start_matches('\u{FEFF}');
+                let text = Text::verbatim(content, source.len() - content.len());
+                let mistakes = engine.check(content, expected.clone()).diagnostics;
+                let file = plain(mistakes.into_iter().map(|found| text.place(found)).collect());
+                let expects = Expects::Expression(expected.clone(), engine.clone());
+                let sites = vec![Site { text, expects, workflow: 0, timer: 0 }];
+                import::Document { sites, ..file }
+            }
+        };
+        Self { language, engine: engine.clone(), file }
+    }
+
+    /// The text.
+    pub fn source(&self) -> &str {
+        &self.file.source
+    }
+
+    /// Every mistake, in the order of the text.
+    pub fn diagnostics(&self) -> &[Diagnostic] {
+        &self.file.diagnostics
+    }
+
+    /// The schema that a timer file or a project file names or holds.
+    pub fn schema(&self) -> Option<&Arc<Schema>> {
+        self.file.definitions.first()?.schema.as_ref()
+    }
+
+    /// What may be typed at `offset`, the likeliest first. Where no schema describes a variable,
+    /// its members come from the JSON `context` and from their use elsewhere in the text.
+    pub fn complete(&self, offset: usize, context: Option<&str>) -> Completions {
+        let offset = self.source().floor_char_boundary(offset);
+        let found = match self.site_at(offset) {
+            Some((site, cursor)) => {
+                let found = match &site.expects {
+                    Expects::Expression(expected, engine) => {
+                        let uses = expression::Uses { sites: &self.file.sites, offset, context };
+                        expression::complete(site.text.as_str(), cursor, expected, engine, &uses)
+                    }
+                    Expects::Schedule(form) => {
+                        schedule::complete(site.text.as_str(), cursor, *form, self.schema_in_force())
+                    }
+                };
+                found.map(|found| found.placed_in(&site.text))
+            }
+            None if self.is_toml() => toml::complete(self.source(), offset, &self.language),
+            None => None,
+        };
+        found.unwrap_or(Completions { span: Span::at(offset), items: Vec::new() })
+    }
+
+    /// What the thing at `offset` is: its type and meaning, or a timer's next firings.
+    pub fn hover(&self, offset: usize, situation: &Situation<'_>) -> Option<Hover> {
+        match self.site_at(offset) {
+            Some((Site { text, expects: Expects::Expression(expected, engine), .. }, cursor)) => {
+                let hover = expression::hover(text.as_str(), cursor, expected, engine, &self.local(situation))?;
+                Some(Hover { span: text.to_file(hover.span), ..hover })
+            }
+            site => firings::hover(self, offset, site.map(|(site, _)| site), situation).or_else(|| {
+                let in_toml = || toml::hover(self.source(), offset, &self.language, situation.now);
+                self.is_toml().then(in_toml)?
+            }),
+        }
+    }
+
+    /// The signatures of the call whose arguments hold `offset`.
+    pub fn signature_help(&self, offset: usize) -> Option<SignatureHelp> {
+        let (Site { text, expects: Expects::Expression(_, engine), .. }, cursor) =
+            self.site_at(offset)?
+        else {
+            return None;
+        };
+        expression::signature_help(text.as_str(), cursor, engine)
+    }
+
+    /// The parts of the text that have a colour, in order and without overlap.
+    pub fn highlights(&self) -> Vec<Highlight> {
+        let mut found = Vec::new();
+        for Site { text, expects, .. } in &self.file.sites {
+            let inside = match expects {
+                Expects::Expression(_, engine) => expression::highlights(text.as_str(), engine),
+                Expects::Schedule(_) => schedule::highlights(text.as_str()),
+            };
+            let placed = |part: Highlight| Highlight { span: text.to_file(part.span), ..part };
+            found.extend(inside.into_iter().map(placed));
+        }
+        if self.is_toml() {
+            let mut starts: Vec<usize> = found.iter().map(|part| part.span.start).collect();
+            starts.sort_unstable();
+            let holds_none = |Highlight { span, .. }: &Highlight| {
+                let next = starts.get(starts.partition_point(|&start| start < span.start));
+                next.is_none_or(|&start| start >= span.end)
+            };
+            found.extend(toml::highlights(self.source()).filter(holds_none));
+        }
+        found.retain(|part| part.span.start < part.span.end);
+        found.sort_by_key(|part| part.span);
+        // BPMN events may share one timer definition.
+        found.dedup();
+        found
+    }
+
+    /// Notes to show inside `range`: when each timer would fire, or an expression's value.
+    pub fn hints(&self, range: Span, situation: &Situation<'_>) -> Vec<Hint> {
+        match (&self.language, &self.file.sites[..]) {
+            (Language::Expression(_), [Site { text, .. }]) if !self.file.has_errors() => {
+                let offset = self.source().trim_end().len();
+                let hint = expression::hint(text.as_str(), offset, &self.engine, situation);
+                hint.filter(|_| range.touches(offset)).into_iter().collect()
+            }
+            _ => firings::hints(self, range, situation),
+        }
+    }
+
+    /// The expression or schedule that holds an offset of the file, and the offset inside it.
+    fn site_at(&self, offset: usize) -> Option<(&Site, usize)> {
+        self.file.sites.iter().find_map(|site| Some((site, site.text.offset_of(offset)?)))
+    }
+
+    fn schema_in_force(&self) -> &Schema {
+        self.schema().unwrap_or(self.engine.schema())
+    }
+
+    /// The situation in the file's own zone, if it names one.
+    fn local<'a>(&self, situation: &Situation<'a>) -> Situation<'a> {
+        let own = self.file.definitions.first().and_then(|workflow| workflow.zone);
+        Situation { zone: own.unwrap_or(situation.zone), ..*situation }
+    }
+
+    fn is_toml(&self) -> bool {
+        match self.language {
+            _ if self.source().len() > self.engine.limits().file_bytes => false,
+            Language::Timers | Language::Project => true,
+            Language::Schema => !self.source().trim_start().starts_with('{'),
+            Language::Expression(_) | Language::Bpmn => false,
+        }
+    }
+}

@@ -1,0 +1,113 @@
+//! What a part of an expression is, and what it comes to.
+
+use super::expected::ancestry;
+use crate::diagnostic::Span;
+use crate::functions::{self, Function};
+use crate::ide::firings::frugal;
+use crate::ide::{Hint, Hover, Situation};
+use crate::schema::lookup;
+use crate::syntax::{Expr, ExprKind, string_literal};
+use crate::value::split_enumeration;
+use crate::{Engine, Json, Type, Value};
+
+pub(in crate::ide) fn hover(
+    source: &str,
+    cursor: usize,
+    expected: &Type,
+    engine: &Engine,
+    situation: &Situation<'_>,
+) -> Option<Hover> {
+    let analysis = engine.check(source, expected.clone());
+    let node = *ancestry(&analysis.tree, cursor).last().filter(|node| node.span.touches(cursor))?;
+    let named = |span: Span, ty: &Type| {
+        let doc = if *ty == Type::Unknown { "No schema describes this." } else { "" };
+        let title = format!("{}: {ty}", span.of(source));
+        Hover { span, title, doc: doc.to_owned(), facts: Vec::new() }
+    };
+    let mut evaluated = node.span;
+    let mut hover = match &node.kind {
+        ExprKind::Call(call) => {
+            let span = Span::new(node.span.start, node.span.start + call.name.len());
+            let function = engine.function_named(call.name).filter(|_| span.touches(cursor))?;
+            Hover { span, ..about(function, call.signature) }
+        }
+        ExprKind::Token(name) => {
+            let token = functions::token(name)?;
+            Hover { doc: token.summary.clone(), ..named(node.span, &token.ty) }
+        }
+        ExprKind::Path(steps) => {
+            let step = steps.iter().find(|step| step.span.touches(cursor) && !step.name.is_empty())?;
+            evaluated.end = step.span.end;
+            let is_by_use = step.ty == Type::Unknown && evaluated == node.span;
+            let title = named(step.span, if is_by_use { &node.ty } else { &step.ty }).title;
+            Hover { title, ..named(step.span, &step.ty) }
+        }
+        ExprKind::Constant(_) => named(node.span, &node.ty),
+        ExprKind::Name(name) if node.ty != Type::Unknown => {
+            let facts = caption(name, engine).map(|caption| format!("caption: {caption}"));
+            return Some(Hover { facts: facts.into_iter().collect(), ..named(node.span, &node.ty) });
+        }
+        ExprKind::Error(_) | ExprKind::Name(_) => return None,
+        _ if node.ty == Type::Unknown => return None,
+        _ => Hover { span: node.span, title: node.ty.to_string(), ..Hover::default() },
+    };
+    let value = value_of(evaluated.of(source), engine, situation).filter(|_| !is_literal(node));
+    hover.facts.extend(value.map(|value| format!("= {value}")));
+    Some(hover)
+}
+
+/// The value of a whole expression, to show at `offset`.
+pub(in crate::ide) fn hint(
+    source: &str,
+    offset: usize,
+    engine: &Engine,
+    situation: &Situation<'_>,
+) -> Option<Hint> {
+    let value = value_of(source, engine, situation).filter(|value| value != source.trim())?;
+    let tooltip = format!("The value at {}", situation.zone.show(situation.now));
+    Some(Hint { offset, label: format!("= {value}"), tooltip })
+}
+
+fn about(function: &Function, chosen: Option<usize>) -> Hover {
+    let all = &function.signatures[..];
+    let shown = chosen.and_then(|index| all.get(index..=index)).unwrap_or(all);
+    let labels: Vec<String> = shown.iter().map(|signature| function.label(signature)).collect();
+    let example = function.example.as_ref().map(|example| {
+        format!("\n\nFor example, `{}` gives `{}`.", example.source, example.result)
+    });
+    let doc = function.summary.clone() + &example.unwrap_or_default();
+    Hover { title: labels.join("\n"), doc, ..Hover::default() }
+}
+
+fn caption<'e>(name: &str, engine: &'e Engine) -> Option<&'e str> {
+    let (enumeration, key) = split_enumeration(name);
+    lookup(&engine.schema().enumerations, enumeration)?.1.get(key)?.as_deref()
+}
+
+fn is_literal(node: &Expr<'_>) -> bool {
+    node.children().is_empty()
+        && !matches!(
+            node.kind,
+            ExprKind::Token(_) | ExprKind::Path(_) | ExprKind::Constant(_) | ExprKind::Call(_)
+        )
+}
+
+/// What an expression gives, on one short line, if that does not depend on a missing context.
+fn value_of(source: &str, engine: &Engine, situation: &Situation<'_>) -> Option<String> {
+    const MOST_CHARACTERS: usize = 80;
+    let Situation { now, zone, context } = *situation;
+    let mut adaptive = frugal(engine).compile_adaptive(source).ok()?;
+    let json = Json(context.unwrap_or("{}"));
+    let expression = adaptive.compiled_for(&json, &zone).ok()?;
+    if context.is_none() && expression.reads().next().is_some() {
+        return None;
+    }
+    let shown = match expression.eval(&json, now, &zone).ok()? {
+        Value::DateTime(instant) => zone.show(instant),
+        Value::String(text) => string_literal(&text),
+        other => other.to_string(),
+    };
+    let mut characters = shown.chars().map(|letter| if letter.is_control() { ' ' } else { letter });
+    let start: String = characters.by_ref().take(MOST_CHARACTERS).collect();
+    Some(if characters.next().is_some() { start + "…" } else { start })
+}

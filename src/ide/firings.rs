@@ -1,0 +1,226 @@
+//! When a timer would fire if it were armed now. The real runtime plays each timer by itself.
+
+use super::{Document, Hint, Hover, Language, Situation};
+use crate::diagnostic::Span;
+use crate::runtime::{Command, Event, EventKind, Runtime};
+use crate::syntax::{self, Expr, ExprKind};
+use crate::time::{Instant, Zone};
+use crate::timer::{self, Form, Site, Text, TimerDefinition, Trigger, WorkflowDefinition};
+use crate::{Engine, Settings};
+
+/// The firings in a hint's label, and in its tooltip or a hover.
+const BRIEF: usize = 3;
+const FULL: usize = 5;
+
+/// The engine with so little work allowed that no evaluation can hold up typing.
+pub(super) fn frugal(engine: &Engine) -> Engine {
+    const MOST_WORK: u64 = 1_000_000;
+    let mut limits = *engine.limits();
+    limits.work = limits.work.min(MOST_WORK);
+    engine.clone().with_settings(Settings { limits, ..*engine.settings() })
+}
+
+pub(super) fn hints(document: &Document, range: Span, situation: &Situation<'_>) -> Vec<Hint> {
+    let hint = |(workflow, timer): (_, &TimerDefinition)| {
+        let offset = after_value(document, timer.text.span().end);
+        let outlook = range.touches(offset).then(|| Outlook::of(workflow, timer, document, situation))??;
+        let tooltip = [vec![outlook.heading()], outlook.lines()].concat().join("\n");
+        Some(Hint { offset, label: outlook.label(), tooltip })
+    };
+    timers(document).filter_map(hint).collect()
+}
+
+/// The firings of the timer whose name, or whose schedule `site`, holds `offset`.
+pub(super) fn hover(
+    document: &Document,
+    offset: usize,
+    site: Option<&Site>,
+    situation: &Situation<'_>,
+) -> Option<Hover> {
+    let (workflow, timer) = match site {
+        Some(site) => {
+            let workflow = document.file.definitions.get(site.workflow)?;
+            (workflow, workflow.timers.get(site.timer)?)
+        }
+        None => timers(document).find(|(_, timer)| timer.name.span().touches(offset))?,
+    };
+    let outlook = Outlook::of(workflow, timer, document, situation)?;
+    Some(Hover {
+        span: site.map_or(&timer.name, |site| &site.text).span(),
+        title: format!("{}: {} timer", timer.name.as_str(), timer.kind.name()),
+        doc: outlook.heading(),
+        facts: outlook.lines(),
+    })
+}
+
+fn timers(document: &Document) -> impl Iterator<Item = (&WorkflowDefinition, &TimerDefinition)> {
+    let workflows = document.file.definitions.iter();
+    workflows.flat_map(|workflow| workflow.timers.iter().map(move |timer| (workflow, timer)))
+}
+
+/// The place after the quotes that close a TOML value, whose text ends at `end`.
+fn after_value(document: &Document, end: usize) -> usize {
+    let rest = document.source().get(end..).unwrap_or_default();
+    match document.language {
+        Language::Timers => end + rest.len() - rest.trim_start_matches(['"', '\'']).len(),
+        _ => end,
+    }
+}
+
+/// What a timer may do.
+struct Outlook {
+    armed: Instant,
+    zone: Zone,
+    /// The firings for each way that an `if` can go. `None` where they depend on the context.
+    outcomes: Vec<Option<Vec<Instant>>>,
+}
+
+impl Outlook {
+    /// `None` if nothing can be told.
+    fn of(
+        workflow: &WorkflowDefinition,
+        timer: &TimerDefinition,
+        document: &Document,
+        situation: &Situation<'_>,
+    ) -> Option<Self> {
+        if timer.faulty {
+            return None;
+        }
+        let zone = workflow.zone.unwrap_or(situation.zone);
+        let engine = frugal(&document.engine);
+        let play = |text: &str| {
+            let alone = alone(workflow, timer, text, zone);
+            play(alone, &engine, situation)
+        };
+        let source = timer.text.as_str();
+        let mut outcomes = vec![play(source)];
+        if outcomes == [None] && timer.form == Form::Expression {
+            let tree = syntax::parse(source, engine.limits()).tree;
+            outcomes = branches(&tree).iter().take(FULL).map(|span| play(span.of(source))).collect();
+            outcomes.dedup();
+        }
+        let is_known = outcomes.iter().any(Option::is_some);
+        is_known.then_some(Self { armed: situation.now, zone, outcomes })
+    }
+
+    fn heading(&self) -> String {
+        format!("If it is armed at {}, it fires:", self.zone.show(self.armed))
+    }
+
+    /// `Mon 2027-03-01 09:00 CET, 10:00, 11:00, …`, or the first firing of each outcome.
+    fn label(&self) -> String {
+        let (shown, separator) = match &self.outcomes[..] {
+            [Some(times)] if !times.is_empty() => {
+                let mut shown: Vec<String> = times.iter().take(1).map(|&at| self.zone.show(at)).collect();
+                shown.extend(times.array_windows().map(|&[before, at]| self.beside(before, at)));
+                (cut(shown, BRIEF), ", ")
+            }
+            _ => (cut(self.firsts(), BRIEF), " or "),
+        };
+        format!("→ {}", shown.join(separator))
+    }
+
+    fn lines(&self) -> Vec<String> {
+        match &self.outcomes[..] {
+            [Some(times)] if !times.is_empty() => {
+                cut(times.iter().map(|&at| self.zone.show(at)).collect(), FULL)
+            }
+            _ => self.firsts().join("\nor ").lines().map(str::to_owned).collect(),
+        }
+    }
+
+    fn firsts(&self) -> Vec<String> {
+        let first = |outcome: &Option<Vec<Instant>>| match outcome.as_deref() {
+            Some([at, ..]) => self.zone.show(*at),
+            Some([]) => "never".to_owned(),
+            None => "as the context says".to_owned(),
+        };
+        self.outcomes.iter().map(first).collect()
+    }
+
+    /// An instant without the date and the zone where those are as for the one before it.
+    fn beside(&self, before: Instant, at: Instant) -> String {
+        let zone = self.zone;
+        let shown = zone.show(at);
+        let mut words: Vec<&str> = shown.split(' ').collect();
+        if zone.offset(before) == zone.offset(at) {
+            words.pop();
+        }
+        let is_same_day = zone.wall(before).date() == zone.wall(at).date();
+        words[if is_same_day { 2 } else { 0 }..].join(" ")
+    }
+}
+
+fn cut(mut lines: Vec<String>, most: usize) -> Vec<String> {
+    if lines.len() > most {
+        lines.splice(most.., ["…".to_owned()]);
+    }
+    lines
+}
+
+/// The values that an expression's `if`s choose between.
+fn branches(expr: &Expr<'_>) -> Vec<Span> {
+    match &expr.ungrouped().kind {
+        ExprKind::If(choices, otherwise) => {
+            let values = choices.iter().map(|branch| &branch.value).chain([&**otherwise]);
+            values.flat_map(branches).collect()
+        }
+        _ => vec![expr.span],
+    }
+}
+
+/// A workflow with just this timer, firing at `text`, and with nothing that could stop it.
+fn alone(workflow: &WorkflowDefinition, timer: &TimerDefinition, text: &str, zone: Zone) -> WorkflowDefinition {
+    let calendar = timer.calendar.iter().filter_map(|name| workflow.calendars.get_key_value(name.as_str()));
+    WorkflowDefinition {
+        name: Text::verbatim("preview", 0),
+        zone: Some(zone),
+        timers: vec![TimerDefinition {
+            text: Text::verbatim(text, 0),
+            within: None,
+            until: None,
+            pause_while: None,
+            ..timer.clone()
+        }],
+        schema: workflow.schema.clone(),
+        calendars: calendar.map(|(name, calendar)| (name.clone(), calendar.clone())).collect(),
+        weekdays: workflow.weekdays,
+        foreign: workflow.foreign,
+        ..WorkflowDefinition::default()
+    }
+}
+
+/// The first firings of a workflow's only timer, and one more to tell whether it goes on.
+fn play(alone: WorkflowDefinition, engine: &Engine, situation: &Situation<'_>) -> Option<Vec<Instant>> {
+    const INSTANCE: &str = "preview";
+    let workflow = timer::compile(&mut [alone], engine).workflows.pop()?;
+    let timer = workflow.timers().first()?;
+    let reads_context = match &timer.trigger {
+        Trigger::At(at) => at.reads().next().is_some(),
+        Trigger::Template(_) => true,
+        Trigger::Schedule(_) => timer.from.as_ref().is_some_and(|from| from.reads().next().is_some()),
+    };
+    let start = match situation.context {
+        Some(json) => Command::start_with(INSTANCE, json.parse().ok()?),
+        None if reads_context => return None,
+        None => Command::start(INSTANCE),
+    };
+    let enter = timer.activity().map(|activity| Command::enter(INSTANCE, activity));
+
+    let mut times = Some(Vec::new());
+    let mut note = |event: &Event<'_>| match event.kind {
+        EventKind::Fired { .. } => times.iter_mut().for_each(|times| times.push(event.at)),
+        EventKind::Failed { .. } => times = None,
+        _ => {}
+    };
+    let mut runtime = Runtime::with_limits(*engine.limits());
+    runtime.deploy(workflow, situation.now, &mut note);
+    for command in [start].iter().chain(&enter) {
+        runtime.apply(command, situation.now, &mut note).ok()?;
+    }
+    for _ in 0..=FULL {
+        let Some(due) = runtime.next_deadline() else { break };
+        runtime.advance(due, &mut note);
+    }
+    times
+}
