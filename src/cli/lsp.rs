@@ -1,10 +1,52 @@
 //! `duetime lsp`.
 
-use super::{Failure, Out, Outcome};
+use std::io::{self, BufReader};
 
+use duetime::Zone;
+use duetime::lsp::{self, Ending, Options};
+
+use super::load::Levels;
+use super::options::EngineOptions;
+use super::{Failure, Out, Outcome, input};
+
+/// Run the language server, for an editor to start
+///
+/// It checks `.mxexpr`, `.timers.toml`, `.schema.toml` and BPMN files as they are typed, and shows
+/// when each timer fires. A file's schema is the one that it names, or else the one named in the
+/// nearest `duetime.toml` above it.
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(after_help = "Examples:
+  duetime lsp
+  duetime lsp --zone Europe/Amsterdam --allow boundary-not-duration")]
+pub struct Args {
+    /// The IANA time zone of files that name none
+    #[arg(long, default_value = "UTC")]
+    zone: String,
+    /// The moment that firings and values are shown for [default: the present]
+    #[arg(long, value_name = "TIME")]
+    now: Option<String>,
+    /// Talk over standard input and output, as it always does; some editors pass this
+    #[arg(long)]
+    stdio: bool,
+    #[command(flatten)]
+    levels: Levels,
+    #[command(flatten)]
+    engine: EngineOptions,
+}
 
-pub fn run(_: &Args, _: &mut Out) -> Outcome {
-    Err(Failure::Input("`lsp` is not built yet".to_owned()))
+pub fn run(args: &Args, out: &mut Out) -> Outcome {
+    let zone: Zone =
+        args.zone.parse().map_err(|error| Failure::Input(format!("--zone: {error}")))?;
+    let now = || input::moment(args.now.as_deref(), zone);
+    let start = now().map_err(|error| Failure::Input(format!("--now: {error}")))?;
+    let options = Options {
+        engine: args.engine.engine(),
+        zone,
+        now: &|| now().unwrap_or(start),
+        levels: &|diagnostics| args.levels.apply(diagnostics),
+    };
+    match lsp::serve(BufReader::new(io::stdin()), out, &options)? {
+        Ending::Orderly => Ok(()),
+        Ending::Abrupt => Err(Failure::Shown),
+    }
 }

@@ -85,7 +85,8 @@ impl Completion {
 impl Completions {
     /// Moves completions for a text to its place in the file.
     pub(super) fn placed_in(self, place: &Text) -> Self {
-        let spelled = |item: Completion| Some(Completion { text: place.spell(&item.text)?, ..item });
+        let spelled =
+            |item: Completion| Some(Completion { text: place.spell(&item.text)?, ..item });
         let items = self.items.into_iter().filter_map(spelled).collect();
         Self { span: place.to_file(self.span), items }
     }

@@ -2,7 +2,7 @@
 
 use super::{Document, Hint, Hover, Language, Situation};
 use crate::diagnostic::Span;
-use crate::runtime::{Command, Event, EventKind, Runtime};
+use crate::runtime::{Command, Event, EventKind, Runtime, Variables};
 use crate::syntax::{self, Expr, ExprKind};
 use crate::time::{Instant, Zone};
 use crate::timer::{self, Form, Site, Text, TimerDefinition, Trigger, WorkflowDefinition};
@@ -23,7 +23,8 @@ pub(super) fn frugal(engine: &Engine) -> Engine {
 pub(super) fn hints(document: &Document, range: Span, situation: &Situation<'_>) -> Vec<Hint> {
     let hint = |(workflow, timer): (_, &TimerDefinition)| {
         let offset = after_value(document, timer.text.span().end);
-        let outlook = range.touches(offset).then(|| Outlook::of(workflow, timer, document, situation))??;
+        let outlook =
+            range.touches(offset).then(|| Outlook::of(workflow, timer, document, situation))??;
         let tooltip = [vec![outlook.heading()], outlook.lines()].concat().join("\n");
         Some(Hint { offset, label: outlook.label(), tooltip })
     };
@@ -96,7 +97,8 @@ impl Outlook {
         let mut outcomes = vec![play(source)];
         if outcomes == [None] && timer.form == Form::Expression {
             let tree = syntax::parse(source, engine.limits()).tree;
-            outcomes = branches(&tree).iter().take(FULL).map(|span| play(span.of(source))).collect();
+            outcomes =
+                branches(&tree).iter().take(FULL).map(|span| play(span.of(source))).collect();
             outcomes.dedup();
         }
         let is_known = outcomes.iter().any(Option::is_some);
@@ -111,7 +113,8 @@ impl Outlook {
     fn label(&self) -> String {
         let (shown, separator) = match &self.outcomes[..] {
             [Some(times)] if !times.is_empty() => {
-                let mut shown: Vec<String> = times.iter().take(1).map(|&at| self.zone.show(at)).collect();
+                let mut shown: Vec<String> =
+                    times.iter().take(1).map(|&at| self.zone.show(at)).collect();
                 shown.extend(times.array_windows().map(|&[before, at]| self.beside(before, at)));
                 (cut(shown, BRIEF), ", ")
             }
@@ -170,8 +173,14 @@ fn branches(expr: &Expr<'_>) -> Vec<Span> {
 }
 
 /// A workflow with just this timer, firing at `text`, and with nothing that could stop it.
-fn alone(workflow: &WorkflowDefinition, timer: &TimerDefinition, text: &str, zone: Zone) -> WorkflowDefinition {
-    let calendar = timer.calendar.iter().filter_map(|name| workflow.calendars.get_key_value(name.as_str()));
+fn alone(
+    workflow: &WorkflowDefinition,
+    timer: &TimerDefinition,
+    text: &str,
+    zone: Zone,
+) -> WorkflowDefinition {
+    let calendar =
+        timer.calendar.iter().filter_map(|name| workflow.calendars.get_key_value(name.as_str()));
     WorkflowDefinition {
         name: Text::verbatim("preview", 0),
         zone: Some(zone),
@@ -191,17 +200,23 @@ fn alone(workflow: &WorkflowDefinition, timer: &TimerDefinition, text: &str, zon
 }
 
 /// The first firings of a workflow's only timer, and one more to tell whether it goes on.
-fn play(alone: WorkflowDefinition, engine: &Engine, situation: &Situation<'_>) -> Option<Vec<Instant>> {
+fn play(
+    alone: WorkflowDefinition,
+    engine: &Engine,
+    situation: &Situation<'_>,
+) -> Option<Vec<Instant>> {
     const INSTANCE: &str = "preview";
     let workflow = timer::compile(&mut [alone], engine).workflows.pop()?;
     let timer = workflow.timers().first()?;
     let reads_context = match &timer.trigger {
         Trigger::At(at) => at.reads().next().is_some(),
         Trigger::Template(_) => true,
-        Trigger::Schedule(_) => timer.from.as_ref().is_some_and(|from| from.reads().next().is_some()),
+        Trigger::Schedule(_) => {
+            timer.from.as_ref().is_some_and(|from| from.reads().next().is_some())
+        }
     };
     let start = match situation.context {
-        Some(json) => Command::start_with(INSTANCE, json.parse().ok()?),
+        Some(json) => Command::start_with(INSTANCE, Variables::parse(json).ok()?),
         None if reads_context => return None,
         None => Command::start(INSTANCE),
     };

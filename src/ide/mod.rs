@@ -141,9 +141,12 @@ impl Document {
                         let uses = expression::Uses { sites: &self.file.sites, offset, context };
                         expression::complete(site.text.as_str(), cursor, expected, engine, &uses)
                     }
-                    Expects::Schedule(form) => {
-                        schedule::complete(site.text.as_str(), cursor, *form, self.schema_in_force())
-                    }
+                    Expects::Schedule(form) => schedule::complete(
+                        site.text.as_str(),
+                        cursor,
+                        *form,
+                        self.schema_in_force(),
+                    ),
                 };
                 found.map(|found| found.placed_in(&site.text))
             }
@@ -157,13 +160,22 @@ impl Document {
     pub fn hover(&self, offset: usize, situation: &Situation<'_>) -> Option<Hover> {
         match self.site_at(offset) {
             Some((Site { text, expects: Expects::Expression(expected, engine), .. }, cursor)) => {
-                let hover = expression::hover(text.as_str(), cursor, expected, engine, &self.local(situation))?;
+                let hover = expression::hover(
+                    text.as_str(),
+                    cursor,
+                    expected,
+                    engine,
+                    &self.local(situation),
+                )?;
                 Some(Hover { span: text.to_file(hover.span), ..hover })
             }
-            site => firings::hover(self, offset, site.map(|(site, _)| site), situation).or_else(|| {
-                let in_toml = || toml::hover(self.source(), offset, &self.language, situation.now);
-                self.is_toml().then(in_toml)?
-            }),
+            site => {
+                firings::hover(self, offset, site.map(|(site, _)| site), situation).or_else(|| {
+                    let in_toml =
+                        || toml::hover(self.source(), offset, &self.language, situation.now);
+                    self.is_toml().then(in_toml)?
+                })
+            }
         }
     }
 

@@ -23,7 +23,12 @@ const EXAMPLES: [(Form, &str, &str); 12] = [
 ];
 
 /// Examples of a form, or after `${` the names that the context can fill in.
-pub(super) fn complete(text: &str, cursor: usize, form: Form, schema: &Schema) -> Option<Completions> {
+pub(super) fn complete(
+    text: &str,
+    cursor: usize,
+    form: Form,
+    schema: &Schema,
+) -> Option<Completions> {
     let in_name = |letter: char| letter.is_ascii_alphanumeric() || letter == '_';
     let before = text[..cursor].trim_end_matches(in_name);
     if !before.ends_with("${") && !before.ends_with("#{") {

@@ -132,7 +132,12 @@ impl Offers<'_> {
         engine.functions().for_each(|function| self.function(function));
         for (enumeration, values) in &schema.enumerations {
             for key in values.keys() {
-                self.name("", &format!("{enumeration}.{key}"), Class::EnumerationValue, Type::Unknown);
+                self.name(
+                    "",
+                    &format!("{enumeration}.{key}"),
+                    Class::EnumerationValue,
+                    Type::Unknown,
+                );
             }
         }
         for word in ["if", "empty"] {
@@ -159,7 +164,12 @@ impl Offers<'_> {
                         Type::Object(target) | Type::List(target)
                             if name.contains('.') && !self.after.starts_with('/') =>
                         {
-                            self.name(path, &format!("{name}/{target}"), Class::Member, Type::Unknown);
+                            self.name(
+                                path,
+                                &format!("{name}/{target}"),
+                                Class::Member,
+                                Type::Unknown,
+                            );
                         }
                         _ => self.name(path, name, Class::Member, Type::Unknown),
                     }
@@ -186,7 +196,10 @@ impl Offers<'_> {
             }
             let ty = if analysis.tree.ty == Type::Unknown { likely } else { analysis.tree.ty };
             let detail = if ty == Type::Unknown { String::new() } else { ty.to_string() };
-            Some((Completion::new(name, class, detail), fit(&ty, &self.wanted, self.engine.schema())))
+            Some((
+                Completion::new(name, class, detail),
+                fit(&ty, &self.wanted, self.engine.schema()),
+            ))
         });
     }
 
@@ -196,7 +209,8 @@ impl Offers<'_> {
             && name.bytes().all(|letter| letter.is_ascii_alphanumeric() || letter == b'_');
         let Some(first) = signatures.first().filter(|_| is_word) else { return };
         let item = Completion::new(name, Class::Function, &function.label(first)[name.len()..]);
-        let around = self.parentheses().map(|pair| if first.params.is_empty() { ["()", ""] } else { pair });
+        let around =
+            self.parentheses().map(|pair| if first.params.is_empty() { ["()", ""] } else { pair });
         let item = Completion { doc: function.summary.clone(), around, ..item };
         self.typed(item, signatures.iter().map(|signature| &signature.returns));
     }

@@ -8,7 +8,8 @@ use crate::{Engine, Schema, Type};
 /// The nodes that hold an offset, outermost first. Between two nodes, it belongs to the later.
 pub(super) fn ancestry<'e, 's>(tree: &'e Expr<'s>, offset: usize) -> Vec<&'e Expr<'s>> {
     let child = |parent: &&'e Expr<'s>| {
-        let holds = |child: &&Expr<'_>| child.span.touches(offset) && child.span.end > child.span.start;
+        let holds =
+            |child: &&Expr<'_>| child.span.touches(offset) && child.span.end > child.span.start;
         parent.children().into_iter().rfind(holds)
     };
     std::iter::successors(Some(tree), child).collect()
@@ -28,7 +29,8 @@ pub(super) fn expected_types(ancestry: &[&Expr<'_>], engine: &Engine) -> Vec<Typ
     let Some(parent) = outer.last() else { return Vec::new() };
     match &parent.kind {
         ExprKind::Call(call) => {
-            let index = call.arguments.iter().take_while(|other| !std::ptr::eq(*other, *node)).count();
+            let index =
+                call.arguments.iter().take_while(|other| !std::ptr::eq(*other, *node)).count();
             let signatures = engine.function_named(call.name).map(|function| &function.signatures);
             let viable = signatures.into_iter().flatten();
             let viable = viable.filter(|signature| suits(signature, call, index, engine.schema()));

@@ -36,7 +36,8 @@ pub(in crate::ide) fn hover(
             Hover { doc: token.summary.clone(), ..named(node.span, &token.ty) }
         }
         ExprKind::Path(steps) => {
-            let step = steps.iter().find(|step| step.span.touches(cursor) && !step.name.is_empty())?;
+            let step =
+                steps.iter().find(|step| step.span.touches(cursor) && !step.name.is_empty())?;
             evaluated.end = step.span.end;
             let is_by_use = step.ty == Type::Unknown && evaluated == node.span;
             let title = named(step.span, if is_by_use { &node.ty } else { &step.ty }).title;
@@ -45,7 +46,10 @@ pub(in crate::ide) fn hover(
         ExprKind::Constant(_) => named(node.span, &node.ty),
         ExprKind::Name(name) if node.ty != Type::Unknown => {
             let facts = caption(name, engine).map(|caption| format!("caption: {caption}"));
-            return Some(Hover { facts: facts.into_iter().collect(), ..named(node.span, &node.ty) });
+            return Some(Hover {
+                facts: facts.into_iter().collect(),
+                ..named(node.span, &node.ty)
+            });
         }
         ExprKind::Error(_) | ExprKind::Name(_) => return None,
         _ if node.ty == Type::Unknown => return None,

@@ -24,7 +24,8 @@ pub(in crate::ide) fn signature_help(
         })?;
         let function = engine.function_named(call.name)?;
         let mut signatures = function.signatures.iter();
-        let viable = || signatures.position(|signature| suits(signature, call, index, engine.schema()));
+        let viable =
+            || signatures.position(|signature| suits(signature, call, index, engine.schema()));
         let labels = function.signatures.iter().map(|signature| label(function, signature, index));
         Some(SignatureHelp {
             doc: function.summary.clone(),

@@ -29,7 +29,8 @@ impl Uses<'_> {
             keys.try_fold(root, |object, key| members(object.get(key).copied()?.get()))
         });
         let sampled = sampled.into_iter().flatten();
-        let mut found: Vec<_> = sampled.map(|(name, json)| (name, likely_type(json.get()))).collect();
+        let mut found: Vec<_> =
+            sampled.map(|(name, json)| (name, likely_type(json.get()))).collect();
         for Site { text, expects, .. } in self.sites {
             let Expects::Expression(..) = expects else { continue };
             for node in syntax::parse(text.as_str(), engine.limits()).tree.descendants() {

@@ -10,7 +10,11 @@ use crate::time::Zone;
 /// A timer has exactly one of these.
 const TRIGGERS: [&str; 3] = ["after", "at", "cycle"];
 
-pub(in crate::ide) fn complete(source: &str, offset: usize, language: &Language) -> Option<Completions> {
+pub(in crate::ide) fn complete(
+    source: &str,
+    offset: usize,
+    language: &Language,
+) -> Option<Completions> {
     let word = word_at(source, offset);
     let span = word.inner();
     let mut ranking = Ranking::new(source.get(span.start..offset).filter(|_| offset <= span.end)?);
@@ -36,7 +40,8 @@ fn keys<'s>(
     if TRIGGERS.iter().any(|trigger| taken.contains(trigger)) {
         taken.extend(TRIGGERS);
     }
-    let is_alone = word.quote.is_empty() && !after.trim_start_matches([' ', '\t']).starts_with(['=', '.']);
+    let is_alone =
+        word.quote.is_empty() && !after.trim_start_matches([' ', '\t']).starts_with(['=', '.']);
     let offered = keys_in(&word.path, language).filter_map(|key| {
         let around = match (word.role, key.name) {
             (_, "timers" | "calendars") => Some([".", ""]),
@@ -54,28 +59,40 @@ fn keys<'s>(
     offered.collect()
 }
 
-fn values<'s>(word: &Word<'s>, others: impl Iterator<Item = Word<'s>>, language: &Language) -> Vec<Completion> {
+fn values<'s>(
+    word: &Word<'s>,
+    others: impl Iterator<Item = Word<'s>>,
+    language: &Language,
+) -> Vec<Completion> {
     let in_schema = match (language, &word.path[..]) {
         (Language::Schema, path) | (_, ["schema", path @ ..]) => path,
         _ => &[],
     };
-    let choices = |names: Vec<&str>, class| names.into_iter().filter_map(|name| text(word, name, class)).collect();
+    let choices = |names: Vec<&str>, class| {
+        names.into_iter().filter_map(|name| text(word, name, class)).collect()
+    };
     // Names from elsewhere in the file, unless their spelling there has escapes.
     let named = |is_wanted: fn(Role, &[&str]) -> bool| {
         let wanted = others.filter(|other| is_wanted(other.role, &other.path));
-        wanted.map(|other| other.text).filter(|name| !name.is_empty() && !name.contains('\\')).collect()
+        wanted
+            .map(|other| other.text)
+            .filter(|name| !name.is_empty() && !name.contains('\\'))
+            .collect()
     };
     match (&word.path[..], in_schema) {
         (_, ["variables" | "constants", _] | ["entities" | "functions", _, _]) => {
             let declared: Vec<&str> = named(|role, path| {
-                role != Role::Value && role != Role::Comment && matches!(path, [.., "entities" | "enumerations"])
+                role != Role::Value
+                    && role != Role::Comment
+                    && matches!(path, [.., "entities" | "enumerations"])
             });
             choices([&Type::BUILT_IN.map(|(name, _)| name)[..], &declared].concat(), Class::Type)
         }
         (["zone"] | ["calendars", _, "zone"], _) => choices(Zone::names().collect(), Class::String),
-        (["timers", _, "calendar"], _) => {
-            choices(named(|role, path| matches!(role, Role::Key | Role::Heading) && path == ["calendars"]), Class::String)
-        }
+        (["timers", _, "calendar"], _) => choices(
+            named(|role, path| matches!(role, Role::Key | Role::Heading) && path == ["calendars"]),
+            Class::String,
+        ),
         (["timers", _, "attached_to"] | ["paths"], _) => {
             let is_step = |role, path: &[&str]| {
                 role == Role::Value && matches!(path, ["paths"] | ["timers", _, "attached_to"])
@@ -101,5 +118,8 @@ fn text(word: &Word<'_>, name: &str, class: Class) -> Option<Completion> {
     let opening = if word.quote.is_empty() { quote } else { "" };
     let closing = if word.span.end < word.inner().end + quote.len() { quote } else { "" };
     let spelled = crate::timer::Quoting::Toml(quote).spell(name)?;
-    Some(Completion { text: [opening, &spelled, closing].concat(), ..Completion::new(name, class, "") })
+    Some(Completion {
+        text: [opening, &spelled, closing].concat(),
+        ..Completion::new(name, class, "")
+    })
 }

@@ -22,7 +22,9 @@ fn keys_in(path: &[&str], language: &Language) -> impl Iterator<Item = &'static 
 /// A project file is read as a timer file that needs no name and may have no other key.
 pub(super) fn project(mut file: import::Document) -> import::Document {
     let is_foreign = |word: &outline::Word<'_>| {
-        matches!(word.role, Role::Key | Role::Heading) && word.path.is_empty() && word.text != "schema"
+        matches!(word.role, Role::Key | Role::Heading)
+            && word.path.is_empty()
+            && word.text != "schema"
     };
     let unknown = words(&file.source).filter(is_foreign).map(|key| {
         let message = format!("`{}` has no key {}", super::PROJECT_FILE, quoted(key.text));
@@ -30,7 +32,8 @@ pub(super) fn project(mut file: import::Document) -> import::Document {
     });
     let unknown: Vec<_> = unknown.take(import::Document::MOST_DIAGNOSTICS).collect();
     file.diagnostics.retain(|found| {
-        *found.code != crate::timer::codes::MISSING_KEY && !unknown.iter().any(|key| key.span == found.span)
+        *found.code != crate::timer::codes::MISSING_KEY
+            && !unknown.iter().any(|key| key.span == found.span)
     });
     file.diagnostics.extend(unknown);
     file.diagnostics.sort_by_key(|found| found.span.start);
@@ -38,7 +41,12 @@ pub(super) fn project(mut file: import::Document) -> import::Document {
 }
 
 /// What a key means, or what time it is in a zone.
-pub(super) fn hover(source: &str, offset: usize, language: &Language, now: Instant) -> Option<Hover> {
+pub(super) fn hover(
+    source: &str,
+    offset: usize,
+    language: &Language,
+    now: Instant,
+) -> Option<Hover> {
     let word = word_at(source, offset);
     let hover = Hover { span: word.inner(), title: word.text.to_owned(), ..Hover::default() };
     match (word.role, &word.path[..]) {

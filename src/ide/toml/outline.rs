@@ -98,7 +98,9 @@ impl<'s> Walker<'s> {
             }
             (TokenKind::Newline, _) if self.open.is_empty() => self.restart(Role::Key, self.table),
             (TokenKind::Equals, _) => self.next = Role::Value,
-            (TokenKind::LeftSquareBracket, Role::Value) => self.open.push((Role::Value, self.path.len())),
+            (TokenKind::LeftSquareBracket, Role::Value) => {
+                self.open.push((Role::Value, self.path.len()))
+            }
             (TokenKind::LeftSquareBracket, _) => {
                 self.open.clear();
                 self.table = 0;
