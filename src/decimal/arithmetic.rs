@@ -93,16 +93,20 @@ impl Decimal {
 
     #[cold]
     fn mul_long(&self, other: &Self, budget: &Budget<'_>) -> Result<Self, NumberError> {
-        if let (Some((left, left_scale)), Some((right, right_scale))) =
-            (self.as_inline(), other.as_inline())
-            && let scale @ ..=MAX_INLINE_SCALE = left_scale + right_scale
-            && let Some(product) = left.checked_mul(right)
-        {
-            return Ok(Self::inline(product, scale));
+        if let Some(product) = self.mul_by_narrow(other).or_else(|| other.mul_by_narrow(self)) {
+            return Ok(product);
         }
         let (left, right) = (self.to_big(), other.to_big());
         charge(left.length() + right.length(), budget)?;
         left.mul(&right).finish(budget)
+    }
+
+    /// The factor's last zeros only move the point, so that a quotient times 100 stays inline.
+    fn mul_by_narrow(&self, factor: &Self) -> Option<Self> {
+        let ((value, scale), (factor, factor_scale)) = (self.as_inline()?, factor.as_narrow()?);
+        let (short, scale) = trim_zeros(factor.unsigned_abs(), scale + factor_scale);
+        let product = value.checked_mul(i128::from(short) * i128::from(factor.signum()))?;
+        (scale <= MAX_INLINE_SCALE).then(|| Self::inline(product, scale))
     }
 
     /// Long division in base 10^19: the quotient has two such digits, so it takes two divisions.

@@ -2,13 +2,13 @@
 
 use std::borrow::Cow;
 use std::cmp::Ordering;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
-use dashu_int::ops::{BitTest, DivRem, EstimatedLog2};
+use dashu_int::ops::{BitTest, DivRem};
 use dashu_int::{IBig, Sign, UBig};
 
 use super::rounding::Direction;
-use super::{Decimal, MAX_INLINE_SCALE, NumberError, Repr, Rounding, TENS};
+use super::{Decimal, MAX_INLINE_SCALE, NumberError, Repr, Rounding};
 use crate::limits::Budget;
 
 /// `magnitude` divided by ten to the power of `scale`.
@@ -47,18 +47,14 @@ impl Big {
 
     /// The coefficient at a scale that is no smaller.
     pub fn coefficient_at(&self, scale: i64) -> IBig {
-        IBig::from_parts(self.sign, &self.magnitude * ten_to(scale - self.scale))
+        IBig::from_parts(self.sign, &self.magnitude * &*ten_to(scale - self.scale))
     }
 
     /// The digits of the magnitude.
     pub fn precision(&self) -> i64 {
-        let (low, high) = self.magnitude.log2_bounds();
-        let digits = |log2: f32| (f64::from(log2.max(0.0)) * std::f64::consts::LOG10_2) as i64 + 1;
-        let mut precision = digits(low);
-        while precision < digits(high) && self.magnitude >= ten_to(precision) {
-            precision += 1;
-        }
-        precision
+        // The bits give the digits, or one fewer.
+        let least = (self.magnitude.bit_len() as f64 * std::f64::consts::LOG10_2) as i64;
+        (least + i64::from(self.magnitude >= *ten_to(least))).max(1)
     }
 
     /// At least [`Big::written_digits`], and quicker to find.
@@ -96,7 +92,7 @@ impl Big {
     pub fn div(&self, divisor: &Self, rounding: Rounding) -> Self {
         let wanted = i64::from(Decimal::PRECISION) + 1;
         let raise = (wanted + divisor.precision() - self.precision()).max(0);
-        let (magnitude, rest) = (&self.magnitude * ten_to(raise)).div_rem(&divisor.magnitude);
+        let (magnitude, rest) = (&self.magnitude * &*ten_to(raise)).div_rem(&divisor.magnitude);
         let scale = self.scale + raise - divisor.scale;
         Self { sign: self.sign * divisor.sign, magnitude, scale }.settle(!rest.is_zero(), rounding)
     }
@@ -117,10 +113,10 @@ impl Big {
 
     /// Rounds to a scale that is no larger.
     pub fn round(&self, scale: i64, direction: Direction) -> Self {
-        let unit = ten_to(self.scale - scale);
-        let (kept, dropped) = (&self.magnitude).div_rem(&unit);
+        let unit = &*ten_to(self.scale - scale);
+        let (kept, dropped) = (&self.magnitude).div_rem(unit);
         let grows = !dropped.is_zero()
-            && direction.grows(self.is_negative(), kept.bit(0), (dropped << 1).cmp(&unit));
+            && direction.grows(self.is_negative(), kept.bit(0), (dropped << 1).cmp(unit));
         Self { sign: self.sign, magnitude: kept + u8::from(grows), scale }
     }
 
@@ -142,7 +138,7 @@ impl Big {
         }
         if big.scale < 0 {
             charge(big.length(), budget)?;
-            big.magnitude *= ten_to(-big.scale);
+            big.magnitude *= &*ten_to(-big.scale);
             big.scale = 0;
         }
         Ok(big.pack())
@@ -160,9 +156,14 @@ impl Big {
 }
 
 /// Ten to a power that is not negative.
-pub(super) fn ten_to(power: i64) -> UBig {
+pub(super) fn ten_to(power: i64) -> Cow<'static, UBig> {
+    /// Enough for the products and quotients of quotients.
+    static SMALL: LazyLock<[UBig; 128]> = LazyLock::new(|| std::array::from_fn(compute));
+    fn compute(power: usize) -> UBig {
+        UBig::from(10_u8).pow(power)
+    }
     let power = usize::try_from(power).unwrap_or(0);
-    TENS.get(power).map_or_else(|| UBig::from(10_u8).pow(power), |&small| small.into())
+    SMALL.get(power).map_or_else(|| Cow::Owned(compute(power)), Cow::Borrowed)
 }
 
 /// The limit on digits, which never refuses a number that the fast paths would give.
@@ -177,8 +178,8 @@ pub(super) fn check_digits(digits: i64, budget: &Budget<'_>) -> Result<(), Numbe
 
 /// Pays for one operation on numbers of that many digits, at the rate of long multiplication.
 pub(super) fn charge(digits: i64, budget: &Budget<'_>) -> Result<(), NumberError> {
-    const OVERHEAD: u64 = 150;
+    const OVERHEAD: u64 = 250;
     const DIGITS_IN_A_WORD: u64 = 19;
     let words = digits.unsigned_abs() / DIGITS_IN_A_WORD;
-    Ok(budget.spend(words.saturating_mul(words).saturating_add(OVERHEAD))?)
+    Ok(budget.spend(words.saturating_mul(words) / 4 + OVERHEAD)?)
 }

@@ -66,7 +66,7 @@ impl Decimal {
         charge(square.length() * 2, budget)?;
         let raise = (2 * i64::from(Self::PRECISION + 1) - square.precision()).max(0);
         let raise = raise + (square.scale + raise) % 2;
-        let (magnitude, rest) = (&square.magnitude * ten_to(raise)).sqrt_rem();
+        let (magnitude, rest) = (&square.magnitude * &*ten_to(raise)).sqrt_rem();
         let root = Big { sign: Sign::Positive, magnitude, scale: (square.scale + raise) / 2 };
         root.settle(!rest.is_zero(), rounding).finish(budget)
     }

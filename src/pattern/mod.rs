@@ -2,6 +2,7 @@
 //! expressions. Each pattern is compiled once, and can then be shared between threads.
 
 mod date;
+mod draft;
 mod number;
 mod regex;
 
@@ -87,13 +88,4 @@ fn unquote(pattern: &str) -> Result<Vec<Symbol>, Fault> {
         }
     }
     opened.map_or(Ok(symbols), |at| Err(Fault::new(at, "this quote is never closed")))
-}
-
-/// Appends a number, with zeros in front up to `width` digits.
-#[inline]
-fn push_padded(out: &mut compact_str::CompactString, number: u64, width: usize) {
-    let mut buffer = itoa::Buffer::new();
-    let digits = buffer.format(number);
-    (digits.len()..width).for_each(|_| out.push('0'));
-    out.push_str(digits);
 }

@@ -31,7 +31,7 @@ fn huge_numbers_are_refused_before_they_are_built() {
 #[test]
 fn long_numbers_spend_from_the_budget() {
     let mut limits = Limits::DEFAULT;
-    limits.work = 1_000_000;
+    limits.work = 500_000;
     let (budget, long) = (Budget::new(&limits), number(&"7".repeat(4_000)));
     let failure = (0..100).find_map(|_| long.mul(&long, &budget).err());
     assert_eq!(failure, Some(NumberError::Exhausted(Exhausted)));

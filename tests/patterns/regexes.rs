@@ -107,6 +107,12 @@ fn an_empty_match_never_splits_a_character() {
 }
 
 #[test]
+fn an_accent_belongs_to_its_word() {
+    assert_eq!(replace("e\u{301}a \u{301}", r"\b", "|", 1_000_000).unwrap(), "|e\u{301}a| \u{301}");
+    assert_eq!(replace(&"\u{301}".repeat(20_000), r"\b", "|", 3_000_000), Err(Exhausted.into()));
+}
+
+#[test]
 fn both_engines_find_the_same_matches() {
     let random = &mut fastrand::Rng::with_seed(1);
     let mut compared = 0;

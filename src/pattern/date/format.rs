@@ -4,19 +4,20 @@ use compact_str::CompactString;
 
 use super::calendar::Moment;
 use super::{DatePattern, Item, Run, Shape, names};
-use crate::pattern::push_padded;
+use crate::pattern::draft::Draft;
 use crate::time::{Instant, MINUTE, Wall, Weekday, Zone};
 
 impl DatePattern {
     /// Appends an instant as the clocks of `zone` show it.
-    pub fn format(&self, at: Instant, zone: Zone, first_day: Weekday, out: &mut CompactString) {
+    pub fn format(&self, at: Instant, zone: Zone, first_day: Weekday, text: &mut CompactString) {
         let offset = zone.offset(at);
         let moment = Moment::new(Wall(at.0.saturating_add(offset)), first_day);
+        let out = &mut Draft::default();
         for item in &self.items {
             let run = match item {
                 Item::Run(run) => run,
-                Item::Text(text) => {
-                    out.push_str(text);
+                Item::Text(literal) => {
+                    out.push_str(literal);
                     continue;
                 }
             };
@@ -33,6 +34,7 @@ impl DatePattern {
                 Shape::IsoOffset => push_offset(out, offset, run.before_minutes()),
             }
         }
+        out.append_to(text);
     }
 }
 
@@ -48,16 +50,16 @@ impl Run {
 }
 
 #[inline]
-fn push_number(out: &mut CompactString, value: i64, run: &Run) {
+fn push_number(out: &mut Draft, value: i64, run: &Run) {
     let value = match value {
         0 => run.last_hour().unwrap_or(0),
         _ if run.width == 2 && run.takes_short_year() => value % 100,
         _ => value,
     };
-    push_padded(out, value.unsigned_abs(), run.width);
+    out.push_padded(value.unsigned_abs(), run.width);
 }
 
-fn push_zone(out: &mut CompactString, abbreviation: &str, offset: i64, long: bool) {
+fn push_zone(out: &mut Draft, abbreviation: &str, offset: i64, long: bool) {
     if abbreviation.starts_with(['+', '-']) {
         out.push_str("GMT");
         return push_offset(out, offset, Some(":"));
@@ -67,12 +69,12 @@ fn push_zone(out: &mut CompactString, abbreviation: &str, offset: i64, long: boo
     out.push_str(names::ZONES.iter().find(known).map_or(abbreviation, |name| name.long));
 }
 
-fn push_offset(out: &mut CompactString, offset: i64, before_minutes: Option<&str>) {
+fn push_offset(out: &mut Draft, offset: i64, before_minutes: Option<&str>) {
     let minutes = offset / MINUTE;
     out.push(if minutes < 0 { '-' } else { '+' });
-    push_padded(out, minutes.unsigned_abs() / 60, 2);
+    out.push_padded(minutes.unsigned_abs() / 60, 2);
     if let Some(separator) = before_minutes {
         out.push_str(separator);
-        push_padded(out, minutes.unsigned_abs() % 60, 2);
+        out.push_padded(minutes.unsigned_abs() % 60, 2);
     }
 }

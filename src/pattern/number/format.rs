@@ -6,7 +6,7 @@ use super::symbols::Separators;
 use super::{Layout, NumberPattern, Piece, Symbols};
 use crate::decimal::{Decimal, NumberError, Rounding};
 use crate::limits::Budget;
-use crate::pattern::push_padded;
+use crate::pattern::draft::Draft;
 
 impl NumberPattern {
     /// Appends a number. A negative one that rounds to zero keeps its sign, as in Java.
@@ -19,7 +19,7 @@ impl NumberPattern {
         symbols: Symbols,
         rounding: Rounding,
         budget: &Budget<'_>,
-        out: &mut CompactString,
+        text: &mut CompactString,
     ) -> Result<(), NumberError> {
         const STEPS_FOR_A_BYTE: u64 = 16;
         let layout = &self.layout;
@@ -30,7 +30,7 @@ impl NumberPattern {
         }
         let rounded = scaled.round(places, rounding, budget)?;
 
-        let start = out.len();
+        let out = &mut Draft::default();
         let affixes = if value.is_negative() { &self.negative } else { &self.positive };
         let separators = if self.money { symbols.0.money } else { symbols.0.plain };
         push_affix(out, &affixes.prefix, symbols);
@@ -40,15 +40,15 @@ impl NumberPattern {
                 let exponent = layout.push_mantissa(out, digits, separators.point);
                 out.push_str(symbols.0.exponent);
                 out.push_str(if exponent < 0 { symbols.0.minus } else { "" });
-                push_padded(out, exponent.unsigned_abs(), width);
+                out.push_padded(exponent.unsigned_abs(), width);
             }
         });
         push_affix(out, &affixes.suffix, symbols);
-        Ok(budget.spend((out.len() - start) as u64 * STEPS_FOR_A_BYTE)?)
+        Ok(budget.spend(out.append_to(text) as u64 * STEPS_FOR_A_BYTE)?)
     }
 }
 
-fn push_affix(out: &mut CompactString, affix: &[Piece], symbols: Symbols) {
+fn push_affix(out: &mut Draft, affix: &[Piece], symbols: Symbols) {
     affix.iter().for_each(|piece| out.push_str(piece.text(symbols, &mut [0; 4])));
 }
 
@@ -80,7 +80,7 @@ impl Digits<'_> {
 }
 
 impl Layout {
-    fn push_plain(&self, out: &mut CompactString, digits: Digits<'_>, separators: Separators) {
+    fn push_plain(&self, out: &mut Draft, digits: Digits<'_>, separators: Separators) {
         let fraction = (digits.count() - digits.point).max(self.least_fraction as i64);
         let whole = digits.point.max(self.least_whole as i64).max(i64::from(fraction == 0));
         for place in (0..whole).rev() {
@@ -96,7 +96,7 @@ impl Layout {
     }
 
     /// Appends the digits of scientific notation, and gives the exponent.
-    fn push_mantissa(&self, out: &mut CompactString, digits: Digits<'_>, point: char) -> i64 {
+    fn push_mantissa(&self, out: &mut Draft, digits: Digits<'_>, point: char) -> i64 {
         let zero = digits.count() == 0;
         let whole = match (self.most_whole > self.least_whole.max(1), zero) {
             (false, _) => self.least_whole as i64,

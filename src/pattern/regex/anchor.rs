@@ -4,6 +4,7 @@ use std::sync::LazyLock;
 
 use super::property::unicode;
 use super::tree::Set;
+use crate::limits::{Budget, Exhausted};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Anchor {
@@ -48,9 +49,15 @@ impl Breaks {
 }
 
 impl Anchor {
-    pub fn holds(self, text: &str, at: usize, last_end: usize) -> bool {
+    pub fn holds(
+        self,
+        text: &str,
+        at: usize,
+        last_end: usize,
+        budget: &Budget<'_>,
+    ) -> Result<bool, Exhausted> {
         let (before, after) = text.split_at(at);
-        match self {
+        Ok(match self {
             Self::Start => before.is_empty(),
             Self::End => after.is_empty(),
             Self::Resume => at == last_end,
@@ -67,28 +74,33 @@ impl Anchor {
             }
             Self::Boundary { wanted, unicode } => {
                 let through_next = &text[..text.ceil_char_boundary(at + 1)];
-                let word_follows = !after.is_empty() && ends_in_word(through_next, unicode);
-                (ends_in_word(before, unicode) != word_follows) == wanted
+                let word_follows =
+                    !after.is_empty() && ends_in_word(through_next, unicode, budget)?;
+                (ends_in_word(before, unicode, budget)? != word_follows) == wanted
             }
-        }
+        })
     }
 }
 
 /// Whether the last character is part of a word, as accents on a letter or a digit are.
-fn ends_in_word(text: &str, unicode_words: bool) -> bool {
-    /// Unicode's own bound for text that is safe to stream.
-    const MOST_ACCENTS: usize = 30;
+fn ends_in_word(text: &str, unicode_words: bool, budget: &Budget<'_>) -> Result<bool, Exhausted> {
+    const STEPS_FOR_A_LOOK_UP: u64 = 20;
     static ACCENTS: LazyLock<Option<Set>> = LazyLock::new(|| unicode(r"\p{Mn}").map(Set::new));
 
-    let is_accent = |character: char| {
-        !character.is_ascii() && ACCENTS.iter().any(|accents| accents.contains(character))
-    };
-    match text.chars().next_back() {
-        None => false,
-        Some(last) if last.is_ascii() || unicode_words => regex_syntax::is_word_character(last),
-        Some(last) => {
-            let base = || text.chars().rev().take(MOST_ACCENTS + 1).find(|&base| !is_accent(base));
-            is_accent(last) && base().is_some_and(char::is_alphanumeric)
+    for (accents, character) in text.chars().rev().enumerate() {
+        if !character.is_ascii() {
+            budget.spend(STEPS_FOR_A_LOOK_UP)?;
+            if !unicode_words && ACCENTS.iter().any(|set| set.contains(character)) {
+                continue;
+            }
         }
+        return Ok(match accents {
+            0 => {
+                (unicode_words || character.is_ascii())
+                    && regex_syntax::is_word_character(character)
+            }
+            _ => character.is_alphanumeric(),
+        });
     }
+    Ok(false)
 }

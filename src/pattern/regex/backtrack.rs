@@ -88,7 +88,7 @@ impl<'a> Machine<'a> {
                 Step::Run(set, count) => self.take_run(step, at, set, *count)?,
                 Step::Anchor(anchor) => {
                     self.budget.spend(COST_OF_A_STEP)?;
-                    anchor.holds(self.text, at, self.last_end).then_some(at)
+                    anchor.holds(self.text, at, self.last_end, self.budget)?.then_some(at)
                 }
                 Step::Reference(group, case) => self.take_again(at, *group, *case)?,
                 Step::Fork(other) => {

@@ -79,7 +79,7 @@ impl Parser<'_> {
 
     /// The characters from one code point to another, in either case if the flags say so.
     pub fn span_of_codes(&self, first: u32, last: u32) -> Parsed<ClassUnicode> {
-        const STEPS_FOR_A_FOLD: u64 = 10;
+        const STEPS_FOR_A_FOLD: u64 = 15;
         // No text holds a surrogate.
         let first = char::from_u32(first).unwrap_or('\u{E000}');
         let last = char::from_u32(last).unwrap_or('\u{D7FF}');

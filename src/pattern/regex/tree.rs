@@ -151,7 +151,16 @@ impl Case {
     pub fn widen(self, mut class: ClassUnicode) -> ClassUnicode {
         match self {
             Self::Exact => {}
-            Self::Unicode => class.case_fold_simple(),
+            Self::Unicode => {
+                class.case_fold_simple();
+                // Java also takes Turkish's dotted and dotless `i` for the Latin one.
+                let every_i = class_of(&[('I', 'I'), ('i', 'i'), ('İ', 'ı')]);
+                let mut common = every_i.clone();
+                common.intersect(&class);
+                if !common.ranges().is_empty() {
+                    class.union(&every_i);
+                }
+            }
             Self::Ascii => {
                 let mut letters = class_of(&[('A', 'Z'), ('a', 'z')]);
                 letters.intersect(&class);
