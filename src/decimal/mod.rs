@@ -11,7 +11,7 @@ use std::sync::Arc;
 
 use self::big::Big;
 pub use self::rounding::Rounding;
-use crate::limits::Exhausted;
+use crate::limits::{Budget, Exhausted};
 
 /// A decimal number of any length.
 ///
@@ -19,7 +19,7 @@ use crate::limits::Exhausted;
 /// [`Decimal::PRECISION`] significant digits. Trailing zeros are never observable: `2.50` is `2.5`.
 ///
 /// A number of up to 38 digits needs no allocation. Work on longer ones is charged to a
-/// [`Budget`](crate::limits::Budget), and refused past [`Limits::digits`](crate::Limits::digits).
+/// [`Budget`], and refused past [`Limits::digits`](crate::Limits::digits).
 ///
 /// ```
 /// use duetime::decimal::{Decimal, Rounding};
@@ -216,6 +216,16 @@ impl Decimal {
             _ => big.into_owned().trimmed().written_digits(),
         };
         usize::try_from(digits).unwrap_or(usize::MAX)
+    }
+
+    /// Pays for a use that takes no budget itself: comparing, writing, or rounding to an integer.
+    /// It is free for a number of up to 38 digits.
+    #[inline]
+    pub fn pay_for_use(&self, budget: &Budget<'_>) -> Result<(), NumberError> {
+        match &self.0 {
+            Repr::Big(big) => big::charge(big.length(), budget),
+            _ => Ok(()),
+        }
     }
 
     #[inline(never)]

@@ -35,6 +35,8 @@ fn long_numbers_spend_from_the_budget() {
     let (budget, long) = (Budget::new(&limits), number(&"7".repeat(4_000)));
     let failure = (0..100).find_map(|_| long.mul(&long, &budget).err());
     assert_eq!(failure, Some(NumberError::Exhausted(Exhausted)));
+    assert_eq!(long.pay_for_use(&budget), Err(NumberError::Exhausted(Exhausted)));
+    assert_eq!(number("19.99").pay_for_use(&budget), Ok(()));
 }
 
 #[test]

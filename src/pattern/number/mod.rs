@@ -78,7 +78,7 @@ impl NumberPattern {
 }
 
 impl Piece {
-    fn text<'a>(self, Symbols(language): Symbols, buffer: &'a mut [u8; 4]) -> &'a str {
+    fn text(self, Symbols(language): Symbols, buffer: &mut [u8; 4]) -> &str {
         match self {
             Self::Text(character) => character.encode_utf8(buffer),
             Self::Minus => language.minus,

@@ -83,8 +83,9 @@ impl<'a> Machine<'a> {
                     return Ok(Some(at));
                 }
                 Step::Accept => None,
-                Step::Char(wanted) => (self.text[at..].chars().next() == Some(*wanted))
-                    .then(|| at + wanted.len_utf8()),
+                Step::Char(wanted) => {
+                    self.text[at..].starts_with(*wanted).then(|| at + wanted.len_utf8())
+                }
                 Step::Run(set, count) => self.take_run(step, at, set, *count)?,
                 Step::Anchor(anchor) => {
                     self.budget.spend(COST_OF_A_STEP)?;
