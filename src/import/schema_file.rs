@@ -78,7 +78,7 @@ fn reworded(cause: &str, span: Span) -> Diagnostic {
 
 /// Any name can be an entity with no members, so only one that looks like a slip draws a warning.
 fn checked(declared: Declarations, source: &str, diagnostics: &mut Vec<Diagnostic>) -> Schema {
-    const MOST_COMPARED: usize = 100;
+    const MOST_COMPARED: usize = 25;
     let schema = Schema::from(declared);
     let members = schema.entities.values().flat_map(|members| members.values());
     let signatures = schema.functions.values().flat_map(|of| of.params.iter().chain([&of.returns]));

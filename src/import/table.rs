@@ -307,6 +307,8 @@ impl Read for Text {
     fn read(value: &Value<'_>, key: &str, reader: &mut Reader<'_>) -> Option<Self> {
         let span = Span::from(value.span());
         match value.get_ref() {
+            // The parser has reported the missing quote.
+            DeValue::String(_) if !span.of(reader.source).starts_with(['"', '\'']) => None,
             DeValue::String(text) => Some(reader.text(text, span)),
             DeValue::Datetime(_) => Some(Self::verbatim(span.of(reader.source), span.start)),
             _ => reader.mismatch(value, key, "a text", "write it in double quotes"),

@@ -1,6 +1,7 @@
 //! XML as it is saved or pasted, with places in the original text.
 
 use encoding_rs::Encoding;
+use foldhash::HashSet;
 use roxmltree::{Attribute, Document, Error, Node};
 
 use super::codes::INVALID_XML;
@@ -11,6 +12,8 @@ use crate::timer::{Markup, Quoting, Text};
 /// The namespace that is given to each prefix which a fragment does not declare.
 pub(super) const UNDECLARED: &str = "urn:undeclared:";
 
+/// Attributes in a tag, and namespace prefixes in a file.
+const MOST_NAMES: usize = 256;
 const ROOT: &str = "pasted-fragment";
 
 /// The encoding that an XML declaration names. One read as ASCII cannot be UTF-16.
@@ -39,6 +42,16 @@ pub(super) fn parse<T>(
     let content = source.trim_start_matches('\u{FEFF}').trim_start();
     let after_declaration = content.strip_prefix("<?xml").and_then(|rest| rest.split_once("?>"));
     let content = after_declaration.map_or(content, |(_, rest)| rest);
+    if let Some(crowded) = crowded_tag(source) {
+        let message =
+            format!("a tag has over {MOST_NAMES} attributes, or the file as many prefixes");
+        return Err(Box::new(Diagnostic::new(
+            &INVALID_XML,
+            Span::at(crowded),
+            message,
+            "BPMN needs far fewer",
+        )));
+    }
     let blank = " ".repeat(source.len() - content.len());
     let mut prefixes = Vec::new();
     loop {
@@ -53,6 +66,28 @@ pub(super) fn parse<T>(
             Err(error) => return Err(Box::new(places.fault(&error, &wrapped))),
         }
     }
+}
+
+/// Where there are more than [`MOST_NAMES`], which the parser would compare each with each.
+fn crowded_tag(source: &str) -> Option<usize> {
+    let mut prefixes = HashSet::default();
+    let mut starts = memchr::memchr_iter(b'<', source.as_bytes()).peekable();
+    while let Some(start) = starts.next() {
+        let mut rest = &source[start + 1..starts.peek().copied().unwrap_or(source.len())];
+        if rest.starts_with('!') {
+            continue;
+        }
+        let mut attributes = 0;
+        while let Some(at) = rest.find(['"', '\'', '>']).filter(|&at| &rest[at..=at] != ">") {
+            prefixes.extend(rest[..at].split_once("xmlns:").map(|(_, prefix)| prefix));
+            rest = rest[at + 1..].split_once(&rest[at..=at]).unwrap_or_default().1;
+            attributes += 1;
+        }
+        if attributes > MOST_NAMES || prefixes.len() > MOST_NAMES {
+            return Some(start);
+        }
+    }
+    None
 }
 
 impl Places<'_> {

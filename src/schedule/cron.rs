@@ -161,12 +161,12 @@ impl Cron {
     }
 
     fn first_wall(&self, from: Wall) -> Option<Wall> {
-        // The calendar repeats after that long, so a day not found by then never comes.
-        const CYCLE_YEARS: i32 = 400;
+        // The rarest day, 29 February on a given weekday, comes back within this many years.
+        const LONGEST_WAIT: i32 = 40;
         let from = Wall((from.0 + SECOND - 1).div_euclid(SECOND) * SECOND);
         let (mut date, [hour, minute, second, _]) = (from.date(), from.clock());
         let mut earliest = [hour, minute, second];
-        let last_year = date.year() + CYCLE_YEARS;
+        let last_year = date.year() + LONGEST_WAIT;
         loop {
             let (year, month) = (date.year(), date.month());
             let next_year = match &self.years {

@@ -118,7 +118,11 @@ fn needed_lines(text: &str) -> Option<String> {
         "BEGIN", "END", "SUMMARY", "STATUS", "DTSTART", "DTEND", "DURATION", "RRULE", "RDATE",
         "EXDATE",
     ];
-    let lines = text.trim_start_matches('\u{FEFF}').lines().filter(|line| !line.trim().is_empty());
+    let lines = text
+        .trim_start_matches('\u{FEFF}')
+        .split(['\r', '\n'])
+        .map(str::trim_end)
+        .filter(|line| !line.is_empty());
     let (mut needed, mut depth) = (String::new(), 0_usize);
     for line in unfold(&lines.collect::<Vec<_>>().join("\n")).lines().map(str::trim) {
         let upper = line.to_ascii_uppercase();

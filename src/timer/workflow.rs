@@ -152,10 +152,6 @@ pub enum Kind {
 }
 
 impl Kind {
-    /// Every kind.
-    pub const ALL: [Self; 4] =
-        [Self::Standalone, Self::Boundary, Self::EventSubprocess, Self::Start];
-
     /// Its name in a timer file.
     pub fn name(self) -> &'static str {
         match self {

@@ -158,6 +158,16 @@ fn deep_nesting_is_refused_without_recursion() {
 }
 
 #[test]
+fn crowds_of_attributes_or_prefixes_are_refused() {
+    let attributes: String = (0..300).map(|n| format!(" a{n}='>'")).collect();
+    let prefixes: String = (0..300).map(|n| format!("<task xmlns:p{n}='u'/>")).collect();
+    for text in [format!("<process{attributes}/>"), format!("<process>{prefixes}</process>")] {
+        assert_eq!(marks(&load(&text)), [("invalid-xml", "")]);
+    }
+    assert_eq!(marks(&load(&format!("<process><script>{attributes}</script></process>"))), []);
+}
+
+#[test]
 fn references_cannot_multiply_a_file() {
     let long = format!("<timeDuration>{}P1D</timeDuration>", " ".repeat(100_000));
     let event = |n| {

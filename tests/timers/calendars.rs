@@ -175,7 +175,10 @@ END:VCALENDAR
 
 #[test]
 fn holidays_come_from_icalendar() {
-    for text in as_saved(ICALENDAR).into_iter().chain([ICALENDAR.to_lowercase()]) {
+    for text in as_saved(ICALENDAR)
+        .into_iter()
+        .chain([ICALENDAR.to_lowercase(), ICALENDAR.replace('\n', "  \r")])
+    {
         let mut holidays = Holidays::default();
         holidays.add_icalendar(&text).unwrap();
         let always = calendar(&[("mon-sun", "00:00-24:00")], holidays, None);

@@ -156,6 +156,13 @@ fn cron_agrees_with_trying_every_minute() {
 }
 
 #[test]
+fn cron_finds_the_rarest_day() {
+    let times =
+        series("0 0 ? FEB SUN#5").first(at("2088-03-01"), at("2088-03-01"), Zone::UTC.into());
+    assert_eq!(times.unwrap().at, at("2128-02-29"));
+}
+
+#[test]
 fn cron_weekdays_follow_the_engine() {
     let first = |text, weekdays| {
         let schedule = Schedule::parse(text, weekdays).unwrap();

@@ -195,6 +195,18 @@ fn the_files_that_were_read_make_a_copy_that_stands_alone() {
 }
 
 #[test]
+fn a_file_on_disk_names_others_from_its_own_folder() {
+    let folder = super::common::folder(&[
+        ("flows/w.timers.toml", "workflow = 'W'\nschema = '../s.toml'\ntimers.t.at = '$Due'"),
+        ("s.toml", "variables.Due = 'Date'"),
+    ]);
+    let engine = Engine::default();
+    let document = Loader::new(&engine).path(&folder.path().join("flows/w.timers.toml")).unwrap();
+    assert_eq!(marks(&document)[0], ("unknown-type", "../s.toml"));
+    assert!(document.diagnostics[0].message.starts_with("at `../s.toml:1:18`"));
+}
+
+#[test]
 fn keys_are_documented() {
     let keys = keys_in(&["timers", "any", "repeat"]);
     assert_eq!(keys.iter().map(|key| key.name).collect::<Vec<_>>(), ["every", "max", "overlap"]);
