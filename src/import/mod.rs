@@ -18,9 +18,9 @@ mod calendars;
 pub mod codes;
 mod files;
 mod schema_file;
-mod table;
+pub(crate) mod table;
 mod timer_file;
-mod timer_keys;
+pub(crate) mod timer_keys;
 mod xml;
 
 use std::collections::BTreeMap;

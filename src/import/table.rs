@@ -9,7 +9,7 @@ use crate::diagnostic::{Code, Diagnostic, Span, nearest, quoted};
 use crate::timer::codes::DUPLICATE_NAME;
 use crate::timer::{Markup, Quoting, Text};
 
-pub(super) type Value<'i> = Spanned<DeValue<'i>>;
+pub(crate) type Value<'i> = Spanned<DeValue<'i>>;
 
 /// A key of a timer file, for suggestions, completion and hover.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,15 +23,15 @@ pub struct Key {
 }
 
 /// The text that is being read, and the mistakes found in it so far.
-pub(super) struct Reader<'a> {
-    pub(super) source: &'a str,
-    pub(super) diagnostics: &'a mut Vec<Diagnostic>,
+pub(crate) struct Reader<'a> {
+    pub(crate) source: &'a str,
+    pub(crate) diagnostics: &'a mut Vec<Diagnostic>,
     /// The lines that are not valid TOML, in order. What was salvaged from them is not faulted again.
     broken: Vec<Span>,
 }
 
 /// What can be read from a TOML value.
-pub(super) trait Read: Sized {
+pub(crate) trait Read: Sized {
     /// Its values in TOML, if there are only a few.
     const VALUES: &'static [&'static str] = &[];
 
@@ -44,7 +44,7 @@ pub(super) trait Read: Sized {
 
 impl<'a> Reader<'a> {
     /// Parses as much of `source` as can be, and reports the first fault of each line.
-    pub(super) fn parse(
+    pub(crate) fn parse(
         source: &'a str,
         diagnostics: &'a mut Vec<Diagnostic>,
     ) -> (Self, Value<'a>) {
@@ -74,23 +74,23 @@ impl<'a> Reader<'a> {
         (reader, Spanned::new(0..0, DeValue::Table(root.into_inner())))
     }
 
-    pub(super) fn is_broken(&self) -> bool {
+    pub(crate) fn is_broken(&self) -> bool {
         !self.broken.is_empty()
     }
 
     /// Whether a line from the one at `span.start` to the one at `span.end` is not valid TOML.
-    pub(super) fn is_broken_in(&self, span: Span) -> bool {
+    pub(crate) fn is_broken_in(&self, span: Span) -> bool {
         let first = self.broken.partition_point(|line| line.end < span.start);
         self.broken.get(first).is_some_and(|line| line.start <= span.end)
     }
 
-    pub(super) fn push(&mut self, mistake: Diagnostic) {
+    pub(crate) fn push(&mut self, mistake: Diagnostic) {
         if !self.is_broken_in(Span::at(mistake.span.start)) {
             self.diagnostics.push(mistake);
         }
     }
 
-    pub(super) fn report(
+    pub(crate) fn report(
         &mut self,
         code: &'static Code,
         span: impl Into<Span>,
@@ -101,7 +101,7 @@ impl<'a> Reader<'a> {
     }
 
     /// The result of reading `text` further, or `None` once its mistake is reported.
-    pub(super) fn accept<T>(
+    pub(crate) fn accept<T>(
         &mut self,
         text: &Text,
         result: Result<T, Box<Diagnostic>>,
@@ -110,7 +110,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Reports that a value is not of the `wanted` kind.
-    pub(super) fn mismatch<T>(
+    pub(crate) fn mismatch<T>(
         &mut self,
         value: &Value<'_>,
         key: &str,
@@ -130,7 +130,7 @@ impl<'a> Reader<'a> {
         None
     }
 
-    pub(super) fn table<'v, 'i>(
+    pub(crate) fn table<'v, 'i>(
         &mut self,
         value: &'v Value<'i>,
         key: &str,
@@ -140,7 +140,7 @@ impl<'a> Reader<'a> {
     }
 
     /// The key of that name or, once reported, the one that it is most likely a slip for.
-    pub(super) fn known_key(
+    pub(crate) fn known_key(
         &mut self,
         name: &str,
         span: Span,
@@ -172,7 +172,7 @@ impl<'a> Reader<'a> {
     }
 
     /// A string or a key, lined up with its spelling at `span`.
-    pub(super) fn text(&self, value: &str, span: Span) -> Text {
+    pub(crate) fn text(&self, value: &str, span: Span) -> Text {
         let raw = span.of(self.source);
         let quote = ["\"\"\"", "'''", "\"", "'"].into_iter().find(|quote| raw.starts_with(quote));
         let quote = quote.unwrap_or_default();
@@ -234,14 +234,14 @@ macro_rules! table {
     }) => {
         $(#[doc = $about])*
         #[derive(Default)]
-        pub(super) struct $name {
-            $($(#[doc = $doc])* pub(super) $key: Option<Entry<$ty>>,)*
+        pub(crate) struct $name {
+            $($(#[doc = $doc])* pub(crate) $key: Option<Entry<$ty>>,)*
             /// Whether every key and value could be read.
-            pub(super) is_whole: bool,
+            pub(crate) is_whole: bool,
         }
 
         impl $name {
-            pub(super) const KEYS: &[Key] = &[$(Key {
+            pub(crate) const KEYS: &[Key] = &[$(Key {
                 name: stringify!($key),
                 doc: concat!($($doc),*).trim_ascii(),
                 values: <$ty as Read>::VALUES,
@@ -272,15 +272,15 @@ macro_rules! table {
             #[cfg(feature = "lsp")]
             fn schema(generator: &mut schemars::SchemaGenerator) -> schemars::Schema {
                 let schemas = [$(<$ty as Read>::schema(generator)),*];
-                super::table::object_schema(Self::KEYS, schemas)
+                $crate::import::table::object_schema(Self::KEYS, schemas)
             }
         }
     };
 }
-pub(super) use table;
+pub(crate) use table;
 
 #[cfg(feature = "lsp")]
-pub(super) fn object_schema(
+pub(crate) fn object_schema(
     keys: &[Key],
     schemas: impl IntoIterator<Item = schemars::Schema>,
 ) -> schemars::Schema {
@@ -301,7 +301,7 @@ macro_rules! schema_of {
         }
     };
 }
-pub(super) use schema_of;
+pub(crate) use schema_of;
 
 impl Read for Text {
     fn read(value: &Value<'_>, key: &str, reader: &mut Reader<'_>) -> Option<Self> {
@@ -360,7 +360,7 @@ impl<T: Read> Read for Vec<T> {
 }
 
 /// A list of texts, or one text alone.
-pub(super) struct Texts(pub(super) Vec<Text>);
+pub(crate) struct Texts(pub(crate) Vec<Text>);
 
 impl Read for Texts {
     fn read(value: &Value<'_>, key: &str, reader: &mut Reader<'_>) -> Option<Self> {
@@ -377,7 +377,7 @@ impl Read for Texts {
 }
 
 /// A table whose keys are names of the author's choice. `None` for a value that cannot be read.
-pub(super) struct Named<T>(pub(super) Vec<(Text, Option<T>)>);
+pub(crate) struct Named<T>(pub(crate) Vec<(Text, Option<T>)>);
 
 impl<T: Read> Read for Named<T> {
     fn read(value: &Value<'_>, key: &str, reader: &mut Reader<'_>) -> Option<Self> {
@@ -400,7 +400,7 @@ impl<T: Read> Read for Named<T> {
 
 /// Reads one of a few words in any letter case or, once reported, the one that a slip was meant
 /// to be. `T::VALUES` spells the `choices`, in their order.
-pub(super) fn choice<T: Read + Copy>(
+pub(crate) fn choice<T: Read + Copy>(
     choices: &[T],
     value: &Value<'_>,
     key: &str,

@@ -117,7 +117,7 @@ pub fn timer_file_schema() -> serde_json::Value {
 }
 
 /// The value of `schema`.
-pub(super) enum SchemaSource {
+pub(crate) enum SchemaSource {
     File(Text),
     Inline(Box<Schema>),
 }
