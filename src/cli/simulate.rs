@@ -1,10 +1,168 @@
-//! `duetime simulate`.
+//! `duetime simulate`: plays a scenario on a virtual clock.
 
-use super::{Failure, Out, Outcome};
+use std::io::Write;
+use std::ops::ControlFlow;
+use std::path::{Path, PathBuf};
 
+use anstyle::Style;
+use duetime::import::Document;
+use duetime::runtime::{Event, EventKind};
+use duetime::simulate::{Happening, Narrator, Sentence, Simulation, Source, Stop, Timeline, Tone};
+use duetime::timer::Workflow;
+use duetime::{Engine, Zone};
+use unicode_width::UnicodeWidthStr;
+
+use super::load::LoadOptions;
+use super::output::{BAD, BOLD, DIM, GOOD, NOTE, printable};
+use super::{Failure, Out, Outcome, batch, input};
+
+/// Play a scenario's commands on a virtual clock, and show what fires
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(after_help = r#"A scenario has a command on each line, in order of time:
+  {"at": "2027-03-01T09:00", "do": "start", "instance": "claim-17", "context": {}}
+  {"at": "2027-03-01T09:00", "do": "enter", "instance": "claim-17", "activity": "review"}
+  {"at": "2027-03-08", "do": "advance"}
 
-pub fn run(_: &Args, _: &mut Out) -> Outcome {
-    Err(Failure::Input("`simulate` is not built yet".to_owned()))
+Examples:
+  duetime simulate expenses.timers.toml expenses.jsonl
+  duetime simulate order.bpmn order.jsonl --zone Europe/Berlin --svg order.svg"#)]
+pub struct Args {
+    /// A `.timers.toml` or BPMN file
+    file: PathBuf,
+    /// Commands as JSON Lines, or `-` for standard input
+    scenario: PathBuf,
+    /// The zone to run in and to show times in [default: the file's, or else UTC]
+    #[arg(long)]
+    zone: Option<String>,
+    /// Print each event as a line of JSON
+    #[arg(long)]
+    json: bool,
+    /// Draw the timeline into this file too
+    #[arg(long, value_name = "FILE")]
+    svg: Option<PathBuf>,
+    #[command(flatten)]
+    load: LoadOptions,
+}
+
+pub fn run(args: &Args, out: &mut Out) -> Outcome {
+    let engine = args.load.engine()?;
+    let zone = args.zone.as_deref().map(str::parse::<Zone>).transpose();
+    let zone = zone.map_err(|error| Failure::Input(format!("--zone: {error}")))?;
+    let workflows = usable(args.load.document(&args.file, &engine)?, &args.file)?;
+    let mut simulation = Simulation::new(workflows, zone, *engine.limits());
+    let mut audience = Audience {
+        narrator: (!args.json).then(|| Narrator::new(simulation.zone())),
+        timeline: args.svg.as_ref().map(|_| Timeline::new(simulation.zone(), engine.limits())),
+        subject_width: 0,
+    };
+    batch::each_line(&args.scenario, engine.limits(), out, |number, line, out| {
+        let at_line = |cause| input::fault(&args.scenario, format!("line {number}: {cause}"));
+        let mut written = Ok(());
+        let mut observe = |happening: Happening<'_>| match audience.write(happening, out) {
+            Ok(()) => audience.draw(happening),
+            Err(failure) => {
+                written = Err(failure);
+                ControlFlow::Break(())
+            }
+        };
+        let mut compile = |source: Source<'_>| deployed(source, args, &engine);
+        match simulation.play(line.map_err(at_line)?, &mut compile, &mut observe) {
+            Ok(()) => Ok(()),
+            Err(Stop::BadLine(cause)) => Err(at_line(cause)),
+            Err(Stop::Observer) => written.and(Err(at_line(format!(
+                "the drawing passes the limit of {} firings; shorten the scenario",
+                engine.limits().listed_firings
+            )))),
+        }
+    })?;
+    match args.svg.as_ref().zip(audience.timeline) {
+        Some((path, timeline)) => {
+            std::fs::write(path, timeline.svg()).map_err(|error| input::fault(path, error))
+        }
+        None => Ok(()),
+    }
+}
+
+/// Shows a file's mistakes, and gives its workflows unless one is an error.
+fn usable(document: Document, path: &Path) -> Outcome<Vec<Workflow>> {
+    Out::stderr().diagnostics(&input::name(path), &document.source, &document.diagnostics)?;
+    document.into_workflows().map_err(|_| Failure::Shown)
+}
+
+fn deployed(source: Source<'_>, args: &Args, engine: &Engine) -> Result<Vec<Workflow>, String> {
+    let workflows = match source {
+        Source::Text(text) => {
+            usable(args.load.document_of(text, &args.scenario, engine), Path::new("source"))
+        }
+        Source::File(name) => {
+            let folder = args.scenario.parent().filter(|_| name != "-").unwrap_or(Path::new("."));
+            let path = folder.join(name);
+            args.load.document(&path, engine).and_then(|document| usable(document, &path))
+        }
+    };
+    workflows.map_err(|failure| match failure {
+        Failure::Input(cause) => cause,
+        Failure::Shown | Failure::Output(_) => "the new version has mistakes".to_owned(),
+    })
+}
+
+/// Whoever follows the simulation. Without a narrator, events are written as JSON.
+struct Audience {
+    narrator: Option<Narrator>,
+    timeline: Option<Timeline>,
+    /// That of the widest so far, since the output streams.
+    subject_width: usize,
+}
+
+impl Audience {
+    fn draw(&mut self, happening: Happening<'_>) -> ControlFlow<()> {
+        self.timeline.as_mut().map_or(ControlFlow::Continue(()), |it| it.record(happening))
+    }
+
+    fn write(&mut self, happening: Happening<'_>, out: &mut Out) -> Outcome {
+        match (&mut self.narrator, happening) {
+            (Some(narrator), _) => {
+                if let Some(sentence) = narrator.tell(happening) {
+                    self.say(&sentence, out)?;
+                }
+            }
+            (None, Happening::Event(event)) => out.json(event)?,
+            (None, _) => {}
+        }
+        if let Happening::Event(event) = happening {
+            warn_if_incompatible(event, out)?;
+        }
+        Ok(())
+    }
+
+    fn say(&mut self, sentence: &Sentence<'_>, out: &mut Out) -> Outcome {
+        if let Some(heading) = &sentence.heading {
+            let gap = if self.subject_width > 0 { "\n" } else { "" };
+            let heading = out.paint(BOLD, heading);
+            writeln!(out, "{gap}{heading}")?;
+        }
+        let subject = if sentence.time.is_some() { sentence.subject } else { "" };
+        let subject = printable(subject);
+        self.subject_width = self.subject_width.max(subject.width());
+        let padding = " ".repeat(self.subject_width - subject.width());
+        let (style, bullet) = match sentence.tone {
+            Tone::Command => (Style::new(), ""),
+            Tone::Firing => (GOOD, "● "),
+            Tone::Detail => (DIM, "  "),
+            Tone::Trouble => (BAD, "! "),
+        };
+        let time = sentence.time.as_deref().unwrap_or_default();
+        let text = out.paint(style, &format!("{bullet}{}", sentence.text));
+        Ok(writeln!(out, "  {time:5}  {subject}{padding}  {text}")?)
+    }
+}
+
+/// Standard error is this command's log.
+fn warn_if_incompatible(event: &Event<'_>, out: &mut Out) -> Outcome {
+    let EventKind::Incompatible { reason, .. } = event.kind else { return Ok(()) };
+    out.flush()?;
+    let mut log = Out::stderr();
+    let message = format!("`{}` is incompatible: {reason}", event.instance.unwrap_or_default());
+    let label = log.paint(NOTE, "warning:");
+    Ok(writeln!(log, "{label} {}", printable(&message))?)
 }

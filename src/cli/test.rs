@@ -1,10 +1,120 @@
-//! `duetime test`.
+//! `duetime test`: runs `.tests.toml` files.
 
-use super::{Failure, Out, Outcome};
+use std::io::Write;
+use std::path::{Path, PathBuf};
 
+use duetime::diagnostic::Located;
+use duetime::import::Folder;
+use duetime::simulate::{Mismatch, Suite};
+use duetime::text::LineIndex;
+use serde::Serialize;
+
+use super::compile::counted;
+use super::options::EngineOptions;
+use super::output::{BAD, BOLD, GOOD};
+use super::{Failure, Out, Outcome, input};
+
+/// Run tests of expressions, timers and scenarios
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(after_help = r#"A file of tests:
+  [[test]]
+  name = "a month after 31 January is the end of February"
+  expr = "addMonths([%CurrentDateTime%], 1)"
+  now = "2027-01-31 09:00"
+  want = "2027-02-28 09:00"
 
-pub fn run(_: &Args, _: &mut Out) -> Outcome {
-    Err(Failure::Input("`test` is not built yet".to_owned()))
+Examples:
+  duetime test sla.tests.toml
+  duetime test workflows/ --json"#)]
+pub struct Args {
+    /// `.tests.toml` files, folders of them, or `-` for standard input
+    #[arg(required = true, value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// Print `{"file","name","passed"}` for each test, with a `diagnostic` if it did not pass
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    settings: EngineOptions,
+}
+
+pub fn run(args: &Args, out: &mut Out) -> Outcome {
+    let (engine, now) = (args.settings.engine(), chrono::Utc::now().into());
+    let files = input::files(&args.paths, holds_tests)?;
+    if files.is_empty() {
+        return Err(Failure::Input("there is no `.tests.toml` file to run".to_owned()));
+    }
+    let (mut passed, mut failed, mut unusable) = (0, 0, 0);
+    for path in &files {
+        let (name, source) = (input::name(path), input::read_text(path, engine.limits())?);
+        let suite = Suite::run(&source, &engine, &Folder::around(path, engine.limits()), now);
+        let failures = suite.verdicts.iter().filter(|verdict| verdict.mismatch.is_some()).count();
+        (passed, failed) = (passed + suite.verdicts.len() - failures, failed + failures);
+        unusable += usize::from(suite.verdicts.is_empty());
+        if args.json {
+            print(&name, &source, &suite, out)
+        } else {
+            show(&name, &source, &suite, out)
+        }?;
+    }
+    let is_good = failed + unusable == 0;
+    if !args.json {
+        let mut summary = format!("{passed} passed, {failed} failed");
+        if unusable > 0 {
+            summary += &format!(", {} not run", counted(unusable, "file"));
+        }
+        let summary = out.paint(if is_good { GOOD } else { BAD }, &summary);
+        writeln!(out, "{summary}")?;
+    }
+    if is_good { Ok(()) } else { Err(Failure::Shown) }
+}
+
+fn holds_tests(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
+    name.ends_with(".tests.toml") || name == "tests.toml"
+}
+
+fn show(name: &str, source: &str, suite: &Suite, out: &mut Out) -> Outcome {
+    let heading = out.paint(BOLD, name);
+    writeln!(out, "{heading}")?;
+    for verdict in &suite.verdicts {
+        let (style, word) = if verdict.mismatch.is_none() { (GOOD, "ok  ") } else { (BAD, "FAIL") };
+        let (word, name) = (out.paint(style, word), super::output::printable(&verdict.name));
+        writeln!(out, "  {word}  {name}")?;
+    }
+    writeln!(out)?;
+    out.diagnostics(name, source, &suite.diagnostics)?;
+    for Mismatch { diagnostic, rows } in
+        suite.verdicts.iter().filter_map(|it| it.mismatch.as_deref())
+    {
+        out.diagnostics(name, source, std::slice::from_ref(diagnostic))?;
+        if !rows.is_empty() {
+            let rows = rows.iter().map(|(wanted, got, agrees)| {
+                vec![if *agrees { "" } else { "  ≠" }.to_owned(), wanted.clone(), got.clone()]
+            });
+            out.table(&["", "wanted", "got"], &rows.collect::<Vec<_>>())?;
+            writeln!(out)?;
+        }
+    }
+    Ok(())
+}
+
+fn print(file: &str, source: &str, suite: &Suite, out: &mut Out) -> Outcome {
+    #[derive(Serialize)]
+    struct Line<'a> {
+        file: &'a str,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        name: Option<&'a str>,
+        passed: bool,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        diagnostic: Option<Located<'a>>,
+    }
+    let lines = LineIndex::new(source);
+    let faults = suite.diagnostics.iter().filter(|it| it.is_error()).map(|it| (None, Some(it)));
+    let tests = suite.verdicts.iter().map(|verdict| {
+        (Some(verdict.name.as_str()), verdict.mismatch.as_ref().map(|it| &it.diagnostic))
+    });
+    faults.chain(tests).try_for_each(|(name, fault)| {
+        let diagnostic = fault.map(|fault| fault.locate(&lines));
+        out.json(&Line { file, name, passed: fault.is_none(), diagnostic })
+    })
 }

@@ -81,7 +81,7 @@ impl Turn<'_, '_> {
         if let Some(patch) = patch {
             let context = match &self.instance.context {
                 Some(context) => context.patched(patch)?,
-                None => Variables::parse("{}")?.patched(patch)?,
+                None => Variables::default().patched(patch)?,
             };
             context.check_size(limits)?;
             self.instance.context = Some(context);

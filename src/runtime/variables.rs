@@ -86,6 +86,13 @@ impl Variables {
     }
 }
 
+/// No variables.
+impl Default for Variables {
+    fn default() -> Self {
+        Self(RawValue::from_string("{}".to_owned()).unwrap_or_default())
+    }
+}
+
 impl PartialEq for Variables {
     fn eq(&self, other: &Self) -> bool {
         self.json() == other.json()
