@@ -19,6 +19,8 @@ pub type Text = compact_str::CompactString;
 ///
 /// With serde it is `{"type": "Integer", "value": 42}`, and `{"type": "Empty"}` has no value.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
+// A whole word for the tag aligns every variant, so that values are copied in whole words.
+#[repr(u64)]
 pub enum Value {
     /// The absent value.
     #[default]

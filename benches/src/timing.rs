@@ -14,7 +14,7 @@ pub fn once<T>(work: impl FnOnce() -> T) -> (T, Duration) {
 
 /// Nanoseconds for a call, dropping its result included: the best of many short batches.
 pub fn best_ns<T>(mut call: impl FnMut() -> T) -> f64 {
-    let mut batch = |calls: u32| once(|| (0..calls).for_each(|_| drop(black_box(call())))).1;
+    let mut batch = |calls: u32| once(|| (0..calls).for_each(|_| _ = black_box(&call()))).1;
     let mut calls = 1;
     while batch(calls).min(batch(calls)) < BATCH {
         calls *= 2;

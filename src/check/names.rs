@@ -196,6 +196,7 @@ impl<'s> Checker<'_, '_, 's> {
 
 /// Whether a name is that many identifiers joined by points.
 pub(super) fn is_qualified(name: &str, parts: usize) -> bool {
-    name.split('.').all(|part| !part.is_empty() && !part.contains('/'))
+    name.split('.')
+        .all(|part| part.starts_with(|first: char| !first.is_ascii_digit()) && !part.contains('/'))
         && name.split('.').count() == parts
 }

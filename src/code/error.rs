@@ -41,6 +41,15 @@ impl EvalError {
         Self(Box::new(Failure { diagnostic, is_placed: false, source: Arc::default() }))
     }
 
+    #[cold]
+    pub(crate) fn out_of_range() -> Self {
+        Self::new(
+            &codes::BAD_VALUE,
+            "the date is outside the years 1 to 9999",
+            "check the date and the amount",
+        )
+    }
+
     /// Gives the error a place, unless a deeper node has.
     #[cold]
     pub(crate) fn at(mut self, span: Span) -> Self {
@@ -123,7 +132,7 @@ impl Stop {
 
     #[cold]
     pub fn out_of_range() -> Self {
-        Self::bad_value("the date is outside the years 1 to 9999", "check the date and the amount")
+        EvalError::out_of_range().into()
     }
 
     #[cold]
@@ -147,7 +156,7 @@ impl Stop {
 
     /// Makes `empty` a failure too.
     #[cold]
-    pub fn required_at(self, span: Span) -> Self {
+    pub fn required_at(self, &span: &Span) -> Self {
         match self {
             Self::Empty => EvalError::new(
                 &codes::EMPTY_VALUE,

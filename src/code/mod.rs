@@ -8,7 +8,6 @@ mod spelled;
 mod surprise;
 mod typed;
 
-use std::borrow::Cow;
 use std::cell::Cell;
 
 pub(crate) use error::Stop;
@@ -65,14 +64,18 @@ impl<'a> Frame<'a> {
         if bytes <= limit { Ok(()) } else { Err(refusal(limit)) }
     }
 
-    #[inline(never)]
-    fn fetched<T: Typed>(&self, slot: usize) -> Out<T> {
+    /// Puts the value of a slot that was not filled beforehand in `out`.
+    #[cold]
+    fn fetch<T: Typed>(&self, slot: usize, out: &mut T) -> Out<()> {
         let value = self.fetch.ok_or_else(Stop::internal)?(slot)?;
-        T::view(&value).map(Cow::into_owned).ok_or(Stop::Empty)
+        *out = T::view(&value, &mut T::default()).ok_or(Stop::Empty)?.clone();
+        Ok(())
     }
 }
 
-type Closure<T> = Box<dyn Fn(&Frame<'_>) -> Out<T> + Send + Sync>;
+/// It writes its value where its caller wants it. Returning it would mean copying what was just
+/// written, which stalls the processor for longer than most nodes take.
+type Closure<T> = Box<dyn Fn(&Frame<'_>, &mut T) -> Out<()> + Send + Sync>;
 
 /// Code that gives a `T`.
 pub(crate) enum Node<T> {
@@ -82,50 +85,58 @@ pub(crate) enum Node<T> {
 }
 
 impl<T: Typed> Node<T> {
-    pub fn run(closure: impl Fn(&Frame<'_>) -> Out<T> + Send + Sync + 'static) -> Self {
+    /// A node that writes its value over a default one.
+    pub fn write(closure: impl Fn(&Frame<'_>, &mut T) -> Out<()> + Send + Sync + 'static) -> Self {
         Self::Run(Box::new(closure))
+    }
+
+    /// A node that returns its value.
+    pub fn run(closure: impl Fn(&Frame<'_>) -> Out<T> + Send + Sync + 'static) -> Self {
+        Self::write(move |frame, out| closure(frame).map(|value| *out = value))
     }
 
     pub fn constant(&self) -> Option<&T> {
         if let Self::Const(value) = self { Some(value) } else { None }
     }
 
-    /// The same node, with a value in place of `empty`.
-    pub fn or(self, default: T) -> Self {
-        Self::run(move |frame| {
-            Ok(self.optional(frame)?.map_or_else(|| default.clone(), Cow::into_owned))
+    /// The same node, with the type's default in place of `empty`.
+    pub fn or_default(self) -> Self {
+        Self::write(move |frame, out| match self.put(frame, out) {
+            Err(Stop::Empty) => Ok(()),
+            outcome => outcome,
         })
     }
 
-    /// Its value, borrowed where it is a constant or in a slot.
+    /// Its value: in place if it is a constant or in a slot, and otherwise in `spare`, a default.
     #[inline(always)]
-    pub fn get<'a>(&'a self, frame: &'a Frame<'_>) -> Out<Cow<'a, T>> {
+    pub fn get<'a>(&'a self, frame: &'a Frame<'_>, spare: &'a mut T) -> Out<&'a T> {
         let value = match self {
-            Self::Const(value) => Cow::Borrowed(value),
+            Self::Const(value) => value,
             Self::Slot(slot) => match frame.slots.get(*slot) {
                 // Filling saw to its type, so a slot that holds no `T` is empty.
-                Some(value) => T::view(value).ok_or(Stop::Empty)?,
-                None => Cow::Owned(frame.fetched(*slot)?),
+                Some(value) => T::view(value, spare).ok_or(Stop::Empty)?,
+                None => frame.fetch(*slot, spare).map(|()| &*spare)?,
             },
-            Self::Run(closure) => Cow::Owned(closure(frame)?),
+            Self::Run(closure) => closure(frame, spare).map(|()| &*spare)?,
         };
         value.charge(&frame.budget)?;
         Ok(value)
     }
 
-    /// Its value, for passing on.
+    /// Writes its value over a default one.
     #[inline(always)]
-    pub fn take(&self, frame: &Frame<'_>) -> Out<T> {
-        match self {
-            Self::Run(closure) => closure(frame),
-            leaf => leaf.get(frame).map(Cow::into_owned),
+    pub fn put(&self, frame: &Frame<'_>, out: &mut T) -> Out<()> {
+        if let Self::Run(closure) = self {
+            return closure(frame, out);
         }
+        *out = self.get(frame, &mut T::default())?.clone();
+        Ok(())
     }
 
     /// Its value, or `None` if it is empty.
     #[inline(always)]
-    pub fn optional<'a>(&'a self, frame: &'a Frame<'_>) -> Out<Option<Cow<'a, T>>> {
-        match self.get(frame) {
+    pub fn optional<'a>(&'a self, frame: &'a Frame<'_>, spare: &'a mut T) -> Out<Option<&'a T>> {
+        match self.get(frame, spare) {
             Ok(value) => Ok(Some(value)),
             Err(Stop::Empty) => Ok(None),
             Err(failed) => Err(failed),
@@ -142,16 +153,25 @@ pub(crate) struct Operand<T> {
 impl<T: Typed> Operand<T> {
     /// Its value. `empty` is an error.
     #[inline(always)]
-    pub fn required<'a>(&'a self, frame: &'a Frame<'_>) -> Out<Cow<'a, T>> {
-        self.node.get(frame).map_err(|stop| stop.required_at(self.span))
+    pub fn required<'a>(&'a self, frame: &'a Frame<'_>, spare: &'a mut T) -> Out<&'a T> {
+        self.node.get(frame, spare).map_err(|stop| stop.required_at(&self.span))
+    }
+
+    /// Its value, for a type that is cheap to copy. `empty` is an error.
+    #[inline(always)]
+    pub fn value(&self, frame: &Frame<'_>) -> Out<T>
+    where
+        T: Copy,
+    {
+        self.required(frame, &mut T::default()).copied()
     }
 
     /// Its value as an argument: an empty String counts as `''`, and any other `empty` is an error.
     #[inline(always)]
-    pub fn argument<'a>(&'a self, frame: &'a Frame<'_>) -> Out<Cow<'a, T>> {
-        self.node.get(frame).or_else(|stop| match (stop, T::BLANK) {
-            (Stop::Empty, Some(blank)) => Ok(Cow::Owned(blank)),
-            (stop, _) => Err(stop.required_at(self.span)),
+    pub fn argument<'a>(&'a self, frame: &'a Frame<'_>, spare: &'a mut T) -> Out<&'a T> {
+        self.node.get(frame, spare).or_else(|stop| match (stop, T::blank()) {
+            (Stop::Empty, Some(blank)) => Ok(blank),
+            (stop, _) => Err(stop.required_at(&self.span)),
         })
     }
 }

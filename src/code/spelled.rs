@@ -29,10 +29,7 @@ impl Spelled for i64 {
 impl Spelled for Decimal {
     #[inline]
     fn spell(&self, frame: &Frame<'_>, out: &mut Text) -> Out<()> {
-        const STEPS_PER_DIGIT: u64 = 16;
-        let before = out.len();
         self.write_to(out);
-        frame.budget.spend((out.len() - before) as u64 * STEPS_PER_DIGIT)?;
         frame.allow_string(out.len())
     }
 }

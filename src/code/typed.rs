@@ -1,10 +1,9 @@
 //! The Rust types behind the language's types, and code of any one of them.
 
-use std::borrow::Cow;
-
-use super::{EvalError, Frame, Node, Stop};
+use super::{EvalError, Frame, Node, Out, Stop};
 use crate::decimal::Decimal;
-use crate::limits::{Budget, Exhausted};
+use crate::limits::Budget;
+use crate::schema::Type;
 use crate::time::Instant;
 use crate::value::{Text, Value};
 
@@ -15,7 +14,9 @@ pub(crate) enum Code {
     Decimal(Node<Decimal>),
     String(Node<Text>),
     DateTime(Node<Instant>),
-    /// An enumeration value, an object or a list: these are only compared and passed on.
+    /// A value's whole name.
+    Enumeration(Node<Text>),
+    /// An object or a list: these are only compared and passed on.
     Other(Node<Value>),
     /// The literal `empty`, which becomes a node of any type.
     Empty,
@@ -24,25 +25,26 @@ pub(crate) enum Code {
 /// Runs generic code with `$T` as the Rust type behind a [`Type`](crate::Type).
 macro_rules! for_any_type {
     ($ty:expr, $T:ident => $body:expr) => {{
-        use $crate::schema::Type;
         match $ty {
-            Type::Boolean => {
+            $crate::schema::Type::Boolean => {
                 type $T = bool;
                 $body
             }
-            Type::Integer => {
+            $crate::schema::Type::Integer => {
                 type $T = i64;
                 $body
             }
-            Type::Decimal => {
+            $crate::schema::Type::Decimal => {
                 type $T = $crate::decimal::Decimal;
                 $body
             }
-            Type::String => {
+            $crate::schema::Type::String
+            | $crate::schema::Type::Enumeration(_)
+            | $crate::schema::Type::Binary => {
                 type $T = $crate::value::Text;
                 $body
             }
-            Type::DateTime => {
+            $crate::schema::Type::DateTime => {
                 type $T = $crate::time::Instant;
                 $body
             }
@@ -59,21 +61,43 @@ impl Code {
     /// Runs the code, whatever its type.
     #[inline(always)]
     pub fn value(&self, frame: &Frame<'_>) -> Result<Value, EvalError> {
-        let value = match self {
-            Self::Boolean(node) => node.take(frame).map(Value::Boolean),
-            Self::Integer(node) => node.take(frame).map(Value::Integer),
-            Self::Decimal(node) => node.take(frame).map(Value::Decimal),
-            Self::String(node) => node.take(frame).map(Value::String),
-            Self::DateTime(node) => node.take(frame).and_then(|date| {
-                date.in_range().map(Value::DateTime).ok_or_else(Stop::out_of_range)
-            }),
-            Self::Other(node) => node.take(frame),
-            Self::Empty => Err(Stop::Empty),
-        };
-        value.or_else(|stop| match stop {
-            Stop::Empty => Ok(Value::Empty),
-            Stop::Failed(error) => Err(error),
-        })
+        #[inline(always)]
+        fn run<T: Typed>(
+            node: &Node<T>,
+            frame: &Frame<'_>,
+            wrap: impl FnOnce(T) -> Value,
+        ) -> Result<Value, EvalError> {
+            let mut value = T::default();
+            match node.put(frame, &mut value) {
+                Ok(()) => Ok(wrap(value)),
+                Err(Stop::Empty) => Ok(Value::Empty),
+                Err(Stop::Failed(error)) => Err(error),
+            }
+        }
+        match self {
+            Self::Boolean(node) => run(node, frame, Value::Boolean),
+            Self::Integer(node) => run(node, frame, Value::Integer),
+            Self::Decimal(node) => run(node, frame, Value::Decimal),
+            Self::String(node) => run(node, frame, Value::String),
+            Self::Enumeration(node) => run(node, frame, Value::Enumeration),
+            Self::DateTime(node) => match run(node, frame, Value::DateTime) {
+                Ok(Value::DateTime(date)) if date.in_range().is_none() => {
+                    Err(EvalError::out_of_range())
+                }
+                outcome => outcome,
+            },
+            Self::Other(node) => run(node, frame, |value| value),
+            Self::Empty => Ok(Value::Empty),
+        }
+    }
+
+    /// The code as the type that the checker found, where its Rust type does not tell.
+    pub fn of_type(self, ty: &Type) -> Self {
+        match (self, ty) {
+            (Self::String(node), Type::Enumeration(_)) => Self::Enumeration(node),
+            (code @ Self::Integer(_), Type::Decimal) => Decimal::node(code).into(),
+            (code, _) => code,
+        }
     }
 
     pub fn is_constant(&self) -> bool {
@@ -83,6 +107,7 @@ impl Code {
                 | Self::Integer(Node::Const(_))
                 | Self::Decimal(Node::Const(_))
                 | Self::String(Node::Const(_))
+                | Self::Enumeration(Node::Const(_))
                 | Self::DateTime(Node::Const(_))
                 | Self::Other(Node::Const(_))
                 | Self::Empty
@@ -98,6 +123,7 @@ impl From<Value> for Code {
             Value::Integer(value) => Self::Integer(Node::Const(value)),
             Value::Decimal(value) => Self::Decimal(Node::Const(value)),
             Value::String(value) => Self::String(Node::Const(value)),
+            Value::Enumeration(value) => Self::Enumeration(Node::Const(value)),
             Value::DateTime(value) => Self::DateTime(Node::Const(value)),
             other => Self::Other(Node::Const(other)),
         }
@@ -111,17 +137,20 @@ impl<T: Typed> From<Node<T>> for Code {
 }
 
 /// A Rust type that stands for a type of the language.
-pub(crate) trait Typed: Clone + PartialEq + Send + Sync + 'static {
-    /// What `empty` counts as when it is a function's argument.
-    const BLANK: Option<Self> = None;
-
-    /// The value as this type, if it is one.
-    fn view(value: &Value) -> Option<Cow<'_, Self>>;
+pub(crate) trait Typed: Clone + Default + PartialEq + Send + Sync + 'static {
+    /// The value as this type, if it is one. A conversion is kept in `spare`.
+    fn view<'a>(value: &'a Value, spare: &'a mut Self) -> Option<&'a Self>;
 
     fn code(node: Node<Self>) -> Code;
 
     /// The code as a node of this type. The checker has seen to it that it is one.
     fn node(code: Code) -> Node<Self>;
+
+    /// What `empty` counts as when it is a function's argument.
+    #[inline(always)]
+    fn blank() -> Option<&'static Self> {
+        None
+    }
 
     /// Whether `= empty` holds for it all the same, as it does for a list with no objects.
     #[inline(always)]
@@ -131,7 +160,7 @@ pub(crate) trait Typed: Clone + PartialEq + Send + Sync + 'static {
 
     /// Pays for the work of going through the value once.
     #[inline(always)]
-    fn charge(&self, _: &Budget<'_>) -> Result<(), Exhausted> {
+    fn charge(&self, _: &Budget<'_>) -> Out<()> {
         Ok(())
     }
 }
@@ -160,31 +189,28 @@ macro_rules! variant {
     };
 }
 
+macro_rules! view {
+    ($variant:ident) => {
+        #[inline(always)]
+        fn view<'a>(value: &'a Value, _: &'a mut Self) -> Option<&'a Self> {
+            if let Value::$variant(value) = value { Some(value) } else { None }
+        }
+    };
+}
+
 impl Typed for bool {
     variant!(Boolean);
-
-    #[inline(always)]
-    fn view(value: &Value) -> Option<Cow<'_, Self>> {
-        if let Value::Boolean(value) = value { Some(Cow::Owned(*value)) } else { None }
-    }
+    view!(Boolean);
 }
 
 impl Typed for i64 {
     variant!(Integer);
-
-    #[inline(always)]
-    fn view(value: &Value) -> Option<Cow<'_, Self>> {
-        if let Value::Integer(value) = value { Some(Cow::Owned(*value)) } else { None }
-    }
+    view!(Integer);
 }
 
 impl Typed for Instant {
     variant!(DateTime);
-
-    #[inline(always)]
-    fn view(value: &Value) -> Option<Cow<'_, Self>> {
-        if let Value::DateTime(value) = value { Some(Cow::Owned(*value)) } else { None }
-    }
+    view!(DateTime);
 }
 
 /// An Integer goes wherever a Decimal is expected.
@@ -192,57 +218,68 @@ impl Typed for Decimal {
     variant!(Decimal, Code::Integer(node) => match node {
         Node::Const(value) => Node::Const(value.into()),
         Node::Slot(slot) => Node::Slot(slot),
-        Node::Run(closure) => Node::run(move |frame| closure(frame).map(Decimal::from)),
+        node => Node::run(move |frame| Ok((*node.get(frame, &mut 0)?).into())),
     });
 
     #[inline(always)]
-    fn view(value: &Value) -> Option<Cow<'_, Self>> {
+    fn view<'a>(value: &'a Value, spare: &'a mut Self) -> Option<&'a Self> {
         match value {
-            Value::Decimal(value) => Some(Cow::Borrowed(value)),
-            Value::Integer(value) => Some(Cow::Owned((*value).into())),
+            Value::Decimal(value) => Some(value),
+            Value::Integer(value) => {
+                *spare = (*value).into();
+                Some(spare)
+            }
             _ => None,
         }
     }
-}
-
-impl Typed for Text {
-    const BLANK: Option<Self> = Some(Text::const_new(""));
-
-    variant!(String);
 
     #[inline(always)]
-    fn view(value: &Value) -> Option<Cow<'_, Self>> {
-        if let Value::String(value) = value { Some(Cow::Borrowed(value)) } else { None }
+    fn charge(&self, budget: &Budget<'_>) -> Out<()> {
+        Ok(self.pay_for_use(budget)?)
+    }
+}
+
+/// A String, or an enumeration value by its whole name.
+impl Typed for Text {
+    variant!(String, Code::Enumeration(node) => node);
+
+    #[inline(always)]
+    fn view<'a>(value: &'a Value, _: &'a mut Self) -> Option<&'a Self> {
+        if let Value::String(text) | Value::Enumeration(text) = value { Some(text) } else { None }
     }
 
     #[inline(always)]
-    fn charge(&self, budget: &Budget<'_>) -> Result<(), Exhausted> {
-        if self.is_heap_allocated() { budget.spend(self.len() as u64) } else { Ok(()) }
+    fn blank() -> Option<&'static Self> {
+        static BLANK: Text = Text::const_new("");
+        Some(&BLANK)
+    }
+
+    #[inline(always)]
+    fn charge(&self, budget: &Budget<'_>) -> Out<()> {
+        if self.is_heap_allocated() { Ok(budget.spend(self.len() as u64)?) } else { Ok(()) }
     }
 }
 
 impl Typed for Value {
     variant!(Other);
 
+    #[inline(always)]
+    fn view<'a>(value: &'a Value, _: &'a mut Self) -> Option<&'a Self> {
+        (!matches!(value, Value::Empty)).then_some(value)
+    }
+
     fn counts_as_empty(&self) -> bool {
         matches!(self, Value::List(objects) if objects.is_empty())
     }
 
-    #[inline(always)]
-    fn view(value: &Value) -> Option<Cow<'_, Self>> {
-        (!matches!(value, Value::Empty)).then_some(Cow::Borrowed(value))
-    }
-
-    #[inline(always)]
-    fn charge(&self, budget: &Budget<'_>) -> Result<(), Exhausted> {
+    fn charge(&self, budget: &Budget<'_>) -> Out<()> {
         // Comparing objects parses them.
         const STEPS_PER_BYTE: usize = 16;
         let bytes = match self {
             Value::Object(object) => object.json().len(),
             Value::List(objects) => objects.iter().map(|object| object.json().len()).sum(),
-            Value::Enumeration(name) if name.is_heap_allocated() => name.len(),
-            _ => return Ok(()),
+            _ => 0,
         };
-        budget.spend(bytes.saturating_mul(STEPS_PER_BYTE) as u64)
+        Ok(budget.spend(bytes.saturating_mul(STEPS_PER_BYTE) as u64)?)
     }
 }

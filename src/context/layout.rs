@@ -32,6 +32,8 @@ pub(super) struct Member {
     key: Text,
     owner: usize,
     pub members: SmallVec<[u32; NARROW]>,
+    /// The [`mark`]s of its members' keys, by which most other keys are passed over at once.
+    marks: u64,
     pub slots: SmallVec<[u32; 4]>,
     /// Whether a slot wants it as an object or a list, with all that is in it.
     pub is_read_whole: bool,
@@ -119,6 +121,7 @@ impl Layout {
         let index = self.members.len();
         self.members.push(Member { key: key.into(), owner, ..Member::default() });
         self.members[owner].members.push(index as u32);
+        self.members[owner].marks |= mark(key);
         if self.members[owner].members.len() > NARROW {
             self.wide.insert((owner, key.into()), index);
         }
@@ -126,8 +129,12 @@ impl Layout {
     }
 
     /// The member of `owner` with this key, if it is read.
-    #[inline]
+    #[inline(always)]
     pub(super) fn find(&self, owner: usize, key: &str) -> Option<usize> {
+        if self.members[owner].marks & mark(key) == 0 { None } else { self.search(owner, key) }
+    }
+
+    fn search(&self, owner: usize, key: &str) -> Option<usize> {
         let members = &self.members[owner].members;
         let first = members
             .iter()
@@ -155,6 +162,12 @@ impl Layout {
     pub(crate) fn reads(&self) -> impl Iterator<Item = Read<'_>> {
         self.slots.iter().map(|slot| Read { path: self.path(slot.member), ty: slot.want.ty() })
     }
+}
+
+/// One bit that a key's length and first letter choose.
+#[inline(always)]
+fn mark(key: &str) -> u64 {
+    1 << ((key.len() * 7 + usize::from(key.bytes().next().unwrap_or(0))) % 64)
 }
 
 impl Want {

@@ -4,75 +4,135 @@ use dashu_int::IBig;
 
 use super::big::{Big, charge};
 use super::rounding::Direction;
-use super::{Decimal, MAX_INLINE_SCALE, NumberError, Rounding, TENS};
+use super::{Decimal, MAX_INLINE_SCALE, NumberError, Repr, Rounding, TENS};
 use crate::limits::Budget;
+
+/// One of the five operators.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Operation {
+    Add,
+    Subtract,
+    Multiply,
+    Divide(Rounding),
+    Remainder,
+}
 
 impl Decimal {
     /// The exact sum.
-    #[inline]
     pub fn add(&self, other: &Self, budget: &Budget<'_>) -> Result<Self, NumberError> {
-        if let Some((left, right, scale)) = self.align_narrow(other)
-            && let Some(sum) = left.checked_add(right)
-        {
-            return Ok(Self::narrow(sum, scale));
-        }
-        self.aligned(other, i128::checked_add, |left, right| left + right, budget)
+        self.applied(Operation::Add, other, budget)
     }
 
     /// The exact difference.
-    #[inline]
     pub fn sub(&self, other: &Self, budget: &Budget<'_>) -> Result<Self, NumberError> {
-        if let Some((left, right, scale)) = self.align_narrow(other)
-            && let Some(difference) = left.checked_sub(right)
-        {
-            return Ok(Self::narrow(difference, scale));
-        }
-        self.aligned(other, i128::checked_sub, |left, right| left - right, budget)
+        self.applied(Operation::Subtract, other, budget)
     }
 
     /// The exact remainder, which has the sign of `self`.
-    #[inline]
     pub fn rem(&self, divisor: &Self, budget: &Budget<'_>) -> Result<Self, NumberError> {
-        if let Some((left, right, scale)) = self.align_narrow(divisor)
-            && let Some(rest) = left.checked_rem(right)
-        {
-            return Ok(Self::narrow(rest, scale));
-        }
-        if divisor.is_zero() {
-            return Err(NumberError::DivisionByZero);
-        }
-        self.aligned(divisor, i128::checked_rem, |left, right| left % right, budget)
+        self.applied(Operation::Remainder, divisor, budget)
     }
 
     /// The exact product.
-    #[inline]
     pub fn mul(&self, other: &Self, budget: &Budget<'_>) -> Result<Self, NumberError> {
-        if let (Some((left, left_scale)), Some((right, right_scale))) =
-            (self.as_narrow(), other.as_narrow())
-            && let scale @ ..=MAX_INLINE_SCALE = left_scale + right_scale
-            && let Some(product) = left.checked_mul(right)
-        {
-            return Ok(Self::narrow(product, scale));
-        }
-        self.mul_long(other, budget)
+        self.applied(Operation::Multiply, other, budget)
     }
 
     /// The quotient, to [`Decimal::PRECISION`] significant digits.
-    #[inline]
     pub fn div(
         &self,
         divisor: &Self,
         rounding: Rounding,
         budget: &Budget<'_>,
     ) -> Result<Self, NumberError> {
-        match self.div_narrow(divisor, rounding) {
-            Some(quotient) => Ok(quotient),
-            None => self.div_long(divisor, rounding, budget),
+        self.applied(Operation::Divide(rounding), divisor, budget)
+    }
+
+    fn applied(
+        &self,
+        operation: Operation,
+        other: &Self,
+        budget: &Budget<'_>,
+    ) -> Result<Self, NumberError> {
+        let mut result = self.clone();
+        result.apply(operation, other, budget)?;
+        Ok(result)
+    }
+
+    /// Works in place, because copying a number that was just written stalls the processor.
+    #[inline(always)]
+    pub(crate) fn apply(
+        &mut self,
+        operation: Operation,
+        other: &Self,
+        budget: &Budget<'_>,
+    ) -> Result<(), NumberError> {
+        let aligned = |apply: fn(i64, i64) -> Option<i64>| {
+            self.align_narrow(other)
+                .and_then(|(left, right, scale)| Some((apply(left, right)?, scale)))
+        };
+        let narrow = match operation {
+            Operation::Add => aligned(i64::checked_add),
+            Operation::Subtract => aligned(i64::checked_sub),
+            Operation::Multiply => self.mul_narrow(other),
+            Operation::Remainder => aligned(i64::checked_rem),
+            Operation::Divide(rounding) => return self.divide(other, rounding, budget),
+        };
+        match (narrow, &mut self.0) {
+            (Some(result), Repr::Narrow { coefficient, scale }) => (*coefficient, *scale) = result,
+            _ => return self.apply_long(operation, other, budget),
         }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn mul_narrow(&self, other: &Self) -> Option<(i64, u32)> {
+        let ((left, left_scale), (right, right_scale)) = (self.as_narrow()?, other.as_narrow()?);
+        Some((left.checked_mul(right)?, left_scale + right_scale))
+            .filter(|&(_, scale)| scale <= MAX_INLINE_SCALE)
+    }
+
+    #[inline(never)]
+    fn divide(
+        &mut self,
+        divisor: &Self,
+        rounding: Rounding,
+        budget: &Budget<'_>,
+    ) -> Result<(), NumberError> {
+        match self.div_narrow(divisor, rounding) {
+            Some((coefficient, scale)) => *self = Self::inline(coefficient, scale),
+            None => return self.apply_long(Operation::Divide(rounding), divisor, budget),
+        }
+        Ok(())
+    }
+
+    #[cold]
+    fn apply_long(
+        &mut self,
+        operation: Operation,
+        other: &Self,
+        budget: &Budget<'_>,
+    ) -> Result<(), NumberError> {
+        *self = match operation {
+            Operation::Add => {
+                self.aligned(other, i128::checked_add, |left, right| left + right, budget)
+            }
+            Operation::Subtract => {
+                self.aligned(other, i128::checked_sub, |left, right| left - right, budget)
+            }
+            Operation::Multiply => self.mul_long(other, budget),
+            Operation::Divide(_) | Operation::Remainder if other.is_zero() => {
+                Err(NumberError::DivisionByZero)
+            }
+            Operation::Divide(rounding) => self.div_long(other, rounding, budget),
+            Operation::Remainder => {
+                self.aligned(other, i128::checked_rem, |left, right| left % right, budget)
+            }
+        }?;
+        Ok(())
     }
 
     /// Applies an operation to both coefficients at one scale.
-    #[cold]
     fn aligned(
         &self,
         other: &Self,
@@ -91,7 +151,6 @@ impl Decimal {
         Big::new(big(left.coefficient_at(scale), right.coefficient_at(scale)), scale).finish(budget)
     }
 
-    #[cold]
     fn mul_long(&self, other: &Self, budget: &Budget<'_>) -> Result<Self, NumberError> {
         if let Some(product) = self.mul_by_narrow(other).or_else(|| other.mul_by_narrow(self)) {
             return Ok(product);
@@ -111,12 +170,12 @@ impl Decimal {
 
     /// Long division in base 10^19: the quotient has two such digits, so it takes two divisions.
     #[inline]
-    fn div_narrow(&self, divisor: &Self, rounding: Rounding) -> Option<Self> {
+    fn div_narrow(&self, divisor: &Self, rounding: Rounding) -> Option<(i128, u32)> {
         const BASE: u64 = 10_u64.pow(19);
         let ((top, top_scale), (bottom, bottom_scale)) = (self.as_narrow()?, divisor.as_narrow()?);
         let negative = (top < 0) != (bottom < 0);
         let (bottom, bottom_zeros) = fill_word(bottom)?;
-        let Some((top, top_zeros)) = fill_word(top) else { return Some(Self::ZERO) };
+        let Some((top, top_zeros)) = fill_word(top) else { return Some((0, 0)) };
         let step = |dividend: u64, factor: u64| {
             let dividend = u128::from(dividend) * u128::from(factor);
             let digit = (dividend / u128::from(bottom)) as u64;
@@ -136,19 +195,15 @@ impl Decimal {
             (i128::from(high) * i128::from(BASE) + i128::from(low + u64::from(grows)), scale + 19)
         };
         (scale <= MAX_INLINE_SCALE)
-            .then(|| Self::inline(if negative { -magnitude } else { magnitude }, scale))
+            .then_some((if negative { -magnitude } else { magnitude }, scale))
     }
 
-    #[cold]
     fn div_long(
         &self,
         divisor: &Self,
         rounding: Rounding,
         budget: &Budget<'_>,
     ) -> Result<Self, NumberError> {
-        if divisor.is_zero() {
-            return Err(NumberError::DivisionByZero);
-        }
         let (top, bottom) = (self.to_big(), divisor.to_big());
         charge(top.length() + bottom.length(), budget)?;
         top.div(&bottom, rounding).finish(budget)

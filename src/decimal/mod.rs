@@ -9,6 +9,7 @@ mod text;
 use std::cmp::Ordering;
 use std::sync::Arc;
 
+pub(crate) use self::arithmetic::Operation;
 use self::big::Big;
 pub use self::rounding::Rounding;
 use crate::limits::{Budget, Exhausted};
@@ -147,7 +148,7 @@ impl Decimal {
     }
 
     /// Both coefficients at one scale, and that scale, if 64 bits hold them.
-    #[inline]
+    #[inline(always)]
     fn align_narrow(&self, other: &Self) -> Option<(i64, i64, u32)> {
         let ((left, left_scale), (right, right_scale)) = (self.as_narrow()?, other.as_narrow()?);
         let raise = |value: i64, by: u32| value.checked_mul(*TENS[..19].get(by as usize)? as i64);
@@ -276,7 +277,7 @@ impl From<i128> for Decimal {
 }
 
 impl Ord for Decimal {
-    #[inline]
+    #[inline(always)]
     fn cmp(&self, other: &Self) -> Ordering {
         match self.align_narrow(other) {
             Some((left, right, _)) => left.cmp(&right),

@@ -5,9 +5,8 @@ use std::sync::Arc;
 
 use super::Engine;
 use super::lower::Lowering;
-use crate::code::{Code, EvalError, Frame, Typed};
+use crate::code::{Code, EvalError, Frame};
 use crate::context::{Bound, Context, Layout, Read};
-use crate::decimal::Decimal;
 use crate::schema::Type;
 use crate::syntax::Expr;
 use crate::time::{Instant, Zone};
@@ -28,11 +27,8 @@ impl Expression {
     /// Compiles a tree that has passed the checker.
     pub(super) fn new(engine: &Engine, source: &str, tree: &Expr<'_>, expected: &Type) -> Self {
         let mut lowering = Lowering::new(engine);
-        let code = lowering.lower(tree).code;
-        let (code, ty) = match expected {
-            Type::Decimal => (Decimal::node(code).into(), Type::Decimal),
-            _ => (code, tree.ty.clone()),
-        };
+        let ty = if *expected == Type::Decimal { Type::Decimal } else { tree.ty.clone() };
+        let code = lowering.lower(tree).code.of_type(&ty);
         Self(Arc::new(Program { code, layout: lowering.layout, source: source.into(), ty }))
     }
 

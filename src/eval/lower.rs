@@ -99,7 +99,7 @@ impl<'e> Lowering<'e> {
             (call.name, &call.arguments[..])
             && let Some(slot) = self.slot(list, Want::Count)
         {
-            return Node::<i64>::Slot(slot).or(0).into();
+            return Node::<i64>::Slot(slot).or_default().into();
         }
         let mut arguments = SmallVec::new();
         for argument in &call.arguments {
@@ -140,13 +140,13 @@ impl<'e> Lowering<'e> {
             && lowered.iter().all(|(condition, value)| {
                 condition.node.constant().and(value.constant()).is_some()
             });
-        let node = Node::run(move |frame| {
+        let node = Node::write(move |frame, out| {
             for (condition, value) in &lowered {
-                if *condition.required(frame)? {
-                    return value.take(frame);
+                if condition.value(frame)? {
+                    return value.put(frame, out);
                 }
             }
-            otherwise.take(frame)
+            otherwise.put(frame, out)
         });
         self.fold(node.into(), is_fixed)
     }

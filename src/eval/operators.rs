@@ -1,17 +1,18 @@
 //! The code of the operators. A chain is one loop, however long it is.
 
-use std::borrow::Cow;
 use std::cmp::Ordering;
 
 use super::lower::Lowering;
 use crate::code::{Code, Frame, Node, Operand, Out, Piece, Spelled, Stop, Typed, for_any_type};
 use crate::context::Want;
-use crate::decimal::{Decimal, NumberError, Rounding};
+use crate::decimal::{Decimal, NumberError, Operation, Rounding};
 use crate::diagnostic::Span;
 use crate::schema::Type;
 use crate::syntax::{Expr, Link, Operator, Precedence};
 use crate::time::Instant;
 use crate::value::Text;
+
+const LIKELY_BYTES_IN_A_PART: usize = 8;
 
 impl Lowering<'_> {
     pub fn negation(&mut self, operand: &Expr<'_>, span: Span) -> Code {
@@ -23,7 +24,7 @@ impl Lowering<'_> {
     pub fn not(&mut self, operand: &Expr<'_>) -> Code {
         let operand = self.lower(operand).typed::<bool>();
         let is_fixed = operand.node.constant().is_some();
-        self.fold(Node::run(move |frame| Ok(!*operand.required(frame)?)).into(), is_fixed)
+        self.fold(Node::run(move |frame| Ok(!operand.value(frame)?)).into(), is_fixed)
     }
 
     pub fn chain(&mut self, first: &Expr<'_>, links: &[Link<'_>]) -> Code {
@@ -45,7 +46,7 @@ impl Lowering<'_> {
         let is_fixed = operands.iter().all(|operand| operand.node.constant().is_some());
         let node = Node::run(move |frame| {
             for operand in &operands {
-                if *operand.required(frame)? == decisive {
+                if operand.value(frame)? == decisive {
                     return Ok(decisive);
                 }
             }
@@ -91,8 +92,8 @@ impl Lowering<'_> {
             // An `if` whose every branch is `empty` can still fail in a condition.
             nothing => {
                 let test = bool::node(test);
-                Node::run(move |frame| {
-                    nothing.value(frame).map_err(Stop::from).and_then(|_| test.take(frame))
+                Node::write(move |frame, out| {
+                    nothing.value(frame).map_err(Stop::from).and_then(|_| test.put(frame, out))
                 })
                 .into()
             }
@@ -141,7 +142,7 @@ impl Lowering<'_> {
 
 fn is_empty<T: Typed>(value: Node<T>, wants_empty: bool) -> Node<bool> {
     Node::run(move |frame| {
-        Ok(value.optional(frame)?.is_none_or(|value| value.counts_as_empty()) == wants_empty)
+        Ok(value.optional(frame, &mut T::default())?.is_none_or(T::counts_as_empty) == wants_empty)
     })
 }
 
@@ -167,7 +168,11 @@ fn compare(left: Piece, operator: Operator, right: Piece, ty: &Type) -> Node<boo
 }
 
 fn equality<T: Typed>(left: Node<T>, right: Node<T>, wants_equal: bool) -> Node<bool> {
-    Node::run(move |frame| Ok((left.optional(frame)? == right.optional(frame)?) == wants_equal))
+    Node::run(move |frame| {
+        Ok((left.optional(frame, &mut T::default())?
+            == right.optional(frame, &mut T::default())?)
+            == wants_equal)
+    })
 }
 
 fn ordering<T: Typed>(
@@ -178,64 +183,61 @@ fn ordering<T: Typed>(
 ) -> Node<bool> {
     let (left, right) = (left.typed::<T>(), right.typed::<T>());
     Node::run(move |frame| {
-        Ok(holds[(order(&*left.required(frame)?, &*right.required(frame)?) as i8 + 1) as usize])
+        Ok(holds[(order(
+            left.required(frame, &mut T::default())?,
+            right.required(frame, &mut T::default())?,
+        ) as i8
+            + 1) as usize])
     })
 }
 
 trait Number: Typed {
-    fn apply(
-        &self,
-        operator: Operator,
-        other: &Self,
-        rounding: Rounding,
-        frame: &Frame<'_>,
-    ) -> Out<Self>;
+    fn apply(&mut self, operation: Operation, other: &Self, frame: &Frame<'_>) -> Out<()>;
 }
 
 impl Number for i64 {
     #[inline(always)]
-    fn apply(&self, operator: Operator, &other: &Self, _: Rounding, _: &Frame<'_>) -> Out<Self> {
-        let result = match operator {
-            Operator::Add => self.checked_add(other),
-            Operator::Subtract => self.checked_sub(other),
-            Operator::Multiply => self.checked_mul(other),
+    fn apply(&mut self, operation: Operation, &other: &Self, _: &Frame<'_>) -> Out<()> {
+        let result = match operation {
+            Operation::Add => self.checked_add(other),
+            Operation::Subtract => self.checked_sub(other),
+            Operation::Multiply => self.checked_mul(other),
+            // Division gives a Decimal, so this is `mod`.
             _ if other == 0 => return Err(NumberError::DivisionByZero.into()),
             _ => Some(self.wrapping_rem(other)),
         };
-        result.ok_or_else(Stop::overflow)
+        result.map(|result| *self = result).ok_or_else(Stop::overflow)
     }
 }
 
 impl Number for Decimal {
     #[inline(always)]
-    fn apply(
-        &self,
-        operator: Operator,
-        other: &Self,
-        rounding: Rounding,
-        frame: &Frame<'_>,
-    ) -> Out<Self> {
-        Ok(match operator {
-            Operator::Add => self.add(other, &frame.budget),
-            Operator::Subtract => self.sub(other, &frame.budget),
-            Operator::Multiply => self.mul(other, &frame.budget),
-            Operator::Divide => self.div(other, rounding, &frame.budget),
-            _ => self.rem(other, &frame.budget),
-        }?)
+    fn apply(&mut self, operation: Operation, other: &Self, frame: &Frame<'_>) -> Out<()> {
+        Ok(self.apply(operation, other, &frame.budget)?)
     }
 }
 
 fn calculation<T: Number>(first: Piece, rest: Vec<(Operator, Piece)>, rounding: Rounding) -> Code {
+    let operation = |operator: Operator| match operator {
+        Operator::Add => Operation::Add,
+        Operator::Subtract => Operation::Subtract,
+        Operator::Multiply => Operation::Multiply,
+        Operator::Divide => Operation::Divide(rounding),
+        _ => Operation::Remainder,
+    };
     let first = first.typed::<T>();
-    let rest: Vec<(Operator, Operand<T>)> =
-        rest.into_iter().map(|(operator, operand)| (operator, operand.typed())).collect();
-    Node::run(move |frame| {
-        let mut result = first.required(frame).map(Cow::into_owned)?;
-        for (operator, operand) in &rest {
-            let next = result.apply(*operator, &*operand.required(frame)?, rounding, frame);
-            result = next.map_err(|stop| stop.at(first.span.to(operand.span)))?;
+    let rest: Vec<(Operation, Operand<T>)> = rest
+        .into_iter()
+        .map(|(operator, operand)| (operation(operator), operand.typed()))
+        .collect();
+    Node::write(move |frame, result: &mut T| {
+        first.node.put(frame, result).map_err(|stop| stop.required_at(&first.span))?;
+        for (operation, operand) in &rest {
+            result
+                .apply(*operation, operand.required(frame, &mut T::default())?, frame)
+                .map_err(|stop| stop.at(first.span.to(operand.span)))?;
         }
-        Ok(result)
+        Ok(())
     })
     .into()
 }
@@ -244,21 +246,28 @@ fn calculation<T: Number>(first: Piece, rest: Vec<(Operator, Piece)>, rounding: 
 fn concatenation(parts: Vec<Code>, span: Span) -> Code {
     #[inline(always)]
     fn append<T: Spelled>(part: &Node<T>, frame: &Frame<'_>, out: &mut Text) -> Out<()> {
-        part.optional(frame)?.map_or(Ok(()), |value| value.spell(frame, out))
+        part.optional(frame, &mut T::default())?.map_or(Ok(()), |value| value.spell(frame, out))
     }
-    Node::run(move |frame| {
-        let mut text = Text::default();
+    // Growing past the inline bytes costs a copy, which room for the likely length spares.
+    let literal = |part: &Code| {
+        if let Code::String(Node::Const(text)) = part { text.len() } else { LIKELY_BYTES_IN_A_PART }
+    };
+    let likely: usize = parts.iter().map(literal).sum();
+    Node::write(move |frame, text: &mut Text| {
+        if likely > size_of::<Text>() {
+            *text = Text::with_capacity(2 * likely);
+        }
         for part in &parts {
             match part {
-                Code::String(part) => append(part, frame, &mut text),
-                Code::Integer(part) => append(part, frame, &mut text),
-                Code::Decimal(part) => append(part, frame, &mut text),
+                Code::String(part) => append(part, frame, text),
+                Code::Integer(part) => append(part, frame, text),
+                Code::Decimal(part) => append(part, frame, text),
                 Code::Empty => Ok(()),
                 _ => Err(Stop::internal()),
             }
             .map_err(|stop| stop.at(span))?;
         }
-        Ok(text)
+        Ok(())
     })
     .into()
 }

@@ -1,7 +1,5 @@
 //! Functions between text and the other types, and those about objects.
 
-use std::borrow::Cow;
-
 use super::{Function, Reads, Role, Site, param, pattern};
 use crate::code::{Code, Frame, Node, Operand, Out, Spelled, Stop, Typed};
 use crate::decimal::{Decimal, NumberError};
@@ -132,12 +130,11 @@ fn written<T: Typed>(
     write: impl Fn(&Frame<'_>, &T, &mut Text) -> Out<()> + Send + Sync + 'static,
 ) -> Code {
     let value = site.next::<T>();
-    site.run(move |frame| {
-        let mut text = Text::default();
-        if let Some(value) = value.node.optional(frame)? {
-            write(frame, &value, &mut text)?;
-        }
-        Ok(text)
+    site.write(move |frame, text| {
+        value
+            .node
+            .optional(frame, &mut T::default())?
+            .map_or(Ok(()), |value| write(frame, value, text))
     })
 }
 
@@ -146,16 +143,16 @@ fn spell<T: Spelled>(site: Site<'_>) -> Code {
 }
 
 fn key(site: Site<'_>) -> Code {
-    written(site, |_, value: &Value, out| {
-        out.push_str(split_enumeration(value.as_str().unwrap_or_default()).1);
+    written(site, |_, value: &Text, out| {
+        out.push_str(split_enumeration(value).1);
         Ok(())
     })
 }
 
 fn caption(site: Site<'_>) -> Code {
     let schema = site.schema.clone();
-    written(site, move |_, value: &Value, out| {
-        let (enumeration, key) = split_enumeration(value.as_str().unwrap_or_default());
+    written(site, move |_, value: &Text, out| {
+        let (enumeration, key) = split_enumeration(value);
         out.push_str(
             schema
                 .enumerations
@@ -180,13 +177,12 @@ fn format_date(mut site: Site<'_>, default: &'static str) -> Code {
     let (date, pattern) = (site.next::<Instant>(), site.next_or(Text::const_new(default)));
     let pattern = site.prepared(pattern, |text, budget| DatePattern::new(text, budget.limits));
     let (clock, first_day) = (site.clock(), site.settings.first_day_of_week);
-    site.run(move |frame| {
-        let (date, mut text) = (*date.required(frame)?, Text::default());
+    site.write(move |frame, text: &mut Text| {
+        let date = date.value(frame)?;
         pattern.with(frame, |pattern| {
-            pattern.format(date, clock.zone(frame), first_day, &mut text);
+            pattern.format(date, clock.zone(frame), first_day, text);
             frame.allow_string(text.len())
-        })?;
-        Ok(text)
+        })
     })
 }
 
@@ -196,15 +192,15 @@ fn format_decimal(mut site: Site<'_>) -> Code {
     let pattern = site.prepared(pattern, |text, budget| NumberPattern::new(text, budget.limits));
     let symbols = site.prepared(language, |tag, _| Symbols::for_language(tag));
     let rounding = site.settings.rounding;
-    site.run(move |frame| {
-        let (number, mut text) = (number.required(frame)?, Text::default());
+    site.write(move |frame, text: &mut Text| {
+        let spare = &mut Decimal::default();
+        let number = number.required(frame, spare)?;
         pattern.with(frame, |pattern| {
             symbols.with(frame, |&symbols| {
-                Ok(pattern.format(&number, symbols, rounding, &frame.budget, &mut text)?)
+                Ok(pattern.format(number, symbols, rounding, &frame.budget, text)?)
             })
         })?;
-        frame.allow_string(text.len())?;
-        Ok(text)
+        frame.allow_string(text.len())
     })
 }
 
@@ -217,19 +213,22 @@ fn parse<T: Typed>(
 ) -> Code {
     let default = site.optional::<T>();
     site.run(move |frame| {
-        let given = text.node.optional(frame)?;
-        let value =
-            read(frame, given.as_deref().map_or("", Text::as_str))?.filter(|_| given.is_some());
+        let (spare, spare_default) = (&mut Text::default(), &mut T::default());
+        let given = text.node.optional(frame, spare)?;
+        let value = read(frame, given.map_or("", Text::as_str))?.filter(|_| given.is_some());
         match (
             value,
-            default.as_ref().map(|default| default.node.optional(frame)).transpose()?,
+            default
+                .as_ref()
+                .map(|default| default.node.optional(frame, spare_default))
+                .transpose()?,
             given,
         ) {
             (Some(value), ..) => Ok(value),
-            (None, Some(default), _) => default.map(Cow::into_owned).ok_or(Stop::Empty),
-            (None, None, None) => Err(Stop::Empty.required_at(text.span)),
+            (None, Some(default), _) => default.cloned().ok_or(Stop::Empty),
+            (None, None, None) => Err(Stop::Empty.required_at(&text.span)),
             (None, None, Some(given)) => Err(Stop::bad_value(
-                format!("{} cannot be read as {wanted}", quoted(&given)),
+                format!("{} cannot be read as {wanted}", quoted(given)),
                 "give a default as the last argument",
             )),
         }

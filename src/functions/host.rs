@@ -1,6 +1,5 @@
 //! The host's own functions: plain Rust closures, with signatures taken from their types.
 
-use std::borrow::Cow;
 use std::fmt::Display;
 use std::sync::Arc;
 
@@ -154,7 +153,7 @@ impl Function {
         let params: Vec<_> = declared.params.iter().map(|ty| param("", ty.clone())).collect();
         let called: Arc<str> = name.into();
         Self::new("The host's", name, "A function of the host application.").reads(Reads::More).takes(params, declared.returns.clone(), move |mut site| {
-            let widened = |(piece, ty): (Piece, &Type)| if *ty == Type::Decimal { Decimal::node(piece.code).into() } else { piece.code };
+            let widened = |(piece, ty): (Piece, &Type)| piece.code.of_type(ty);
             let arguments: Vec<_> = site.arguments.by_ref().zip(&declared.params).map(widened).collect();
             let (body, called) = (body.clone(), called.clone());
             for_any_type!(declared.returns, T => site.run(move |frame| {
@@ -165,7 +164,7 @@ impl Function {
                 let failed = |cause: String| EvalError::new(&codes::HOST_FAILED, format!("`{called}` failed: {cause}"), "see the host's function");
                 match body(&mut values).map_err(failed)? {
                     Value::Empty => Err(Stop::Empty),
-                    value => Ok(T::view(&value).map(Cow::into_owned).ok_or_else(|| failed(format!("it gave {}", value.ty().described())))?),
+                    value => Ok(T::view(&value, &mut T::default()).cloned().ok_or_else(|| failed(format!("it gave {}", value.ty().described())))?),
                 }
             }))
         })

@@ -91,12 +91,15 @@ fn extreme<const LARGEST: bool>(function: Function) -> Function {
 fn pick<T: Typed + Ord, const LARGEST: bool>(mut site: Site<'_>) -> Code {
     let first = site.next::<T>();
     let rest: Vec<Operand<T>> = std::iter::from_fn(|| site.optional()).collect();
-    site.run(move |frame| {
-        let mut best = first.required(frame)?;
+    site.write(move |frame, best: &mut T| {
+        first.node.put(frame, best).map_err(|stop| stop.required_at(&first.span))?;
         for operand in &rest {
-            let next = operand.required(frame)?;
-            best = if LARGEST { best.max(next) } else { best.min(next) };
+            let spare = &mut T::default();
+            let next = operand.required(frame, spare)?;
+            if (*next > *best) == LARGEST {
+                *best = next.clone();
+            }
         }
-        Ok(best.into_owned())
+        Ok(())
     })
 }

@@ -60,12 +60,20 @@ impl Site<'_> {
     }
 
     /// The call's code. A failure without a place of its own gets the call's.
+    pub(super) fn write<R: Typed>(
+        self,
+        body: impl Fn(&Frame<'_>, &mut R) -> Out<()> + Send + Sync + 'static,
+    ) -> Code {
+        let span = self.span;
+        Node::write(move |frame, out| body(frame, out).map_err(|stop| stop.at(span))).into()
+    }
+
+    /// The same, for a body that returns its result.
     pub(super) fn run<R: Typed>(
         self,
         body: impl Fn(&Frame<'_>) -> Out<R> + Send + Sync + 'static,
     ) -> Code {
-        let span = self.span;
-        Node::run(move |frame| body(frame).map_err(|stop| stop.at(span))).into()
+        self.write(move |frame, out| body(frame).map(|result| *out = result))
     }
 
     /// The code of a function of one argument.
@@ -74,7 +82,7 @@ impl Site<'_> {
         body: impl Fn(&Frame<'_>, &A) -> Out<R> + Send + Sync + 'static,
     ) -> Code {
         let only = self.next::<A>();
-        self.run(move |frame| body(frame, &*only.argument(frame)?))
+        self.run(move |frame| body(frame, only.argument(frame, &mut A::default())?))
     }
 
     /// The code of a function of two arguments.
@@ -83,7 +91,13 @@ impl Site<'_> {
         body: impl Fn(&Frame<'_>, &A, &B) -> Out<R> + Send + Sync + 'static,
     ) -> Code {
         let (first, second) = (self.next::<A>(), self.next::<B>());
-        self.run(move |frame| body(frame, &*first.argument(frame)?, &*second.argument(frame)?))
+        self.run(move |frame| {
+            body(
+                frame,
+                first.argument(frame, &mut A::default())?,
+                second.argument(frame, &mut B::default())?,
+            )
+        })
     }
 
     /// A text argument that is prepared before use: now, if it is a constant.
@@ -117,7 +131,7 @@ impl<P> Prepared<P> {
             Self::Fixed(fixed) => fixed,
             Self::Varying { text, prepare, latest } => {
                 let fresh = |source: &str| prepare(source, &frame.budget);
-                varying = reuse(latest, &*text.required(frame)?, fresh)
+                varying = reuse(latest, text.required(frame, &mut Text::default())?, fresh)
                     .map_err(|stop| stop.at(text.span))?;
                 &varying
             }

@@ -35,8 +35,9 @@ pub(super) fn all() -> Vec<Function> {
             .takes([text(), param("start", Type::Integer), param("length", Type::Integer)], Type::String, |mut site| {
                 let (text, start, count) = (site.next::<Text>(), site.next::<i64>(), site.optional::<i64>());
                 site.run(move |frame| {
-                    let (text, start) = (text.argument(frame)?, *start.required(frame)?);
-                    substring(&text, start, count.as_ref().map(|count| count.required(frame).map(|count| *count)).transpose()?)
+                    let spare = &mut Text::default();
+                    let (text, start) = (text.argument(frame, spare)?, start.value(frame)?);
+                    substring(text, start, count.as_ref().map(|count| count.value(frame)).transpose()?)
                 })
             })
             .optional(1)
@@ -50,7 +51,7 @@ pub(super) fn all() -> Vec<Function> {
             .optional(1)
             .example("findLast('banana', 'an')", "3"),
         function("contains", "Whether the text holds the part, in the same letter case.")
-            .takes([text(), part()], Type::Boolean, |site| site.two(|_, text: &Text, part: &Text| Ok(text.contains(part.as_str()))))
+            .takes([text(), part()], Type::Boolean, |site| site.two(|_, text: &Text, part: &Text| Ok(position(text, part).is_some())))
             .example("contains('workflow', 'flow')", "true"),
         function("startsWith", "Whether the text starts with the part.")
             .takes([text(), part()], Type::Boolean, |site| site.two(|_, text: &Text, part: &Text| Ok(text.starts_with(part.as_str()))))
@@ -59,15 +60,16 @@ pub(super) fn all() -> Vec<Function> {
             .takes([text(), part()], Type::Boolean, |site| site.two(|_, text: &Text, part: &Text| Ok(text.ends_with(part.as_str()))))
             .example("endsWith('workflow', 'flow')", "true"),
         function("trim", "The text without spaces and control characters at its ends. `''` for `empty`.")
-            .takes([text()], Type::String, |site| site.one(|_, text: &Text| Ok(Text::new(text.trim_matches(|edge| edge <= ' ')))))
+            .takes([text()], Type::String, |site| site.one(|_, text: &Text| Ok(trim(text))))
             .example("trim('  due  ')", "due"),
         function("isMatch", "Whether the whole text matches a Java regular expression.")
             .takes([text(), regex()], Type::Boolean, |mut site| {
                 let (text, regex) = (site.next::<Text>(), site.next());
                 let regex = site.prepared(regex, Regex::whole);
                 site.run(move |frame| {
-                    let text = text.argument(frame)?;
-                    regex.with(frame, |regex| Ok(regex.is_match(&text, &frame.budget)?))
+                    let spare = &mut Text::default();
+let text = text.argument(frame, spare)?;
+                    regex.with(frame, |regex| Ok(regex.is_match(text, &frame.budget)?))
                 })
             })
             .example(r"isMatch('1234 AB', '\d{4} ?[A-Z][A-Z]')", "true"),
@@ -86,9 +88,15 @@ pub(super) fn all() -> Vec<Function> {
     ]
 }
 
+#[inline]
+fn trim(text: &Text) -> Text {
+    let trimmed = text.trim_matches(|edge| edge <= ' ');
+    if trimmed.len() == text.len() { text.clone() } else { Text::new(trimmed) }
+}
+
 fn list_length(mut site: Site<'_>) -> Code {
     let list = site.next::<Value>();
-    site.run(move |frame| match list.node.optional(frame)?.as_deref() {
+    site.run(move |frame| match list.node.optional(frame, &mut Value::Empty)? {
         Some(Value::List(objects)) => Ok(objects.len() as i64),
         _ => Ok(0),
     })
@@ -119,9 +127,15 @@ fn replace(mut site: Site<'_>, most: usize) -> Code {
     let (text, regex, with) = (site.next::<Text>(), site.next(), site.next::<Text>());
     let regex = site.prepared(regex, Regex::anywhere);
     site.run(move |frame| {
-        let text = text.argument(frame)?;
+        let spare = &mut Text::default();
+        let text = text.argument(frame, spare)?;
         regex.with(frame, |regex| {
-            Ok(regex.replace(&text, &with.argument(frame)?, most, &frame.budget)?)
+            Ok(regex.replace(
+                text,
+                with.argument(frame, &mut Text::default())?,
+                most,
+                &frame.budget,
+            )?)
         })
     })
 }
@@ -129,7 +143,11 @@ fn replace(mut site: Site<'_>, most: usize) -> Code {
 fn search(mut site: Site<'_>, default: i64, locate: fn(&str, &str, i64) -> i64) -> Code {
     let (text, part, limit) = (site.next::<Text>(), site.next::<Text>(), site.next_or(default));
     site.run(move |frame| {
-        Ok(locate(&text.argument(frame)?, &part.argument(frame)?, *limit.required(frame)?))
+        Ok(locate(
+            text.argument(frame, &mut Text::default())?,
+            part.argument(frame, &mut Text::default())?,
+            limit.value(frame)?,
+        ))
     })
 }
 
@@ -182,13 +200,29 @@ fn substring(text: &str, start: i64, count: Option<i64>) -> Out<Text> {
     }
 }
 
+/// The byte offset of the first match. A short text is scanned before a searcher could be set up.
+#[inline]
+fn position(text: &str, part: &str) -> Option<usize> {
+    const SHORT: usize = 64;
+    let (text, part) = (text.as_bytes(), part.as_bytes());
+    match (part.first(), part.last()) {
+        (Some(first), Some(last)) if text.len() < SHORT => {
+            text.windows(part.len()).position(|window| {
+                window.first() == Some(first)
+                    && window.last() == Some(last)
+                    && (part.len() <= 2 || window == part)
+            })
+        }
+        _ => memchr::memmem::find(text, part),
+    }
+}
+
 fn find(text: &str, part: &str, from: i64) -> i64 {
     if part.is_empty() {
         return from.clamp(0, units(text));
     }
     let start = offset(text, from).unwrap_or_else(|pair| text.ceil_char_boundary(pair + 1));
-    memchr::memmem::find(&text.as_bytes()[start..], part.as_bytes())
-        .map_or(-1, |at| units(&text[..start + at]))
+    position(&text[start..], part).map_or(-1, |at| units(&text[..start + at]))
 }
 
 fn find_last(text: &str, part: &str, last: i64) -> i64 {

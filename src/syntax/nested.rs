@@ -156,11 +156,7 @@ impl<'s> Builder<'s, '_> {
         for part in pair.into_inner() {
             if part.as_rule() != Rule::expression {
                 keyword = part.as_rule();
-                let word = Span::new(
-                    part.as_span().start(),
-                    part.as_span().start() + part.as_str().trim_ascii_end().len(),
-                );
-                self.branch_keyword(keyword, word, &mut without_then);
+                self.branch_keyword(keyword, span_of(&part), &mut without_then);
                 continue;
             }
             let expr = self.expression(part);
