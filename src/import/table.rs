@@ -182,9 +182,12 @@ impl<'a> Reader<'a> {
         }
         let start = span.start + raw.len() - inner.len();
         let inner = inner.strip_suffix(quote).unwrap_or(inner);
+        // There is no telling what was salvaged from a bad escape, so such a text is taken as spelled.
+        let has_escapes = quote.starts_with('"') && !self.is_broken_in(span);
+        let value = if has_escapes { value } else { inner };
         let value =
             if inner.contains("\r\n") { value.replace("\r\n", "\n") } else { value.to_owned() };
-        if quote.starts_with('"') {
+        if has_escapes {
             Text::aligned(value, (inner, start), Quoting::Toml(quote), escape)
         } else {
             Text::aligned(value, (inner, start), Quoting::Toml(quote), |_| None)

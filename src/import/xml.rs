@@ -151,8 +151,8 @@ impl Places<'_> {
     pub(super) fn content(self, element: Node<'_, '_>) -> Text {
         let texts = element.children().filter(Node::is_text);
         let whole = self.span(element.range());
-        let start = element.first_child().map_or(whole.end, |first| self.span(first.range()).start);
-        let end = whole.of(self.source).rfind('<').map_or(start, |end_tag| whole.start + end_tag);
+        let end = whole.of(self.source).rfind("</").map_or(whole.end, |tag| whole.start + tag);
+        let start = element.first_child().map_or(end, |first| self.span(first.range()).start);
         let value = texts.filter_map(|text| text.text()).collect();
         let text = self.text(value, Span::new(start, end.max(start)));
         text.part(text.as_str().trim())

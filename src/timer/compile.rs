@@ -131,6 +131,9 @@ impl<'a> Compiler<'a> {
         let stated = self.stated();
         let (name, foreign) = (&stated.name, self.workflow.foreign);
         if stated.form == Form::None || foreign && stated.text.as_str().trim().is_empty() {
+            if stated.form != Form::None {
+                self.site(&stated.text, Expects::Schedule(stated.form));
+            }
             if !stated.faulty {
                 let (code, help) = if foreign {
                     (&codes::EMPTY_TIMER, "it never fires; give it a `timeDuration` such as `PT1H`")
