@@ -35,10 +35,13 @@ impl<'a> Excerpt<'a> {
             None => before.to_owned(),
         };
         let [start, marked, after] = [&text, marked, after].map(super::output::printable);
-        text = format!(
-            "{start}{marked}{after}{}",
-            if shown.len() < rest.len() { "…\n" } else { " \n" }
-        );
+        let end = match (shown.len() < rest.len(), rest.is_empty()) {
+            (true, _) => "…",
+            // Something that is missing at the end of the line needs a place to be marked.
+            (_, true) => " ",
+            _ => "",
+        };
+        text = format!("{start}{marked}{after}{end}\n");
         let marked = (start.len(), marked.len().max(usize::from(after.is_empty()))).into();
         Self { diagnostic, name, line, column: before.chars().count(), text, marked }
     }
