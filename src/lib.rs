@@ -66,6 +66,7 @@ pub static CODES: &[(&str, &[&diagnostic::Code])] = &[
     ("Schedules", schedule::codes::ALL),
     ("Timers", timer::codes::ALL),
     ("Files", import::codes::ALL),
+    ("Tests", simulate::codes::ALL),
 ];
 
 /// The Rust examples of the manual run as doctests.

@@ -57,3 +57,17 @@ fn links_lead_to_files() {
         }
     }
 }
+
+#[test]
+fn every_page_with_rust_is_a_doctest() {
+    let root = std::fs::read_to_string("src/lib.rs").unwrap();
+    for (page, _) in pages().into_iter().filter(|(_, text)| text.contains("```rust")) {
+        assert!(root.contains(page.file_name().unwrap().to_str().unwrap()), "{}", page.display());
+    }
+}
+
+#[test]
+fn the_readme_shows_the_file_that_it_simulates() {
+    let [readme, example] = ["README.md", "examples/expenses.timers.toml"].map(|path| std::fs::read_to_string(path).unwrap());
+    assert!(readme.contains(&example));
+}
