@@ -212,8 +212,19 @@ impl Canvas {
                 self.text("note", (left + width / 2.0, y + 4.0), "middle", state.name());
             }
         }
-        for (row, (key, lane)) in (1..).zip(group.ordered_lanes()) {
-            self.lane(key, lane, group.zone.unwrap_or(self.zone), y + f64::from(row) * ROW);
+        let lanes = group.ordered_lanes();
+        let y_of = |row: usize| y + (row + 1) as f64 * ROW;
+        for (row, (key, lane)) in lanes.iter().enumerate() {
+            self.lane(key, lane, group.zone.unwrap_or(self.zone), y_of(row));
+        }
+        for (at, ends) in &group.aborts {
+            let rows = ends.each_ref().map(|end| lanes.iter().position(|(key, _)| *key == end));
+            if let [Some(from), Some(to)] = rows.map(|row| row.map(y_of)) {
+                self.add(&format!(r#"<path class="cause" d="M{:.1} {from}V{to}"/>"#, self.x(*at)));
+            }
+        }
+        for (row, (_, lane)) in lanes.iter().enumerate() {
+            self.marks(&lane.marks, y_of(row));
         }
     }
 
@@ -238,10 +249,10 @@ impl Canvas {
             };
             self.draw(symbol, (from, to), y, ROW);
         }
-        self.marks(&lane.marks, y);
     }
 
     fn marks(&mut self, marks: &[(Instant, Mark)], y: f64) {
+        let is_series = marks.iter().any(|(_, mark)| matches!(mark, Mark::Fired(2..)));
         let mut last_firing = f64::MIN;
         for &(at, mark) in marks {
             let x = self.x(at);
@@ -256,7 +267,7 @@ impl Canvas {
             };
             self.draw(symbol, (at, at), y, ROW);
             if let Mark::Fired(number) = mark {
-                if let Some(number) = number.filter(|&n| n < 100 && x - last_firing > 14.0) {
+                if is_series && number < 100 && x - last_firing > 14.0 {
                     self.text("count", (x, y + 3.5), "middle", &number.to_string());
                 }
                 last_firing = x;

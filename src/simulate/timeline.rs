@@ -46,6 +46,8 @@ pub(super) struct Group {
     /// When it lived, and in which state.
     pub life: Track<State>,
     pub lanes: IndexMap<LaneKey, Lane>,
+    /// Each interrupting firing, with its own lane and one that it aborted.
+    pub aborts: Vec<(Instant, [LaneKey; 2])>,
 }
 
 /// An activity, or a timer under its activity if it has one. A standalone timer is its own step.
@@ -72,8 +74,7 @@ pub(super) enum Bar {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Mark {
-    /// With its number, if it is one of a series.
-    Fired(Option<u64>),
+    Fired(u64),
     Skipped,
     Cancelled,
     Aborted,
@@ -166,11 +167,11 @@ impl Timeline {
         let group = &mut self.groups[index];
         let mark = match event.kind {
             EventKind::Fired { occurrence, aborts_activities, .. } => {
-                let repeats = workflow.timer(name).is_some_and(|timer| timer.repeat.is_some());
+                let cause = LaneKey::of_timer(&workflow, name, event.activity, event.token);
                 for activity in aborts_activities {
-                    group.abort(activity, event);
+                    group.abort(activity, event, &cause);
                 }
-                Some((event.at, Mark::Fired((repeats || occurrence > 1).then_some(occurrence))))
+                Some((event.at, Mark::Fired(occurrence)))
             }
             EventKind::Rescheduled { was, reason: Reason::Missed(_), .. } => {
                 Some((was, Mark::Skipped))
@@ -224,7 +225,7 @@ impl Group {
     }
 
     /// Marks the visits to an activity that a firing ends: its own, or else all that are open.
-    fn abort(&mut self, activity: &str, event: &Event<'_>) {
+    fn abort(&mut self, activity: &str, event: &Event<'_>, cause: &LaneKey) {
         let own = with_token(activity, event.token);
         let is_visit =
             |label: &str| label.strip_prefix(activity).is_some_and(|it| it.starts_with(" ["));
@@ -233,6 +234,7 @@ impl Group {
             let is_open = lane.bars.0.last().is_some_and(|(_, bar)| bar.is_some());
             if is_open && (label == own || event.activity.is_none() && is_visit(label)) {
                 lane.marks.push((event.at, Mark::Aborted));
+                self.aborts.push((event.at, [cause.clone(), key.clone()]));
             }
         }
     }
