@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::arming::is_one_off;
-use super::instance::{Armed, Position};
+use super::instance::{Armed, Position, Scope};
 use super::turn::{Scopes, Turn};
 use super::{EventKind, Phase, Reason, State};
 use crate::schedule::{Clock, Schedule, Series, Slot};
@@ -45,7 +45,7 @@ impl<'a> Turn<'a, '_> {
 
     /// Emits `fired`, and leaves the timer spent.
     #[inline]
-    fn announce(&mut self, index: usize, timer: &Timer, aborted: &[super::instance::Scope]) {
+    fn announce(&mut self, index: usize, timer: &Timer, aborted: &[Scope]) {
         self.instance.timers[index].phase = Phase::Spent;
         let armed = &self.instance.timers[index];
         let mut names = SmallVec::<[&str; 4]>::new();
@@ -156,12 +156,10 @@ fn position_after(
 ) -> Option<Position> {
     let series = series_of(timer, armed)?;
     if timer.repeat.is_none() && armed.position().is_none() {
-        // A deploy has brought this cycle, which takes over after the pending occurrence.
-        let slot = series.first(
-            armed.due,
-            now.checked_add(i64::from(series.period().is_some()))?,
-            clock,
-        )?;
+        // A deploy has brought this cycle, which takes over after the pending occurrence. Only a
+        // cron line leaves out a slot at the very moment of arming by itself.
+        let armed_at = if series.period().is_some() { now.checked_add(1)? } else { now };
+        let slot = series.first(armed.due, armed_at, clock)?;
         let before = if series.has_start() { armed.fired() + 1 } else { 0 };
         let last = series.firings(slot).map(|firings| firings.saturating_add(before));
         return Some(Position { anchor: armed.due, slot, last });

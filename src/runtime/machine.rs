@@ -8,7 +8,7 @@ use indexmap::IndexMap;
 use super::instance::{Label, Name};
 use super::request::listed;
 use super::turn::Turn;
-use super::{Action, Command, Event, EventKind, Instance, Rejection, Sink, hint};
+use super::{Action, BadContext, Command, Event, EventKind, Instance, Rejection, Sink, hint};
 use crate::diagnostic::quoted;
 use crate::limits::Limits;
 use crate::time::Instant;
@@ -172,7 +172,7 @@ impl Machine {
         let version = self.version_to_start(command.workflow.as_deref())?;
         context.iter().try_for_each(|context| context.check_size(&self.limits))?;
         let instance = place.insert(Instance::new(version.label.clone(), new_run()));
-        instance.context.clone_from(context);
+        instance.context = context.as_ref().filter(|it| it.json() != "{}").cloned();
         if zone.is_some() {
             instance.status_mut().zone = *zone;
         }
@@ -290,8 +290,8 @@ fn rejected<'a>(
     }
 }
 
-impl From<super::BadContext> for Rejection {
-    fn from(cause: super::BadContext) -> Self {
+impl From<BadContext> for Rejection {
+    fn from(cause: BadContext) -> Self {
         Self(cause.to_string())
     }
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use compact_str::CompactString;
 use hashbrown::HashTable;
 
-use super::{Command, Event, Instance, Key, Machine, Queue, Rejection};
+use super::{Command, Event, Instance, Key, Machine, Queue, Rejection, Sink};
 use crate::limits::Limits;
 use crate::time::Instant;
 use crate::timer::Workflow;
@@ -216,7 +216,7 @@ impl Cell {
     }
 
     #[inline]
-    fn advance(&mut self, machine: &Machine, now: Instant, sink: &mut super::Sink<'_>) {
+    fn advance(&mut self, machine: &Machine, now: Instant, sink: &mut Sink<'_>) {
         if let Some(instance) = &mut self.instance {
             let outcome = machine.advance(&self.id, instance, now, sink);
             debug_assert!(outcome.is_ok(), "a version is forgotten only when no instance has it");

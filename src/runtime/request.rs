@@ -80,7 +80,9 @@ impl Request {
             return Err(format!("a command must be a JSON object, such as {example}"));
         }
         let Members(members) = serde_json::from_str(json).map_err(|error| {
-            format!("this is not valid JSON: {error}").replace(" at line 1 column", " at column")
+            let cause = error.to_string().replace(" at line 1 column", " at column");
+            let cause = if error.is_eof() { "it ends too soon" } else { &cause };
+            format!("this is not valid JSON: {cause}")
         })?;
         let mut keys = Keys { members, verb: "", limits };
         keys.check()?;

@@ -39,7 +39,7 @@ pub use suite::{Mismatch, Suite, Verdict, codes};
 pub use timeline::Timeline;
 
 use crate::limits::Limits;
-use crate::runtime::{Command, Event, Order, Request, Runtime};
+use crate::runtime::{Command, Event, Order, Request, Runtime, Sink};
 use crate::time::{Instant, Zone};
 use crate::timer::Workflow;
 
@@ -203,7 +203,7 @@ impl Simulation {
         at: Instant,
         cause: Option<Happening<'_>>,
         observer: &mut Observer<'_>,
-        act: impl FnOnce(&mut Runtime, &mut crate::runtime::Sink<'_>),
+        act: impl FnOnce(&mut Runtime, &mut Sink<'_>),
     ) -> Result<(), Stop> {
         self.now = Some(at);
         let mut goes_on = cause.is_none_or(|cause| observer(cause).is_continue());

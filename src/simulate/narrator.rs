@@ -17,6 +17,7 @@ pub struct Narrator {
     workflows: HashMap<CompactString, Arc<Workflow>>,
     /// Of the live instances that have one of their own.
     zones: HashMap<CompactString, Zone>,
+    outset: Option<Instant>,
     /// The day and the offset of the last heading.
     day: Option<(i64, i64)>,
     /// Whether a command or a firing has been told, which the events that follow are about.
@@ -55,7 +56,7 @@ impl Narrator {
     /// A narrator that gives times in this zone.
     pub fn new(zone: Zone) -> Self {
         let (workflows, zones) = Default::default();
-        Self { zone, workflows, zones, day: None, has_cause: false }
+        Self { zone, workflows, zones, outset: None, day: None, has_cause: false }
     }
 
     /// The sentence for a happening, if it is worth one.
@@ -66,8 +67,11 @@ impl Narrator {
                 return None;
             }
             Happening::Deploy(at, workflow) => {
-                // The first version is where the story begins, not a part of it.
-                self.workflows.insert(workflow.name.clone(), workflow.clone())?;
+                // What is deployed at the outset is where the story begins, not a part of it.
+                let earlier = self.workflows.insert(workflow.name.clone(), workflow.clone());
+                if earlier.is_none() && *self.outset.get_or_insert(at) == at {
+                    return None;
+                }
                 (at, workflow.name.as_str(), Tone::Command, "deploy a new version".to_owned())
             }
             Happening::Command(at, command) => {
