@@ -3,7 +3,7 @@
 use super::names::{is_qualified, listing, unknown};
 use super::{ANYTHING, Checker, Inferred, Untyped, codes};
 use crate::diagnostic::{Diagnostic, Span, nearest, quoted};
-use crate::schema::{Coverage, Name, Type, lookup};
+use crate::schema::{Name, Type, lookup};
 use crate::syntax::{Kinds, Step};
 
 fn is_association(step: &Step<'_>) -> bool {
@@ -50,7 +50,7 @@ impl<'s> Checker<'_, '_, 's> {
 
     fn variable(&mut self, step: &mut Step<'s>) -> Option<Type> {
         step.key = Some(step.name);
-        let trusted = || (self.scope.schema.coverage == Coverage::Nothing).then_some(Type::Unknown);
+        let trusted = || self.scope.trusts_variables().then_some(Type::Unknown);
         let found = self.scope.variable(step.name).cloned().or_else(trusted);
         if found.is_none() {
             self.report(|this| {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::functions::{self, Function};
-use crate::schema::{Name, Named, Schema, Type};
+use crate::schema::{Coverage, Name, Named, Schema, Type};
 
 /// A schema, with the variables and functions that are laid over it.
 #[derive(Clone, Debug, Default)]
@@ -25,6 +25,15 @@ impl Scope {
         let declared =
             self.schema.variables.iter().filter(|(name, _)| !self.variables.contains_key(*name));
         self.variables.iter().chain(declared)
+    }
+
+    /// Whether a variable that is not declared may exist all the same.
+    pub fn trusts_variables(&self) -> bool {
+        match self.schema.coverage {
+            Coverage::Nothing => true,
+            Coverage::Modules(_) => self.variables().all(|(_, ty)| *ty == Type::Unknown),
+            Coverage::Everything => false,
+        }
     }
 
     fn tables(&self) -> [&Named<Function>; 3] {

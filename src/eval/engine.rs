@@ -38,15 +38,20 @@ impl Engine {
         Self::default().with_schema(schema)
     }
 
-    /// The same functions and settings, with another schema.
+    /// The same functions and settings, with another schema and the settings that it states.
     pub fn with_schema(&self, schema: impl Into<Arc<Schema>>) -> Self {
         let schema: Arc<Schema> = schema.into();
         let declared = schema
             .functions
             .iter()
             .map(|(name, declared)| (name.clone(), Function::from_declaration(name, declared)));
+        let settings = Settings {
+            rounding: schema.rounding.unwrap_or(self.settings.rounding),
+            first_day_of_week: schema.first_day_of_week.unwrap_or(self.settings.first_day_of_week),
+            ..*self.settings
+        };
         let scope = Scope { declared: Arc::new(declared.collect()), schema, ..self.scope.clone() };
-        Self { scope, ..self.clone() }
+        Self { scope, ..self.clone() }.with_settings(settings)
     }
 
     /// The same engine with these variables laid over the schema's, which is not copied.

@@ -8,6 +8,8 @@ use serde::de::{self, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize};
 
 use super::{Coverage, DeclaredFunction, Name, Named, Schema, Type};
+use crate::decimal::Rounding;
+use crate::time::Weekday;
 
 type Types = IndexMap<String, String>;
 
@@ -19,6 +21,14 @@ pub struct Declarations {
     /// The modules that are described in full. Names in any other are taken on trust. Default: all.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub modules: Option<Vec<String>>,
+    /// How the app breaks a tie: `half-up` or `half-even`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "lsp", schemars(with = "Option<String>"))]
+    pub rounding: Option<Rounding>,
+    /// The day on which the app starts a week, such as `monday`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "lsp", schemars(with = "Option<String>"))]
+    pub first_day_of_week: Option<Weekday>,
     /// The type of each variable, named without the `$`.
     #[serde(skip_serializing_if = "IndexMap::is_empty")]
     pub variables: Types,
@@ -122,6 +132,8 @@ impl From<Declarations> for Schema {
                 }
                 None => Coverage::Everything,
             },
+            rounding: declared.rounding,
+            first_day_of_week: declared.first_day_of_week,
             variables: types(&declared.variables),
             entities: declared
                 .entities
@@ -168,6 +180,8 @@ impl From<Schema> for Declarations {
                 Coverage::Modules(modules) => Some(modules.iter().map(Name::to_string).collect()),
                 Coverage::Everything => None,
             },
+            rounding: schema.rounding,
+            first_day_of_week: schema.first_day_of_week,
             variables: spelled(&schema.variables),
             entities: schema
                 .entities

@@ -8,6 +8,9 @@ use serde::{Deserialize, Serialize};
 pub use declarations::{Declarations, FunctionDeclaration, Values};
 pub use types::{Name, Type};
 
+use crate::decimal::Rounding;
+use crate::time::Weekday;
+
 /// Things by name, in the order of their declaration.
 pub type Named<T> = indexmap::IndexMap<Name, T, foldhash::fast::RandomState>;
 
@@ -20,6 +23,10 @@ pub type Named<T> = indexmap::IndexMap<Name, T, foldhash::fast::RandomState>;
 pub struct Schema {
     /// Where a name that is not listed is a mistake.
     pub coverage: Coverage,
+    /// The app's rounding mode, which an engine adopts with the schema.
+    pub rounding: Option<Rounding>,
+    /// The app's first day of the week, which an engine adopts with the schema.
+    pub first_day_of_week: Option<Weekday>,
     /// Variables, without the `$`. One of [`Type::Unknown`] is taken on trust, with its members.
     pub variables: Named<Type>,
     /// Each entity's attributes and associations.
@@ -40,7 +47,7 @@ pub enum Coverage {
     /// Nothing for certain.
     #[default]
     Nothing,
-    /// All variables, and all that lies in these modules.
+    /// All that lies in these modules, and all variables once any has a type.
     Modules(Vec<Name>),
     /// Everything.
     Everything,
@@ -108,9 +115,11 @@ impl Schema {
             .take(self.generalizations.len() + 1)
     }
 
-    /// An entity's members, with those that it inherits.
+    /// An entity's members, with those that it inherits, each once.
     pub fn members<'a>(&'a self, entity: &'a Name) -> impl Iterator<Item = (&'a Name, &'a Type)> {
-        self.lineage(entity).filter_map(|entity| self.entities.get(entity)).flatten()
+        let mut seen = foldhash::HashSet::default();
+        let declared = self.lineage(entity).filter_map(|entity| self.entities.get(entity));
+        declared.flatten().filter(move |(name, _)| seen.insert(*name))
     }
 
     /// One member of an entity, under the name that the schema gives it.
