@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use duetime::diagnostic::{Located, Span};
 use duetime::import::{self, Format};
-use duetime::text::{self, LineIndex};
+use duetime::text::LineIndex;
 use duetime::{Diagnostic, Engine, Type};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
@@ -16,23 +16,29 @@ use super::load::{Levels, LoadOptions};
 use super::output::{BAD, GOOD, NOTE};
 use super::{Failure, Out, Outcome, input};
 
-/// Report every mistake in expressions, timer files, BPMN and schemas
+/// Report every mistake in expressions, timer files, BPMN, schemas and Mendix projects
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   duetime check workflows/ --deny warnings
   duetime check order.bpmn expenses.timers.toml --json
+  duetime check App.mpr --skip-marketplace
   duetime check -e 'addDays($Order/Due, 2)' --schema sales.schema.toml")]
 pub struct Args {
     /// Files, `-` for standard input, and folders, in which `.mxexpr`, `.timers.toml`,
-    /// `.schema.toml` and BPMN files are found
+    /// `.schema.toml`, BPMN and `.mpr` files are found
     #[arg(value_name = "PATH", required_unless_present_any = ["expr", "batch"])]
     paths: Vec<PathBuf>,
     /// An expression to check
     #[arg(short, long, allow_hyphen_values = true, value_parser = super::eval::expression)]
     expr: Vec<String>,
-    /// Print a diagnostic a line, each with its `file`
+    /// Print a diagnostic a line, each with its `file`, and in a project its `module`, `document`
+    /// and `activity`
     #[arg(long)]
     json: bool,
+    /// In a Mendix project, leave out the modules that came from the Marketplace
+    #[cfg(feature = "mendix")]
+    #[arg(long)]
+    skip_marketplace: bool,
     /// Answer JSON Lines on standard input: `expr`, and optionally `schema` and `type`
     #[arg(long, conflicts_with_all = ["paths", "expr"])]
     batch: bool,
@@ -47,23 +53,26 @@ pub fn run(args: &Args, out: &mut Out) -> Outcome {
     }
     let files = input::files(&args.paths, |path| Content::of_path(path).is_some())?;
     if let Some(folder) = args.paths.first().filter(|_| files.is_empty()) {
-        return Err(input::fault(folder, "there is no expression, timer file or BPMN file here"));
+        return Err(input::fault(
+            folder,
+            "there is no expression, timer file, BPMN file or project here",
+        ));
     }
     let mut findings = Findings { args, out, errors: 0, warnings: 0 };
     for source in &args.expr {
         findings.add("<expression>", source, engine.check(source, Type::Unknown).diagnostics)?;
     }
     for path in &files {
-        match read(path, &engine) {
+        #[cfg(feature = "mendix")]
+        if import::is_mendix(path) {
+            super::project::check(path, &engine, args.skip_marketplace, &mut findings)?;
+            continue;
+        }
+        match input::source(path, engine.limits()) {
             Ok(source) => {
                 findings.add(&input::name(path), &source, check(&source, path, &engine, args))?;
             }
-            Err(cause) => {
-                let message = format!("cannot read {}: {cause}", input::name(path));
-                let (code, help) = (&import::codes::UNREADABLE_FILE, "check the path and the file");
-                let mistake = Diagnostic::new(code, Span::default(), message, help);
-                findings.add(&input::name(path), "", vec![mistake])?;
-            }
+            Err(cause) => findings.unreadable(path, &cause)?,
         }
     }
     findings.conclude(files.len())
@@ -81,7 +90,11 @@ impl Content {
     /// The files that are checked in a folder.
     fn of_path(path: &Path) -> Option<Self> {
         let name = path.file_name()?.to_string_lossy().to_ascii_lowercase();
-        let endings = [(".mxexpr", Self::Expression), (".schema.toml", Self::Schema)];
+        let endings = [
+            (".mxexpr", Self::Expression),
+            (".schema.toml", Self::Schema),
+            (".mpr", Self::Workflows),
+        ];
         let by_ending = endings.into_iter().find(|(ending, _)| name.ends_with(ending));
         by_ending.map(|(_, content)| content).or(Format::of_path(path).map(|_| Self::Workflows))
     }
@@ -94,7 +107,7 @@ impl Content {
                 .any(|line| starts.iter().any(|start| line.trim_start().starts_with(start)))
         };
         if Format::of_text(source) == Format::Bpmn
-            || has_line(&["workflow ", "workflow=", "[timers"])
+            || has_line(&["workflow ", "workflow=", "[timers", "mendix ="])
         {
             Self::Workflows
         } else if source.trim_start().starts_with('{') || has_line(&["[variables", "[entities"]) {
@@ -107,14 +120,6 @@ impl Content {
     }
 }
 
-fn read(path: &Path, engine: &Engine) -> io::Result<String> {
-    let bytes = match path.to_str() {
-        Some("-") => text::read_bytes(io::stdin(), engine.limits()),
-        _ => text::read_bytes(std::fs::File::open(path)?, engine.limits()),
-    };
-    import::decode(&bytes?)
-}
-
 fn check(source: &str, path: &Path, engine: &Engine, args: &Args) -> Vec<Diagnostic> {
     match Content::of_path(path).unwrap_or_else(|| Content::of_text(source, path)) {
         Content::Expression => engine.check(source, Type::Unknown).diagnostics,
@@ -124,7 +129,7 @@ fn check(source: &str, path: &Path, engine: &Engine, args: &Args) -> Vec<Diagnos
 }
 
 /// Shows mistakes as they are found, and counts them.
-struct Findings<'a> {
+pub struct Findings<'a> {
     args: &'a Args,
     out: &'a mut Out,
     errors: usize,
@@ -132,10 +137,23 @@ struct Findings<'a> {
 }
 
 impl Findings<'_> {
-    fn add(&mut self, file: &str, source: &str, mut diagnostics: Vec<Diagnostic>) -> Outcome {
+    fn add(&mut self, file: &str, source: &str, diagnostics: Vec<Diagnostic>) -> Outcome {
+        self.add_within(file, (file, &()), source, diagnostics)
+    }
+
+    /// Adds the mistakes of a part of a file, which has a heading for people and keys for JSON.
+    pub fn add_within(
+        &mut self,
+        file: &str,
+        (heading, keys): (&str, &impl Serialize),
+        source: &str,
+        mut diagnostics: Vec<Diagnostic>,
+    ) -> Outcome {
         #[derive(Serialize)]
-        struct InFile<'a> {
+        struct InFile<'a, K> {
             file: &'a str,
+            #[serde(flatten)]
+            keys: &'a K,
             #[serde(flatten)]
             diagnostic: Located<'a>,
         }
@@ -144,11 +162,33 @@ impl Findings<'_> {
         self.errors += errors;
         self.warnings += diagnostics.len() - errors;
         if !self.args.json {
-            return self.out.diagnostics(file, source, &diagnostics);
+            return self.out.diagnostics(heading, source, &diagnostics);
         }
         let lines = LineIndex::new(source);
         let mut located = diagnostics.iter().map(|found| found.locate(&lines));
-        located.try_for_each(|diagnostic| self.out.json(&InFile { file, diagnostic }))
+        located.try_for_each(|diagnostic| self.out.json(&InFile { file, keys, diagnostic }))
+    }
+
+    pub fn unreadable(&mut self, path: &Path, cause: &io::Error) -> Outcome {
+        let message = format!("cannot read {}: {cause}", input::name(path));
+        let (code, help) = (&import::codes::UNREADABLE_FILE, "check the path and the file");
+        self.add(
+            &input::name(path),
+            "",
+            vec![Diagnostic::new(code, Span::default(), message, help)],
+        )
+    }
+
+    /// Writes a line for people, where it does not mix with JSON.
+    #[cfg(feature = "mendix")]
+    pub fn remark(&mut self, line: &str) -> Outcome {
+        let out = if self.args.json { &mut Out::stderr() } else { &mut *self.out };
+        Ok(writeln!(out, "{}", super::output::printable(line))?)
+    }
+
+    #[cfg(feature = "mendix")]
+    pub fn flush(&mut self) -> Outcome {
+        Ok(self.out.flush()?)
     }
 
     fn conclude(self, files: usize) -> Outcome {

@@ -9,13 +9,13 @@ use super::load::LoadOptions;
 use super::output::{BOLD, DIM};
 use super::{Failure, Out, Outcome, input};
 
-/// Show the timers of a timer file or BPMN
+/// Show the timers of a timer file, BPMN or a Mendix project
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   duetime compile expenses.timers.toml
   duetime compile order.bpmn --json --deny boundary-not-duration")]
 pub struct Args {
-    /// A `.timers.toml` or BPMN file, or `-` for standard input
+    /// A `.timers.toml`, BPMN or `.mpr` file, or `-` for standard input
     file: PathBuf,
     /// Print `{"workflows":[…],"diagnostics":[…]}`, with the faulty timers too
     #[arg(long)]

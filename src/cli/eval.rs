@@ -71,7 +71,7 @@ struct Setting {
 }
 
 pub fn run(args: &Args, out: &mut Out) -> Outcome {
-    let engine = input::with_schema(args.engine.engine(), args.schema.as_deref())?;
+    let engine = input::with_schema(&args.engine, args.schema.as_deref())?;
     let context =
         args.context.as_deref().map(|path| input::read_text(path, engine.limits())).transpose()?;
     let zone: Zone =

@@ -6,8 +6,9 @@ use std::io::{self, BufReader, Read};
 use std::path::{Path, PathBuf};
 
 use duetime::text::{self, Lines};
-use duetime::{Engine, Instant, Limits, Zone};
+use duetime::{Engine, Instant, Limits, Zone, import};
 
+use super::options::EngineOptions;
 use super::{Failure, Out, Outcome};
 
 /// A path as messages name it.
@@ -72,11 +73,22 @@ pub fn moment(text: Option<&str>, zone: Zone) -> Result<Instant, String> {
     }
 }
 
-/// The engine with the schema that `--schema` names, if it names one.
-pub fn with_schema(engine: Engine, path: Option<&Path>) -> Outcome<Engine> {
+/// The text of a file or of standard input, or the outline of a Mendix project.
+pub fn source(path: &Path, limits: &Limits) -> io::Result<String> {
+    if path == "-" {
+        return import::decode(&text::read_bytes(io::stdin(), limits)?);
+    }
+    import::read_file(path, limits)
+}
+
+/// The engine with the schema that `--schema` names, if any. Options beat the schema's settings.
+pub fn with_schema(options: &EngineOptions, path: Option<&Path>) -> Outcome<Engine> {
+    let engine = options.engine();
     let Some(path) = path else { return Ok(engine) };
-    let source = read_text(path, engine.limits())?;
-    let (schema, mistakes) = duetime::import::read_schema(&source);
+    let source = source(path, engine.limits()).map_err(|error| fault(path, error))?;
+    let (schema, mistakes) = import::read_schema(&source);
     Out::stderr().diagnostics(&name(path), &source, &mistakes)?;
-    Ok(engine.with_schema(schema.ok_or(Failure::Shown)?))
+    let engine = engine.with_schema(schema.ok_or(Failure::Shown)?);
+    let settings = options.over(*engine.settings());
+    Ok(engine.with_settings(settings))
 }

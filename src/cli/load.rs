@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use duetime::diagnostic::{Code, Severity, nearest};
-use duetime::import::{self, Document, Folder, Format, Loader};
+use duetime::import::{Document, Folder, Format, Loader};
 use duetime::schedule::Weekdays;
 use duetime::{Diagnostic, Engine};
 
@@ -15,7 +15,7 @@ const ALL: &str = "warnings";
 
 #[derive(clap::Args)]
 pub struct LoadOptions {
-    /// A schema in TOML or JSON, for what has none of its own; without one, names are taken on trust
+    /// A schema in TOML or JSON, or a Mendix `.mpr`, for what has none of its own; without one, names are taken on trust
     #[arg(long, value_name = "FILE")]
     schema: Option<PathBuf>,
     /// How cron lines of 6 or 7 fields number their weekdays, where the file does not say
@@ -29,13 +29,13 @@ pub struct LoadOptions {
 
 impl LoadOptions {
     pub fn engine(&self) -> Outcome<Engine> {
-        input::with_schema(self.settings.engine(), self.schema.as_deref())
+        input::with_schema(&self.settings, self.schema.as_deref())
     }
 
     /// Loads a file, or standard input for `-`. Its mistakes are in the document.
     pub fn document(&self, path: &Path, engine: &Engine) -> Outcome<Document> {
-        let bytes = input::read_bytes(path, engine.limits())?;
-        let source = import::decode(&bytes).map_err(|error| input::fault(path, error))?;
+        let source =
+            input::source(path, engine.limits()).map_err(|error| input::fault(path, error))?;
         Ok(self.document_of(&source, path, engine))
     }
 
@@ -74,15 +74,7 @@ impl Levels {
 }
 
 fn codes() -> impl Iterator<Item = &'static Code> {
-    use duetime::{check, schedule, syntax, timer};
-    let modules = [
-        syntax::codes::ALL,
-        check::codes::ALL,
-        schedule::codes::ALL,
-        timer::codes::ALL,
-        import::codes::ALL,
-    ];
-    modules.into_iter().flatten().copied()
+    duetime::CODES.iter().flat_map(|(_, codes)| codes.iter().copied())
 }
 
 fn any_code(text: &str) -> Result<&'static str, String> {

@@ -14,6 +14,8 @@ mod next;
 mod options;
 mod output;
 #[cfg(feature = "mendix")]
+mod project;
+#[cfg(feature = "mendix")]
 mod schema;
 #[cfg(feature = "server")]
 mod serve;

@@ -1,10 +1,52 @@
-//! `duetime schema`.
+//! `duetime schema`: prints a Mendix project's schema.
 
-use super::{Failure, Out, Outcome};
+use std::io::{self, Write};
+use std::path::PathBuf;
 
+use duetime::import::mendix::Project;
+use duetime::{Limits, Schema};
+
+use super::{Failure, Out, Outcome, input};
+
+/// Print a Mendix project's entities, enumerations and constants' types as a schema
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(after_help = "Examples:
+  duetime schema App.mpr > app.schema.toml
+  duetime schema App.mpr --json")]
+pub struct Args {
+    /// An `.mpr` of Mendix 9 or later. It is only read, and no constant's value is printed
+    project: PathBuf,
+    /// Print JSON rather than TOML
+    #[arg(long)]
+    json: bool,
+    /// Print the workflows' timers too, as a text that a server takes as a deployment's `source`
+    #[arg(long, conflicts_with = "json")]
+    with_workflows: bool,
+}
 
-pub fn run(_: &Args, _: &mut Out) -> Outcome {
-    Err(Failure::Input("`schema` is not built yet".to_owned()))
+pub fn run(args: &Args, out: &mut Out) -> Outcome {
+    let fault = |cause: io::Error| input::fault(&args.project, cause);
+    let project = Project::open(&args.project, &Limits::DEFAULT).map_err(fault)?;
+    if args.with_workflows {
+        out.write_all(project.outline().map_err(fault)?.as_bytes())?;
+    } else {
+        let alone = || input::fault(&args.project, "a loose unit has no schema; name its `.mpr`");
+        let schema = spelled_out(project.schema().ok_or_else(alone)?);
+        if args.json {
+            out.json(&schema)?;
+        } else {
+            out.write_all(toml::to_string(&schema).map_err(io::Error::other)?.as_bytes())?;
+        }
+    }
+    for damage in project.damage() {
+        Out::stderr().diagnostics(&input::name(&args.project), "", &damage.diagnostics)?;
+    }
+    if project.damage().is_empty() { Ok(()) } else { Err(Failure::Shown) }
+}
+
+/// The same schema, with what each entity inherits listed under it.
+fn spelled_out(schema: &Schema) -> Schema {
+    let members = |entity| schema.members(entity).map(|(name, ty)| (name.clone(), ty.clone()));
+    let entities = schema.entities.keys().map(|entity| (entity.clone(), members(entity).collect()));
+    Schema { entities: entities.collect(), ..schema.clone() }
 }

@@ -1,6 +1,7 @@
 //! Where the files that a timer file names come from.
 
 use std::collections::BTreeMap;
+use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -55,10 +56,36 @@ impl Folder {
 impl Files for Folder {
     fn read(&self, name: &str) -> io::Result<String> {
         let path = self.path.join(name);
-        // Opening a pipe or a device could wait for ever.
-        if !path.metadata()?.is_file() {
-            return Err(io::Error::other("it is not a regular file"));
-        }
-        text::read_file(&path, &self.limits)
+        read_file(regular(&path)?, &self.limits)
+    }
+}
+
+/// How an SQLite database begins.
+pub(super) const SQLITE: &[u8] = b"SQLite format 3\0";
+
+/// Refuses a pipe or a device, as opening one could wait for ever.
+pub(super) fn regular(path: &Path) -> io::Result<&Path> {
+    let is_file = path.metadata()?.is_file();
+    if is_file { Ok(path) } else { Err(io::Error::other("it is not a regular file")) }
+}
+
+/// Whether a file is named like a Mendix project (`.mpr`) or a loose unit (`.mxunit`, `.bson`).
+pub fn is_mendix(path: &Path) -> bool {
+    let ending = path.extension().unwrap_or_default();
+    ["mpr", "mxunit", "bson"].iter().any(|known| ending.eq_ignore_ascii_case(known))
+}
+
+/// A file's text, for [`Loader::text`](super::Loader::text) or [`read_schema`](super::read_schema).
+/// For a Mendix project that is its outline, which serves both.
+///
+/// # Errors
+/// Fails if the file cannot be read or decoded, or is past the limits.
+pub fn read_file(path: &Path, limits: &Limits) -> io::Result<String> {
+    if !is_mendix(path) {
+        return super::decode(&text::read_bytes(File::open(path)?, limits)?);
+    }
+    cfg_select! {
+        feature = "mendix" => super::mendix::Project::open(path, limits)?.outline(),
+        _ => Err(io::Error::other("this duetime was built without the `mendix` feature")),
     }
 }

@@ -1,4 +1,4 @@
-//! Reads timer files, BPMN and schemas.
+//! Reads timer files, BPMN, schemas and Mendix projects.
 //!
 //! ```
 //! use duetime::import::Loader;
@@ -17,6 +17,9 @@ mod bpmn;
 mod calendars;
 pub mod codes;
 mod files;
+#[cfg(feature = "mendix")]
+pub mod mendix;
+mod outline;
 mod schema_file;
 pub(crate) mod table;
 mod timer_file;
@@ -24,14 +27,13 @@ pub(crate) mod timer_keys;
 mod xml;
 
 use std::collections::BTreeMap;
-use std::fs::File;
 use std::io;
 use std::path::Path;
 use std::sync::Arc;
 
 use serde::Serialize;
 
-pub use files::{Files, Folder};
+pub use files::{Files, Folder, is_mendix, read_file};
 pub use schema_file::read_schema;
 pub use table::Key;
 pub use timer_keys::keys_in;
@@ -106,7 +108,7 @@ impl<'a> Loader<'a> {
         Self { weekdays, ..self }
     }
 
-    /// Loads a file from disk.
+    /// Loads a file from disk, which may be a Mendix project.
     ///
     /// # Errors
     /// Fails if the file cannot be read or decoded. Mistakes in its text are in the document.
@@ -118,13 +120,14 @@ impl<'a> Loader<'a> {
             format: self.format.or(Format::of_path(path)),
             ..*self
         };
-        Ok(loader.text(&decode(&text::read_bytes(File::open(path)?, limits)?)?))
+        Ok(loader.text(&read_file(path, limits)?))
     }
 
     /// Loads a text.
     pub fn text(&self, source: &str) -> Document {
         let most_bytes = self.engine.limits().file_bytes;
         let (mut diagnostics, mut files) = (Vec::new(), BTreeMap::new());
+        let is_outline = outline::is_outline(source);
         let mut definitions = match self.format.unwrap_or_else(|| Format::of_text(source)) {
             _ if source.len() > most_bytes => {
                 let message = format!("this is larger than the limit of {most_bytes} bytes");
@@ -147,13 +150,21 @@ impl<'a> Loader<'a> {
                     Ok(text)
                 };
                 let kept = |name: &str| self.files?.kept_schema(name);
-                vec![timer_file::read(source, &mut read, &kept, &mut diagnostics)]
+                if is_outline {
+                    outline::workflows(source, &mut read, &mut diagnostics)
+                } else {
+                    vec![timer_file::read(source, &mut read, &kept, &mut diagnostics)]
+                }
             }
         };
         for definition in &mut definitions {
             definition.weekdays = definition.weekdays.or(self.weekdays);
         }
-        Document { files, ..Document::compile(source, definitions, diagnostics, self.engine) }
+        let mut document = Document::compile(source, definitions, diagnostics, self.engine);
+        if is_outline {
+            outline::name_places(&document.definitions, &mut document.diagnostics);
+        }
+        Document { files, ..document }
     }
 }
 
@@ -162,6 +173,10 @@ impl<'a> Loader<'a> {
 /// # Errors
 /// Fails for bytes that are not valid in that encoding.
 pub fn decode(bytes: &[u8]) -> io::Result<String> {
+    if bytes.starts_with(files::SQLITE) {
+        let cause = "it is a database; a Mendix project is read by its path, which ends in `.mpr`";
+        return Err(io::Error::other(cause));
+    }
     match xml::declared_encoding(bytes).filter(|&encoding| encoding != encoding_rs::UTF_8) {
         None => text::decode(bytes),
         Some(encoding) => match encoding.decode(bytes) {

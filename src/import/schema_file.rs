@@ -5,13 +5,14 @@ use serde::Deserialize;
 use toml::de::ValueDeserializer;
 
 use super::codes::{INVALID_SCHEMA, UNKNOWN_KEY, UNKNOWN_TYPE};
-use super::offer;
 use super::table::{Reader, Value};
+use super::{offer, outline};
 use crate::diagnostic::{Diagnostic, Span, nearest, quoted};
 use crate::schema::{Declarations, Schema, Type};
 use crate::text::LineIndex;
 
-/// Reads a schema file: JSON if it begins with `{`, and otherwise TOML.
+/// Reads a schema file: JSON if it begins with `{`, and otherwise TOML. What
+/// [`read_file`](super::read_file) gives for a Mendix project is one too.
 ///
 /// Gives the schema unless there is an error, and the mistakes with their places in `text`.
 pub fn read_schema(text: &str) -> (Option<Schema>, Vec<Diagnostic>) {
@@ -25,6 +26,8 @@ pub fn read_schema(text: &str) -> (Option<Schema>, Vec<Diagnostic>) {
                 None
             }
         }
+    } else if outline::is_outline(text) {
+        outline::schema(text, &mut diagnostics)
     } else {
         let (mut reader, root) = Reader::parse(text, &mut diagnostics);
         from_toml(&root, &mut reader).filter(|_| !reader.is_broken())

@@ -30,13 +30,23 @@ pub(super) fn read(
     diagnostics: &mut Vec<Diagnostic>,
 ) -> WorkflowDefinition {
     let (mut reader, root) = Reader::parse(source, diagnostics);
-    let reader = &mut reader;
-    let file = FileTable::read(&root, "", reader).unwrap_or_default();
+    let file = FileTable::read(&root, "", &mut reader).unwrap_or_default();
+    workflow(file, read_file, kept, &mut reader)
+}
+
+pub(super) fn workflow(
+    file: FileTable,
+    read_file: ReadFile<'_>,
+    kept: KeptSchema<'_>,
+    reader: &mut Reader<'_>,
+) -> WorkflowDefinition {
+    let variables = value(file.variables).map_or(Vec::new(), |variables| variables.0);
     let mut workflow = WorkflowDefinition {
         name: value(file.workflow).unwrap_or_default(),
         zone: value(file.zone).and_then(|name| zone(&name, reader)),
         weekdays: value(file.weekdays),
         schema: value(file.schema).and_then(|source| schema(source, read_file, kept, reader)),
+        variables: variables.into_iter().filter_map(|(name, ty)| Some((name, ty?))).collect(),
         calendars: value(file.calendars)
             .map(|tables| calendars::read(tables, read_file, reader))
             .unwrap_or_default(),
@@ -49,7 +59,7 @@ pub(super) fn read(
     let tables = value(file.timers).map_or(Vec::new(), |timers| timers.0);
     let starts: Vec<usize> = tables.iter().map(|(name, _)| name.span().start).collect();
     for (index, (name, table)) in tables.into_iter().enumerate() {
-        let end = starts.get(index + 1).map_or(source.len(), |next| *next);
+        let end = starts.get(index + 1).map_or(reader.source.len(), |next| *next);
         let mut timer = timer(name, table.unwrap_or_default(), reader);
         // What is missing may well stand on a line that could not be read.
         timer.faulty |= reader.is_broken_in(Span::new(starts[index], end));

@@ -14,8 +14,12 @@ table! {
         workflow: Text,
         /// The IANA time zone of instances that name none, such as `Europe/Amsterdam`. Default: UTC.
         zone: Text,
-        /// The names that expressions may use: the name of a schema file, or a `[schema]` table.
+        /// The names that expressions may use: the name of a schema file or a Mendix project, or a
+        /// `[schema]` table.
         schema: SchemaSource,
+        /// The types of variables that the schema lacks, as a Mendix project's does:
+        /// `{ WorkflowContext = "Sales.Order" }`.
+        variables: Named<Text>,
         /// The order of steps, as a list for each path. A deploy uses it to tell whether a new
         /// standalone timer comes before an active activity.
         paths: Vec<Vec<Text>>,

@@ -335,6 +335,12 @@ impl<'a> Compiler<'a> {
             let engine = own.as_ref().unwrap_or(self.host);
             let mut variables: Named<Type> =
                 engine.variables().map(|(name, ty)| (name.clone(), ty.clone())).collect();
+            for (name, ty) in &self.workflow.variables {
+                let name = name.as_str().trim().trim_start_matches('$');
+                variables
+                    .entry(name.into())
+                    .or_insert_with(|| engine.schema().resolve(ty.as_str()));
+            }
             for name in if on_boundary { &VARIABLES[..] } else { &VARIABLES[..1] } {
                 variables.entry((*name).into()).or_insert(Type::Unknown);
             }

@@ -24,6 +24,9 @@ pub struct WorkflowDefinition {
     /// Its own schema, which takes the place of the engine's.
     #[serde(skip)]
     pub schema: Option<Arc<Schema>>,
+    /// Variables that the schema lacks, with the names of their types.
+    #[serde(skip)]
+    pub variables: Vec<(Text, Text)>,
     /// The order and the nesting of its steps.
     #[serde(skip)]
     pub steps: Steps,

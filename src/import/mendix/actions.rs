@@ -1,0 +1,170 @@
+//! The variables that a flow's actions work on and define.
+
+use foldhash::HashMap;
+
+use super::checker::{Checker, Variables};
+use super::element::Element;
+use super::signatures::Signature;
+use super::system;
+use crate::schema::{Name, Type};
+
+/// Each property of an action that holds an expression, with that expression's type.
+type Found<'a> = [(&'a str, Type)];
+
+/// Defines the variables that only the action's own expressions see, and gives its subject.
+pub(super) fn enter(action: Element<'_>, variables: &mut Variables) -> Type {
+    let operation = action.child("NewOperation").unwrap_or(action);
+    if let Some(list) = operation.first_text(&["ListName", "AggregateVariableName"]) {
+        let list = variables.ty(list);
+        variables.define("currentObject", item_of(list.clone()));
+        if action.text("AggregateFunction") == "Reduce" {
+            variables.define("currentResult", action.ty("ReduceReturnDataType"));
+        }
+        return list;
+    }
+    match action.first_text(&["Entity"]) {
+        Some(entity) => Type::Object(entity.into()),
+        None => variables.ty(action.text("ChangeVariableName")),
+    }
+}
+
+/// Defines the variable that an action gives, if it gives one.
+pub(super) fn leave(
+    action: Element<'_>,
+    found: &Found<'_>,
+    specialization: &str,
+    checker: &mut Checker<'_>,
+) {
+    let output = match action.kind() {
+        "ExportXmlAction" => action.child("OutputMethod"),
+        _ => action.child("ResultHandling").or(action.child("OutputVariable")),
+    };
+    let output = output.unwrap_or(action);
+    if output.is_not("UseReturnVariable") {
+        return;
+    }
+    let ty = match action.kind() {
+        "CreateChangeAction" => Type::Object(action.text("Entity").into()),
+        "CreateListAction" => Type::List(action.text("Entity").into()),
+        "CastAction" => Type::Object(specialization.into()),
+        "RetrieveAction" => retrieved(action, checker).unwrap_or_default(),
+        "ListOperationsAction" => operated(action, &checker.variables).unwrap_or_default(),
+        "AggregateAction" => aggregated(action, found, checker).unwrap_or_default(),
+        "ExportXmlAction" | "TransformJsonAction" => Type::String,
+        "WorkflowCallAction" => system::object("Workflow"),
+        "GetWorkflowsAction" => Type::List(system::name("Workflow")),
+        "GetWorkflowActivityRecordsAction" => Type::List(system::name("WorkflowActivityRecord")),
+        "GenerateJumpToOptionsAction" => system::object("WorkflowJumpToDetails"),
+        "ApplyJumpToOptionAction" | "NotifyWorkflowAction" => Type::Boolean,
+        _ => match callee(action).map(|name| checker.signatures.get(name)) {
+            Some(Some(signature)) => returned(action, signature, found),
+            Some(None) => Type::Unknown,
+            None => {
+                Some(output.ty("VariableType")).filter(|ty| *ty != Type::Empty).unwrap_or_default()
+            }
+        },
+    };
+    match output.first_text(&["ResultVariableName", "OutputVariableName", "VariableName"]) {
+        Some(name) if !output.is_not("Bind") => checker.variables.define(name, ty),
+        _ => define_on_trust(action, &mut checker.variables),
+    }
+}
+
+/// An action of a later Mendix may keep its result under any key. No known variable is hidden.
+fn define_on_trust(action: Element<'_>, variables: &mut Variables) {
+    for holder in action.parts().map(|(_, part)| part).chain([action]) {
+        for name in holder.texts_ending_in("VariableName") {
+            if variables.get(name).is_none() {
+                variables.define(name, Type::Unknown);
+            }
+        }
+    }
+}
+
+/// The flow, code action or workflow that an action calls or asks about.
+pub(super) fn callee(action: Element<'_>) -> Option<&str> {
+    let call = action.child("MicroflowCall").or(action.child("NanoflowCall")).unwrap_or(action);
+    call.first_text(&["Microflow", "Nanoflow", "JavaAction", "JavaScriptAction", "Workflow"])
+}
+
+pub(super) fn item_of(list: Type) -> Type {
+    match list {
+        Type::List(entity) => Type::Object(entity),
+        _ => Type::any_object(),
+    }
+}
+
+fn retrieved(action: Element<'_>, checker: &Checker<'_>) -> Option<Type> {
+    let source = action.child("RetrieveSource")?;
+    if let Some(entity) = source.first_text(&["Entity"]) {
+        let is_single = source.child("Range").is_some_and(|range| range.is("SingleObject"));
+        return Some(if is_single {
+            Type::Object(entity.into())
+        } else {
+            Type::List(entity.into())
+        });
+    }
+    let Type::Object(start) = checker.variables.get(source.text("StartVariableName"))? else {
+        return None;
+    };
+    Some(checker.schema.member(start, source.text("AssociationId"))?.1.clone())
+}
+
+fn operated(action: Element<'_>, variables: &Variables) -> Option<Type> {
+    let operation = action.child("NewOperation")?;
+    let list = variables.ty(operation.text("ListName"));
+    Some(match operation.kind() {
+        "Head" | "Find" | "FindByExpression" => item_of(list),
+        "Contains" | "ListEquals" => Type::Boolean,
+        "Tail" | "Sort" | "Filter" | "FilterByExpression" | "ListRange" | "Subtract" => list,
+        "Union" | "Intersect" => {
+            let is_alike = item_of(list.clone())
+                == match variables.ty(operation.text("SecondListOrObjectName")) {
+                    object @ Type::Object(_) => object,
+                    other => item_of(other),
+                };
+            if is_alike { list } else { Type::any_list() }
+        }
+        _ => return None,
+    })
+}
+
+fn aggregated(action: Element<'_>, found: &Found<'_>, checker: &Checker<'_>) -> Option<Type> {
+    Some(match action.text("AggregateFunction") {
+        "Count" => Type::Integer,
+        "All" | "Any" => Type::Boolean,
+        "Average" => Type::Decimal,
+        "Reduce" => action.ty("ReduceReturnDataType"),
+        _ if action.is("UseExpression") => {
+            found.first().filter(|(_, ty)| *ty != Type::Empty)?.1.clone()
+        }
+        _ => {
+            let (entity, attribute) = action.text("Attribute").rsplit_once('.')?;
+            checker.schema.member(&entity.into(), attribute)?.1.clone()
+        }
+    })
+}
+
+/// A call's result. A generic action takes its entity from the arguments, if they agree on one.
+fn returned(call: Element<'_>, signature: &Signature, found: &Found<'_>) -> Type {
+    let result = &signature.result;
+    if result.generic.is_empty() {
+        return result.ty.clone();
+    }
+    let arguments: HashMap<&str, &Type> = found.iter().map(|(name, ty)| (*name, ty)).collect();
+    let mut entities = call.children("ParameterMappings").filter_map(|mapping| {
+        let name = mapping.text("Parameter").rsplit('.').next()?;
+        signature.parameters.get(name).filter(|slot| slot.generic == result.generic)?;
+        let value = mapping.child("Value").or(mapping.child("ParameterValue"))?;
+        match (value.first_text(&["Entity"]), arguments.get(name)) {
+            (Some(chosen), _) => Some(Name::from(chosen)),
+            (None, Some(Type::Object(entity) | Type::List(entity))) => Some(entity.clone()),
+            _ => None,
+        }
+    });
+    let entity = entities.next().filter(|first| entities.all(|other| other == *first));
+    match result.ty {
+        Type::List(_) => Type::List(entity.unwrap_or_default()),
+        _ => Type::Object(entity.unwrap_or_default()),
+    }
+}

@@ -1,0 +1,160 @@
+//! Checks the expressions of one document, with the variables that are in scope.
+
+use std::sync::Arc;
+
+use super::element::Element;
+use super::signatures::Signatures;
+use super::sites::{Site, Surroundings};
+use super::{Checked, Finding, Place, system};
+use crate::check::codes::{CLIENT_ONLY, UNKNOWN_VARIABLE};
+use crate::diagnostic::Diagnostic;
+use crate::eval::Engine;
+use crate::schema::{Name, Named, Schema, Type, lookup};
+use crate::syntax::{Expr, ExprKind};
+use crate::value::split_enumeration;
+
+pub(super) struct Checker<'c> {
+    engine: &'c Engine,
+    pub schema: &'c Schema,
+    pub signatures: &'c Signatures,
+    pub variables: Variables,
+    /// Whether the document runs in the client, as a nanoflow does.
+    pub is_in_client: bool,
+    document: Place,
+    pub checked: Checked,
+}
+
+impl<'c> Checker<'c> {
+    pub fn new(engine: &'c Engine, signatures: &'c Signatures, document: Place) -> Self {
+        Self {
+            engine,
+            schema: engine.schema(),
+            signatures,
+            variables: Variables::default(),
+            is_in_client: false,
+            document,
+            checked: Checked { documents: 1, ..Checked::default() },
+        }
+    }
+
+    /// Defines one of Mendix's own variables, on trust if a user's schema leaves its entity out.
+    pub fn define_system(&mut self, variable: &str, entity: &str) {
+        let is_described = self.schema.entities.contains_key(&system::name(entity));
+        let ty = if is_described { system::object(entity) } else { Type::Unknown };
+        self.variables.define(variable, ty);
+    }
+
+    /// Checks an activity's expressions, and gives each one's property and type.
+    pub fn activity<'a>(
+        &mut self,
+        element: Element<'a>,
+        subject: Type,
+        label: impl Fn() -> Option<String>,
+    ) -> Vec<(&'a str, Type)> {
+        let around = Surroundings { schema: self.schema, signatures: self.signatures, subject };
+        let check = |site: Site<'a>| {
+            let (ty, diagnostics) = self.expression(&site);
+            if !diagnostics.is_empty() {
+                self.report(label(), site.property, site.text, diagnostics);
+            }
+            (site.property, ty)
+        };
+        around.sites(element).into_iter().map(check).collect()
+    }
+
+    fn expression(&mut self, site: &Site<'_>) -> (Type, Vec<Diagnostic>) {
+        let engine = self.engine.with_variables(self.variables.types.clone());
+        let mut analysis = engine.check(site.text, site.expected.clone());
+        if analysis.has_errors()
+            && let Some(other) = site.alternative(&analysis.tree.ty, self.schema)
+        {
+            analysis = engine.check(site.text, other);
+        }
+        let is_sound = !analysis.has_errors();
+        let is_trusted = || analysis.tree.descendants().any(|part| is_on_trust(part, self.schema));
+        self.checked.expressions += 1;
+        self.checked.untyped += usize::from(is_sound && is_trusted());
+        analysis.diagnostics.retain(|found| !(self.is_in_client && *found.code == CLIENT_ONLY));
+        for found in &mut analysis.diagnostics {
+            if *found.code == UNKNOWN_VARIABLE && found.fix.is_none() {
+                found.help = "make it a parameter, or create it on every path to here".to_owned();
+            }
+        }
+        (if is_sound { analysis.tree.ty } else { Type::Unknown }, analysis.diagnostics)
+    }
+
+    pub fn report(
+        &mut self,
+        activity: Option<String>,
+        property: &str,
+        expression: &str,
+        diagnostics: Vec<Diagnostic>,
+    ) {
+        let place =
+            Place { activity, property: Some(property.to_owned()), ..self.document.clone() };
+        self.checked.findings.push(Finding {
+            place,
+            expression: expression.to_owned(),
+            diagnostics,
+        });
+    }
+}
+
+/// Whether a node names something that the schema does not describe.
+fn is_on_trust(node: &Expr<'_>, schema: &Schema) -> bool {
+    match &node.kind {
+        ExprKind::Path(steps) => steps.iter().any(|step| match &step.ty {
+            Type::Object(entity) | Type::List(entity) => entity.is_empty(),
+            ty => *ty == Type::Unknown,
+        }),
+        ExprKind::Constant(name) => {
+            lookup(&schema.constants, name).is_none_or(|(_, ty)| *ty == Type::Unknown)
+        }
+        ExprKind::Name(name) => {
+            let (enumeration, key) = split_enumeration(name);
+            !lookup(&schema.enumerations, enumeration)
+                .is_some_and(|(_, keys)| keys.contains_key(key))
+        }
+        _ => false,
+    }
+}
+
+/// The variables along one path, which can be wound back to where the path forked.
+#[derive(Default)]
+pub(super) struct Variables {
+    types: Arc<Named<Type>>,
+    /// For each definition, the index and the type of the variable that it hid.
+    hidden: Vec<Option<(usize, Type)>>,
+}
+
+impl Variables {
+    pub fn get(&self, name: &str) -> Option<&Type> {
+        self.types.get(name)
+    }
+
+    pub fn ty(&self, name: &str) -> Type {
+        self.get(name).cloned().unwrap_or_default()
+    }
+
+    /// Defines a variable, unless it has no name or stands for "nothing".
+    pub fn define(&mut self, name: &str, ty: Type) {
+        if !name.is_empty() && ty != Type::Empty {
+            let (index, before) = Arc::make_mut(&mut self.types).insert_full(Name::from(name), ty);
+            self.hidden.push(before.map(|before| (index, before)));
+        }
+    }
+
+    pub fn mark(&self) -> usize {
+        self.hidden.len()
+    }
+
+    pub fn rewind(&mut self, mark: usize) {
+        let types = Arc::make_mut(&mut self.types);
+        for hidden in self.hidden.drain(mark..).rev() {
+            match hidden {
+                Some((index, before)) => types[index] = before,
+                None => drop(types.pop()),
+            }
+        }
+    }
+}

@@ -1,0 +1,206 @@
+//! Where a project's units lie: in its SQLite file (format v1), or in files beside it (v2).
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use percent_encoding::{NON_ALPHANUMERIC, percent_encode};
+use rusqlite::config::DbConfig;
+use rusqlite::{Connection, MAIN_DB, OpenFlags};
+
+use super::element::{Element, MALFORMED};
+use crate::diagnostic::quoted;
+use crate::import::files::{SQLITE, regular};
+use crate::limits::Limits;
+use crate::text;
+
+const OLDEST_VERSION: u32 = 9;
+const MOST_UNITS: usize = 1_000_000;
+
+pub(super) type Id = [u8; 16];
+
+/// A row of the table of units.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Unit {
+    pub id: Id,
+    pub container: Id,
+    row: i64,
+}
+
+impl Unit {
+    /// Its id as Mendix writes it, with the first three groups in little-endian order.
+    pub fn uuid(&self) -> String {
+        const GROUPS: [&[usize]; 5] =
+            [&[3, 2, 1, 0], &[5, 4], &[7, 6], &[8, 9], &[10, 11, 12, 13, 14, 15]];
+        let hex = |group: &[usize]| -> String {
+            group.iter().map(|&at| format!("{:02x}", self.id[at])).collect()
+        };
+        GROUPS.map(hex).join("-")
+    }
+}
+
+enum Place {
+    Database(Connection),
+    /// The folder that holds `mprcontents`.
+    Folder(PathBuf),
+    /// The file of the one unit that there is.
+    Loose(PathBuf),
+}
+
+pub(super) struct Storage {
+    place: Place,
+    limits: Limits,
+    /// The version of Mendix that saved it. A loose unit does not tell.
+    pub version: Option<String>,
+    pub units: Vec<Unit>,
+}
+
+impl Storage {
+    /// Opens a loose unit or an `.mpr`, whichever the file turns out to be.
+    pub fn open(path: &Path, limits: &Limits) -> io::Result<Self> {
+        let mut start = Vec::new();
+        open_regular(path)?.take(64).read_to_end(&mut start)?;
+        let is_mpr = path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("mpr"));
+        let cause = if start.starts_with(SQLITE) {
+            return Self::database(path, limits);
+        } else if start.starts_with(b"version https://git-lfs") {
+            "it is a Git LFS pointer, not the file itself; fetch that with `git lfs pull`"
+        } else if start.starts_with(b"PK\x03\x04") {
+            "it is a zip archive, as an `.mpk` is; unpack it, and name the `.mpr` inside"
+        } else if start.is_empty() {
+            "it is empty"
+        } else if is_mpr {
+            "it is not a Mendix project, or its start is damaged"
+        } else {
+            let (place, units) = (Place::Loose(path.to_owned()), vec![Unit::default()]);
+            return Ok(Self { place, limits: *limits, version: None, units });
+        };
+        Err(io::Error::other(cause))
+    }
+
+    fn database(path: &Path, limits: &Limits) -> io::Result<Self> {
+        let database = connect(path).map_err(damaged)?;
+        let has = |table, column| has_column(&database, table, column).map_err(damaged);
+        if !has("_MetaData", "_ProductVersion")? {
+            return Err(io::Error::other("it is an SQLite database, but not a Mendix project"));
+        }
+        let query = "SELECT substr(_ProductVersion, 1, 40) FROM _MetaData";
+        let version: String = database.query_row(query, [], |row| row.get(0)).map_err(damaged)?;
+        let major = version.split(['.', '-']).next().and_then(|major| major.parse::<u32>().ok());
+        if major.is_some_and(|major| major < OLDEST_VERSION) {
+            return Err(io::Error::other(format!(
+                "this project is too old: it is from Mendix {}, and duetime reads \
+                 {OLDEST_VERSION} and later; upgrade it in Studio Pro",
+                quoted(&version)
+            )));
+        }
+        if !has("Unit", "UnitID")? {
+            return Err(io::Error::other("the project is damaged: it has no table of units"));
+        }
+        let units = units(&database).map_err(damaged)?;
+        if units.len() > MOST_UNITS {
+            return Err(io::Error::other(format!("it has more than {MOST_UNITS} units")));
+        }
+        let folder = path.parent().unwrap_or(path);
+        let place = if has("Unit", "Contents")? {
+            Place::Database(database)
+        } else if folder.join("mprcontents").is_dir() {
+            Place::Folder(folder.to_owned())
+        } else {
+            let cause = "the folder `mprcontents`, which holds its model, is missing beside it";
+            return Err(io::Error::other(cause));
+        };
+        Ok(Self { place, limits: *limits, version: Some(version), units })
+    }
+
+    /// A unit's contents, and their size.
+    fn contents(&self, unit: &Unit) -> io::Result<(Box<dyn Read + '_>, u64)> {
+        let file: File = match &self.place {
+            Place::Database(database) => {
+                let blob = database.blob_open(MAIN_DB, "Unit", "Contents", unit.row, true);
+                let blob = blob.map_err(|_| io::Error::other("it has no contents"))?;
+                let size = blob.len() as u64;
+                return Ok((Box::new(blob), size));
+            }
+            Place::Folder(folder) => {
+                let uuid = unit.uuid();
+                let name = format!("mprcontents/{}/{}/{uuid}.mxunit", &uuid[..2], &uuid[2..4]);
+                open_regular(&folder.join(&name)).map_err(|error| match error.kind() {
+                    io::ErrorKind::NotFound => io::Error::other(format!("`{name}` is missing")),
+                    _ => error,
+                })?
+            }
+            Place::Loose(path) => open_regular(path)?,
+        };
+        let size = file.metadata()?.len();
+        Ok((Box::new(file), size))
+    }
+
+    pub fn read(&self, unit: &Unit) -> io::Result<Vec<u8>> {
+        text::read_bytes(self.contents(unit)?.0, &self.limits)
+    }
+
+    /// A unit's type. That nearly always comes first, so pages and images are never read whole.
+    pub fn kind(&self, unit: &Unit) -> io::Result<String> {
+        const PEEKED: usize = 128;
+        let kind = |bytes: &[u8]| {
+            Some(Element::unverified(bytes)?.kind().to_owned()).filter(|kind| !kind.is_empty())
+        };
+        let (contents, size) = self.contents(unit)?;
+        let mut start = Vec::with_capacity(PEEKED + 1);
+        contents.take(PEEKED as u64).read_to_end(&mut start)?;
+        // With its length and its last byte mended, the start is a document of its own.
+        start.push(0);
+        let mended = (start.len() as u32).to_le_bytes();
+        match start.first_chunk_mut() {
+            Some(length) if u64::from(u32::from_le_bytes(*length)) == size => *length = mended,
+            _ => return Err(io::Error::other(MALFORMED)),
+        }
+        match kind(&start) {
+            Some(kind) => Ok(kind),
+            None => kind(&self.read(unit)?).ok_or_else(|| io::Error::other(MALFORMED)),
+        }
+    }
+}
+
+fn open_regular(path: &Path) -> io::Result<File> {
+    File::open(regular(path)?)
+}
+
+/// As immutable, SQLite takes no lock and leaves no journal, whatever mode the file is in.
+fn connect(path: &Path) -> rusqlite::Result<Connection> {
+    let path = percent_encode(path.as_os_str().as_encoded_bytes(), NON_ALPHANUMERIC);
+    let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI;
+    let database = Connection::open_with_flags(format!("file:{path}?immutable=1"), flags)?;
+    database.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_VIEW, false)?;
+    database.set_db_config(DbConfig::SQLITE_DBCONFIG_TRUSTED_SCHEMA, false)?;
+    Ok(database)
+}
+
+/// Only a plain table counts: a view or a computed column would run the file's own SQL.
+fn has_column(database: &Connection, table: &str, column: &str) -> rusqlite::Result<bool> {
+    let query = "SELECT 1 FROM sqlite_schema \
+                 WHERE type = 'table' AND rootpage > 0 AND name = ?1 COLLATE NOCASE";
+    let (mut is_plain, mut is_there) = (database.prepare(query)?.exists([table])?, false);
+    if is_plain {
+        database.pragma(None, "table_xinfo", table, |row| {
+            is_plain &= row.get::<_, i64>("hidden")? == 0;
+            is_there |= row.get::<_, String>("name")?.eq_ignore_ascii_case(column);
+            Ok(())
+        })?;
+    }
+    Ok(is_plain && is_there)
+}
+
+fn units(database: &Connection) -> rusqlite::Result<Vec<Unit>> {
+    let mut query = database.prepare("SELECT rowid, UnitID, ContainerID FROM Unit")?;
+    let rows = query.query_map([], |row| {
+        let id = |column: usize| row.get(column).unwrap_or_default();
+        Ok(Unit { row: row.get(0)?, id: id(1), container: id(2) })
+    })?;
+    rows.take(MOST_UNITS + 1).collect()
+}
+
+fn damaged(_: rusqlite::Error) -> io::Error {
+    io::Error::other("the project is damaged: its database cannot be read")
+}
