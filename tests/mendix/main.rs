@@ -1,0 +1,13 @@
+//! Mendix projects, which these tests build themselves.
+
+#![cfg(all(feature = "cli", feature = "mendix"))]
+
+#[path = "../common/mod.rs"]
+mod common;
+
+mod check;
+mod damage;
+mod model;
+mod schema;
+mod typing;
+mod workflows;

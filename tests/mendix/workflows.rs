@@ -1,0 +1,171 @@
+//! The timers of a project's workflows.
+
+use duetime::Engine;
+use duetime::import::Loader;
+use serde_json::{Value, json};
+
+use crate::model::*;
+
+const TOMORROW: &str = "addDays([%CurrentDateTime%], 1)";
+
+fn step(kind: &str, name: &str, mut keys: Value) -> Value {
+    keys["Name"] = name.into();
+    element(&format!("Workflows${kind}"), keys)
+}
+
+fn wait(name: &str, delay: &str) -> Value {
+    step("WaitForTimerActivity", name, json!({"Delay": delay}))
+}
+
+fn flow(activities: &[Value]) -> Value {
+    json!({"Flow": {"Activities": activities}})
+}
+
+fn workflow(activities: &[Value]) -> Value {
+    let mut workflow = step("Workflow", "Approve", flow(activities));
+    workflow["Parameter"] = json!({"Name": "WorkflowContext", "Entity": "Sales.Order"});
+    workflow
+}
+
+fn remind() -> Value {
+    let mut event = element(
+        "Workflows$NonInterruptingTimerBoundaryEvent",
+        flow(&[wait("grace", "$ParentTask/DueDate")]),
+    );
+    event["Caption"] = "Remind".into();
+    event["FirstExecutionTime"] = "addDays($WorkflowContext/Due, -round(2.5))".into();
+    event["Recurrence"] = json!({"IntervalType": "Hour", "Interval": 12, "MaxExecutions": 2});
+    event
+}
+
+fn review(events: &[Value]) -> Value {
+    let back = step("JumpToActivity", "jump", json!({"TargetActivity": "review"}));
+    let outcomes = [flow(&[wait("rework", TOMORROW), back]), flow(&[])];
+    step(
+        "SingleUserTaskActivity",
+        "review",
+        json!({"BoundaryEvents": events, "Outcomes": outcomes}),
+    )
+}
+
+pub fn approval() -> Value {
+    let escalate = element(
+        "Workflows$TimerBoundaryEvent",
+        json!({"Delay": "$WorkflowContext/Due", "IsInterrupting": true}),
+    );
+    let mut workflow =
+        workflow(&[wait("cool", TOMORROW), review(&[remind(), escalate]), wait("pay", TOMORROW)]);
+    let expiry = json!({"FirstExecutionTime": "addYears([%CurrentDateTime%], 1)"});
+    let start = step("InterruptingTimerEventSubProcessStartActivity", "expire", expiry);
+    workflow["EventSubProcesses"] = json!([flow(&[start])]);
+    workflow
+}
+
+#[test]
+fn compile_shows_every_kind_of_timer() {
+    let model = Model::sales().with(&approval());
+    let [v1, v2] = FORMATS.map(|format| model.save(format).run(&["compile", "App.mpr"]));
+    assert_eq!((v1.status, &*v1.stderr, &v1.stdout), (0, "", &v2.stdout));
+    insta::assert_snapshot!(v1.stdout);
+    let checked = model.save(Format::V1).run(&["check", "App.mpr"]).stdout;
+    assert!(checked.contains("7 expressions in 1 document; 0 could not"), "{checked}");
+}
+
+#[test]
+fn paths_follow_the_flow_but_not_a_jump_back() {
+    let saved = Model::sales().with(&approval()).save(Format::V2);
+    let document = Loader::new(&Engine::default()).path(&saved.path()).unwrap();
+    let before = |(earlier, later)| document.definitions[0].steps.comes_before(earlier, later);
+    assert_eq!([("cool", "pay"), ("review", "rework"), ("review", "grace")].map(before), [true; 3]);
+    let apart = [("pay", "cool"), ("rework", "review"), ("grace", "pay"), ("expire", "pay")];
+    assert_eq!(apart.map(before), [false; 4]);
+}
+
+#[test]
+fn a_boundary_timer_keeps_its_name_through_edits() {
+    let event = |id: &str, caption: &str| {
+        let keys = json!({"PersistentId": id, "Caption": caption, "FirstExecutionTime": TOMORROW});
+        element("Workflows$InterruptingTimerBoundaryEvent", keys)
+    };
+    let names = |events: &[Value]| {
+        let saved = Model::sales().with(&workflow(&[review(events)])).save(Format::V1);
+        let timers =
+            saved.run(&["compile", "App.mpr", "--json"]).json()[0]["workflows"][0]["timers"].take();
+        [0, 1].map(|at| timers[at]["name"].clone())
+    };
+    let [one, two] = names(&[event("#one", "Late"), event("#two", "Late")]);
+    assert_ne!(one, two);
+    assert_eq!(names(&[event("#two", "Later"), event("#one", "Late")]), [two, one]);
+}
+
+#[test]
+fn simulate_and_test_run_it_with_the_projects_rounding() {
+    let saved = Model::sales().with(&approval()).save(Format::V2);
+    let context = json!({"WorkflowContext": {"Due": "2027-01-10"}});
+    let commands = [
+        json!({"at": "2027-01-01", "do": "start", "instance": "a", "context": context}),
+        json!({"at": "2027-01-01", "do": "enter", "instance": "a", "activity": "review"}),
+        json!({"at": "2027-02-01", "do": "advance"}),
+    ];
+    saved.write("play.jsonl", commands.map(|command| command.to_string()).join("\n"));
+    let events = saved.run(&["simulate", "App.mpr", "play.jsonl", "--json"]).json();
+    let fired = events.iter().filter(|event| event["event"] == "fired");
+    assert_eq!(
+        json!(fired.map(|event| [&event["timer"], &event["due"]]).collect::<Vec<_>>()),
+        json!([
+            ["review-timer-1", "2027-01-08T00:00:00.000Z"],
+            ["review-timer-1", "2027-01-08T12:00:00.000Z"],
+            ["review-timer-2", "2027-01-10T00:00:00.000Z"],
+        ])
+    );
+}
+
+#[test]
+fn a_slip_names_its_workflow_and_its_timer() {
+    let mut never = remind();
+    never["Recurrence"]["Interval"] = 0.into();
+    let activities = [review(&[never]), wait("late", "$WorkflowContext/Dew"), wait("blank", "")];
+    let saved = Model::sales().with(&workflow(&activities)).save(Format::V1);
+    let compiled = saved.run(&["compile", "App.mpr"]);
+    assert_eq!(compiled.status, 1);
+    let found = saved.run(&["check", "App.mpr", "--json"]).json();
+    let names = ["review-timer-1", "late", "blank"];
+    assert_eq!(found.iter().map(|line| &line["activity"]).collect::<Vec<_>>(), names);
+    for name in names {
+        assert!(
+            compiled.stderr.contains(&format!("in `{name}` of `Sales.Approve`: ")),
+            "{compiled:?}"
+        );
+    }
+}
+
+#[test]
+fn the_parent_task_is_known_only_on_a_boundary_path() {
+    let activities = [review(&[remind()]), wait("after", "$ParentTask/DueDate")];
+    let saved = Model::sales().with(&workflow(&activities)).save(Format::V1);
+    let found = saved.run(&["check", "App.mpr", "--json"]).json();
+    assert_eq!((found.len(), &found[0]["activity"]), (1, &json!("after")));
+}
+
+#[test]
+fn a_loose_unit_is_on_trust_unless_a_schema_comes_with_it() {
+    let saved = Model::sales().save(Format::V1);
+    saved.write(
+        "Approve.mxunit",
+        encode(&workflow(&[review(&[remind()]), wait("late", "$WorkflowContext/Dew")])),
+    );
+    for command in ["check", "compile"] {
+        assert_eq!(saved.run(&[command, "Approve.mxunit"]).status, 0);
+        let run = saved.run(&[command, "Approve.mxunit", "--schema", "App.mpr"]);
+        assert!((run.stdout + &run.stderr).contains("has no member `Dew`"));
+    }
+}
+
+#[test]
+fn an_outline_deploys_without_its_project() {
+    let saved = Model::sales().with(&approval()).save(Format::V2);
+    let outline = saved.run(&["schema", "App.mpr", "--with-workflows"]).stdout;
+    drop(saved);
+    let workflows = Loader::new(&Engine::default()).text(&outline).into_workflows().unwrap();
+    assert_eq!(workflows[0].timers().len(), 7);
+}
