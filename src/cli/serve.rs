@@ -1,10 +1,129 @@
 //! `duetime serve`.
 
-use super::{Failure, Out, Outcome};
+use std::collections::BTreeMap;
+use std::fmt::Display;
+use std::io::{self, IsTerminal, Write};
+use std::net::{SocketAddr, ToSocketAddrs};
+use std::path::PathBuf;
 
+use duetime::Engine;
+use duetime::diagnostic::quoted;
+use duetime::import::Loader;
+use duetime::server::{Access, Server};
+use duetime::store::{Deployment, Store};
+use tracing::Level;
+
+use super::options::EngineOptions;
+use super::{Failure, Out, Outcome, input};
+
+pub const DEFAULT_ADDRESS: &str = "127.0.0.1:7420";
+pub const TOKEN_VARIABLE: &str = "DUETIME_TOKEN";
+
+/// Keep timers in SQLite or PostgreSQL, fire them, and serve them over HTTP
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(after_help = "\
+With DUETIME_TOKEN set, every call but /health needs `Authorization: Bearer TOKEN`. Without it, the \
+server listens on loopback only. GET /openapi.json describes the calls.
 
-pub fn run(_: &Args, _: &mut Out) -> Outcome {
-    Err(Failure::Input("`serve` is not built yet".to_owned()))
+Examples:
+  duetime serve expenses.timers.toml
+  duetime serve --store postgres://duetime@db/timers?sslmode=verify-full --listen 0.0.0.0:7420")]
+pub struct Args {
+    /// Timer files or BPMN to deploy, each only if it differs from the one last given here
+    #[arg(value_name = "FILE")]
+    files: Vec<PathBuf>,
+    /// A SQLite file, a postgres:// URL, or :memory: to keep nothing
+    #[arg(long, default_value = "duetime.db", env = "DUETIME_STORE", hide_env_values = true)]
+    store: String,
+    /// The address to listen on; with the port 0, the log names the one chosen
+    #[arg(long, value_name = "HOST:PORT", default_value = DEFAULT_ADDRESS, env = "DUETIME_LISTEN")]
+    listen: String,
+    /// The form of the log on standard error [default: text on a terminal, otherwise json]
+    #[arg(long, value_name = "FORMAT")]
+    log: Option<LogFormat>,
+    #[command(flatten)]
+    settings: EngineOptions,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum LogFormat {
+    Text,
+    Json,
+}
+
+pub fn run(args: &Args, _: &mut Out) -> Outcome {
+    let cannot_listen = |cause: &dyn Display| {
+        Failure::Input(format!("cannot listen on {}: {cause}", quoted(&args.listen)))
+    };
+    let addresses: Vec<SocketAddr> = match args.listen.to_socket_addrs() {
+        Ok(addresses) => addresses.collect(),
+        Err(cause) => {
+            return Err(cannot_listen(&format!("{cause}; write it as {DEFAULT_ADDRESS}")));
+        }
+    };
+    let access = Access::new(&addresses, std::env::var(TOKEN_VARIABLE).ok().as_deref())
+        .map_err(|exposed| Failure::Input(format!("{exposed}; set {TOKEN_VARIABLE}")))?;
+    let engine = args.settings.engine();
+    let deployments = deployments(&args.files, &engine)?;
+
+    start_log(args.log);
+    let mut store = open(&args.store, engine)?;
+    let server = Server::bind(access).map_err(|cause| cannot_listen(&cause))?;
+    store.apply(deployments).map_err(|cause| Failure::Input(format!("{store}: {cause}")))?;
+    server.run(store).map_err(|cause| Failure::Input(cause.to_string()))
+}
+
+fn deployments(files: &[PathBuf], engine: &Engine) -> Outcome<Vec<Deployment>> {
+    let (mut deployments, mut homes) = (Vec::new(), BTreeMap::new());
+    for path in files {
+        let loader = Loader::new(engine);
+        let document = match path == "-" {
+            true => loader.text(&input::read_text(path, engine.limits())?),
+            false => loader.path(path).map_err(|cause| input::fault(path, cause))?,
+        };
+        let mut errors = Out::stderr();
+        errors.diagnostics(&input::name(path), &document.source, &document.diagnostics)?;
+        errors.flush()?;
+        if document.has_errors() {
+            return Err(Failure::Shown);
+        }
+        let deployment = Deployment::new(document).map_err(|cause| input::fault(path, cause))?;
+        for name in deployment.workflows() {
+            if let Some(other) = homes.insert(name.to_owned(), path) {
+                let (name, other) = (quoted(name), input::name(other));
+                return Err(input::fault(path, format!("the workflow {name} is also in {other}")));
+            }
+        }
+        deployments.push(deployment.if_changed());
+    }
+    Ok(deployments)
+}
+
+/// Whatever is not a file's name may hold a password, so no message repeats it.
+fn open(place: &str, engine: Engine) -> Outcome<Store> {
+    match place.trim().split_once("://") {
+        #[cfg(feature = "postgres")]
+        Some(("postgres" | "postgresql", _)) => {
+            Store::postgres(place, engine).map_err(|cause| Failure::Input(cause.to_string()))
+        }
+        None if place == ":memory:" => Ok(Store::memory(engine)),
+        None if !place.contains("password=") && !place.starts_with("postgres:") => {
+            Store::sqlite(place, engine).map_err(|cause| input::fault(place.as_ref(), cause))
+        }
+        _ if cfg!(feature = "postgres") => {
+            Err(Failure::Input("`--store` takes a file's path or a `postgres://` URL".to_owned()))
+        }
+        _ => Err(Failure::Input("in this build, `--store` takes only a file's path".to_owned())),
+    }
+}
+
+fn start_log(format: Option<LogFormat>) {
+    let usual = if io::stderr().is_terminal() { LogFormat::Text } else { LogFormat::Json };
+    // A log that cannot be written, as on a full disk, must not stop the server.
+    let log = tracing_subscriber::fmt().log_internal_errors(false);
+    let log = log.with_writer(io::stderr).with_max_level(Level::INFO).with_target(false);
+    match format.unwrap_or(usual) {
+        LogFormat::Text => log.init(),
+        LogFormat::Json => log.json().flatten_event(true).init(),
+    }
 }

@@ -1,1 +1,118 @@
-//! The HTTP API.
+//! The HTTP API over a [`Store`].
+//!
+//! Requests are read on a few async threads. One more thread owns the store, and serves whatever
+//! has queued up during a commit with the next one.
+
+mod guard;
+mod input;
+mod metrics;
+mod problem;
+mod routes;
+mod service;
+mod worker;
+
+use std::io;
+use std::net::{SocketAddr, TcpListener};
+use std::time::Duration;
+
+use axum::serve::ListenerExt;
+use tokio::sync::oneshot;
+
+pub use self::guard::{Access, Exposed};
+use self::service::Service;
+use crate::store::Store;
+
+/// How long requests in progress may take once the server has been told to stop.
+const GRACE: Duration = Duration::from_secs(3);
+
+/// A server that listens, but does not answer yet.
+#[derive(Debug)]
+pub struct Server {
+    listener: TcpListener,
+    access: Access,
+}
+
+impl Server {
+    /// Listens where `access` allows. With the port 0, the system picks a free one.
+    pub fn bind(access: Access) -> io::Result<Self> {
+        let listener = TcpListener::bind(access.addresses())?;
+        listener.set_nonblocking(true)?;
+        Ok(Self { listener, access })
+    }
+
+    /// Where it listens.
+    pub fn address(&self) -> io::Result<SocketAddr> {
+        self.listener.local_addr()
+    }
+
+    /// Serves until SIGTERM or Ctrl-C.
+    pub fn run(self, store: Store) -> io::Result<()> {
+        self.run_with(store, stop_signal)
+    }
+
+    /// Serves until `stop` is ready, and then finishes the requests in progress. It blocks, and
+    /// brings its own async runtime.
+    pub fn run_until(self, store: Store, stop: impl Future<Output = ()>) -> io::Result<()> {
+        self.run_with(store, || Ok(stop))
+    }
+
+    fn run_with<F: Future<Output = ()>>(
+        self,
+        store: Store,
+        stop: impl FnOnce() -> io::Result<F>,
+    ) -> io::Result<()> {
+        // One core is left to the store, which is what limits the rate.
+        let threads = (std::thread::available_parallelism()?.get() - 1).clamp(1, 4);
+        let runtime = tokio::runtime::Builder::new_multi_thread()
+            .worker_threads(threads)
+            .enable_all()
+            .build()?;
+        let (address, name) = (format!("http://{}", self.address()?), store.to_string());
+        let (service, worker) = Service::start(store)?;
+        let served = runtime.block_on(async {
+            let stop = stop()?;
+            let listener = tokio::net::TcpListener::from_std(self.listener)?;
+            let listener = listener.tap_io(|stream| _ = stream.set_nodelay(true));
+            let (close, closing) = oneshot::channel::<()>();
+            let router = routes::router(service.clone(), self.access).into_make_service();
+            let serving =
+                axum::serve(listener, router).with_graceful_shutdown(async { _ = closing.await });
+            let serving = tokio::spawn(serving.into_future());
+            tracing::info!(address, store = name, "listening");
+            tokio::select! {
+                () = stop => tracing::info!("stopping"),
+                () = service.ended() => {}
+            }
+            service.stop_waiting();
+            drop(close);
+            _ = tokio::time::timeout(GRACE, serving).await;
+            Ok(())
+        });
+        runtime.shutdown_background();
+        service.stop();
+        worker.join().map_err(|_| io::Error::other("the store's thread has crashed"))?;
+        tracing::info!("stopped");
+        served
+    }
+}
+
+#[cfg(unix)]
+fn stop_signal() -> io::Result<impl Future<Output = ()>> {
+    use tokio::signal::unix::{SignalKind, signal};
+    // Once handled, passing `ulimit -f` fails the write, as a full disk does, and kills nothing.
+    const FILE_TOO_LARGE: i32 = 25;
+    drop(signal(SignalKind::from_raw(FILE_TOO_LARGE))?);
+    let mut terminate = signal(SignalKind::terminate())?;
+    let mut interrupt = signal(SignalKind::interrupt())?;
+    Ok(async move {
+        tokio::select! {
+            _ = terminate.recv() => {}
+            _ = interrupt.recv() => {}
+        }
+    })
+}
+
+#[cfg(not(unix))]
+fn stop_signal() -> io::Result<impl Future<Output = ()>> {
+    Ok(async { _ = tokio::signal::ctrl_c().await })
+}

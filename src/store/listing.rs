@@ -1,0 +1,255 @@
+//! Lists and totals, for operators. No call looks at more than a slice of the rows.
+
+use std::time::Duration;
+
+use compact_str::CompactString;
+use serde::{Serialize, Serializer};
+
+use super::backend::{InstanceRow, Select};
+use super::error::{Error, Result};
+use super::workspace::{DAMAGED, is_id};
+use super::{Delivery, Store};
+use crate::diagnostic::quoted;
+use crate::runtime::{Instance, State, Token};
+use crate::time::Instant;
+
+/// Rows that one call reads from an index at most.
+const SLICE: usize = 500;
+
+/// What to list. A list ignores the fields that do not apply to it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Filter {
+    /// Only those of this workflow.
+    pub workflow: Option<String>,
+    /// Only instances in this state, or their timers.
+    pub state: Option<State>,
+    /// Only timers that are due before this.
+    pub due_before: Option<Instant>,
+    /// The [`Page::next`] of the page before.
+    pub after: Option<String>,
+    /// How many at most. The default is 100.
+    pub limit: usize,
+}
+
+impl Default for Filter {
+    fn default() -> Self {
+        Self { workflow: None, state: None, due_before: None, after: None, limit: 100 }
+    }
+}
+
+impl Filter {
+    fn takes(&self, row: &InstanceRow) -> bool {
+        self.takes_workflow(&row.workflow) && self.state.is_none_or(|state| state == row.state)
+    }
+
+    fn takes_workflow(&self, workflow: &str) -> bool {
+        self.workflow.as_ref().is_none_or(|wanted| wanted == workflow)
+    }
+
+    fn cursor<'a, T>(&'a self, read: impl Fn(&'a str) -> Option<T>) -> Result<Option<T>> {
+        let read = |after: &'a str| {
+            read(after).filter(|_| !after.contains('\0')).ok_or_else(|| {
+                Error::Invalid(format!("`after` must be a page's `next`, not {}", quoted(after)))
+            })
+        };
+        self.after.as_deref().map(read).transpose()
+    }
+
+    /// Pages a slice whose rows each give their cursor and, if they are wanted, an item.
+    fn page<T>(&self, rows: impl Iterator<Item = (String, Option<T>)>, has_more: bool) -> Page<T> {
+        let mut page = Page { items: Vec::new(), next: None };
+        for (cursor, item) in rows {
+            if item.is_some() && page.items.len() >= self.limit.max(1) {
+                return page;
+            }
+            page.items.extend(item);
+            page.next = Some(cursor);
+        }
+        Page { next: page.next.filter(|_| has_more), ..page }
+    }
+}
+
+/// A part of a list. It may be short or empty though more follows.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Page<T> {
+    /// What was found.
+    pub items: Vec<T>,
+    /// The [`Filter::after`] that goes on from here, or `None` at the list's end.
+    pub next: Option<String>,
+}
+
+/// An instance in a store. It serialises as its [view](Instance::view).
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Stored {
+    /// Its id.
+    pub id: CompactString,
+    /// Its workflow.
+    pub workflow: CompactString,
+    /// The instance, or why its row cannot be read.
+    pub instance: Result<Instance, String>,
+}
+
+impl Serialize for Stored {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match &self.instance {
+            Ok(instance) => instance.view(&self.id).serialize(serializer),
+            Err(reason) => serde_json::json!({
+                "instance": self.id, "workflow": self.workflow, "state": State::Failed,
+                "reason": reason, "activities": [], "timers": [],
+            })
+            .serialize(serializer),
+        }
+    }
+}
+
+/// A timer that has a due time.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct PendingTimer {
+    /// When it is due.
+    pub due: Instant,
+    /// Whether that time has passed, because its instance is halted or the store is behind.
+    pub overdue: bool,
+    /// Its workflow.
+    pub workflow: CompactString,
+    /// Its instance. A `start` timer has none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub instance: Option<CompactString>,
+    /// Its instance's state.
+    pub state: State,
+    /// Its name.
+    pub timer: CompactString,
+    /// The number of the pending occurrence.
+    pub occurrence: u64,
+    /// The activity that it belongs to.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub activity: Option<CompactString>,
+    /// The token which that activity was entered with.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub token: Option<Token>,
+}
+
+/// A store's totals.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Statistics {
+    /// How many instances are in each state.
+    pub instances: [(State, i64); 4],
+    /// How many events have not been acknowledged.
+    pub events: i64,
+    /// How long the oldest of them has waited.
+    pub oldest_event: Duration,
+    /// How long the timer that should fire next is overdue.
+    pub behind: Duration,
+    /// Each workflow's latest version.
+    pub versions: Vec<(CompactString, u32)>,
+    /// Whether instances are still being moved to a new version.
+    pub is_migrating: bool,
+}
+
+impl Store {
+    /// Instances as they are stored, in order of id.
+    pub fn instances(&mut self, filter: &Filter) -> Result<Page<Stored>> {
+        // No id holds a null character, so nothing lies between the cursor and this.
+        let from = filter.cursor(Some)?.map(|after| format!("{after}\u{1}")).unwrap_or_default();
+        let only_halted = filter.state.is_some_and(|state| state != State::Running);
+        let select = Select::ById { only_halted, from: &from, most: SLICE };
+        let rows = self.read(|backend, _, _| backend.instances(select))?;
+        let has_more = rows.len() == SLICE;
+        let show = |row: InstanceRow| {
+            let is_wanted = is_id(&row.id) && filter.takes(&row);
+            let instance = is_wanted.then(|| serde_json::from_str(&row.body));
+            let instance = instance.map(|it| it.map_err(|_| DAMAGED.to_owned()));
+            let InstanceRow { id, workflow, .. } = row;
+            (id.to_string(), instance.map(|instance| Stored { id, workflow, instance }))
+        };
+        Ok(filter.page(rows.into_iter().map(show), has_more))
+    }
+
+    /// Pending timers, those of halted instances too. An instance's timers come together, and the
+    /// instances in order of their earliest timer.
+    pub fn timers(&mut self, filter: &Filter) -> Result<Page<PendingTimer>> {
+        let cursor = filter.cursor(|after| {
+            let (due, rest) = after.split_once('.')?;
+            let (shown, id) = rest.split_once('.')?;
+            Some(((Instant(due.parse().ok()?), id), shown.parse().ok()?))
+        })?;
+        let (from, shown) = cursor.unwrap_or(((Instant(i64::MIN), ""), 0));
+        let (mut rows, now) = self.read(|backend, _, now| {
+            let mut rows = Vec::new();
+            for halted in [false, true] {
+                if filter.state.is_none_or(|state| (state != State::Running) == halted) {
+                    rows.extend(backend.instances(Select::ByDue { halted, from, most: SLICE })?);
+                }
+            }
+            Ok((rows, now))
+        })?;
+        let is_in_time = |due: Instant| filter.due_before.is_none_or(|before| due < before);
+        rows.retain(|row| row.due.is_some_and(is_in_time));
+        rows.sort_by(|a, b| (a.due, &a.id).cmp(&(b.due, &b.id)));
+        rows.truncate(SLICE);
+        let timers = rows.iter().flat_map(|row| {
+            let key = (row.due.unwrap_or_default(), row.id.as_str());
+            let cursor = move |count: usize| format!("{}.{count}.{}", key.0.0, key.1);
+            let mut timers = if filter.takes(row) { timers_of(row, now) } else { Vec::new() };
+            timers.retain(|timer| is_in_time(timer.due));
+            let end = (cursor(timers.len()), None);
+            let timers = timers.into_iter().zip(1..).skip(if key == from { shown } else { 0 });
+            timers.map(move |(timer, count)| (cursor(count), Some(timer))).chain([end])
+        });
+        Ok(filter.page(timers, rows.len() == SLICE))
+    }
+
+    /// The events that have not been acknowledged, oldest first. It claims none.
+    pub fn events(&mut self, filter: &Filter) -> Result<Page<Delivery>> {
+        let after = filter.cursor(|after| after.parse().ok())?.unwrap_or(0);
+        let rows = self.read(|backend, _, _| backend.events(after, SLICE))?;
+        let has_more = rows.len() == SLICE;
+        let rows = rows.into_iter().map(|row| {
+            (row.id.to_string(), filter.takes_workflow(&row.workflow).then(|| Delivery::of(row)))
+        });
+        Ok(filter.page(rows, has_more))
+    }
+
+    /// The totals, which take no longer for a million instances than for one.
+    pub fn statistics(&mut self) -> Result<Statistics> {
+        self.read(|backend, catalogue, now| {
+            let since = |then: Option<Instant>| {
+                Duration::from_millis(then.map_or(0, |then| now.0.abs_diff(then.min(now).0)))
+            };
+            let first = Select::ByDue { halted: false, from: (Instant(i64::MIN), ""), most: 1 };
+            let counts = backend.counts()?;
+            Ok(Statistics {
+                instances: State::ALL.map(|state| (state, counts.instances[state as usize])),
+                events: counts.events,
+                oldest_event: since(backend.events(0, 1)?.first().map(|row| row.at)),
+                behind: since(backend.instances(first)?.first().and_then(|row| row.due)),
+                versions: catalogue.latest().map(|(name, number)| (name.clone(), number)).collect(),
+                is_migrating: catalogue.is_sweeping(),
+            })
+        })
+    }
+}
+
+/// A row's pending timers, the earliest first. A damaged row has none.
+fn timers_of(row: &InstanceRow, now: Instant) -> Vec<PendingTimer> {
+    let Ok(instance) = serde_json::from_str::<Instance>(&row.body) else { return Vec::new() };
+    let pending = instance.timers().filter_map(|timer| {
+        let due = timer.due?;
+        Some(PendingTimer {
+            due,
+            overdue: due < now,
+            workflow: row.workflow.clone(),
+            instance: is_id(&row.id).then(|| row.id.clone()),
+            state: row.state,
+            timer: timer.timer.into(),
+            occurrence: timer.occurrence,
+            activity: timer.activity.map(|it| it.activity.into()),
+            token: timer.activity.and_then(|it| it.token.cloned()),
+        })
+    });
+    let mut pending: Vec<PendingTimer> = pending.collect();
+    pending.sort_by_key(|timer| timer.due);
+    pending
+}

@@ -1,0 +1,403 @@
+//! The backend for many servers on one database. Each statement takes all its rows as arrays, so a
+//! transaction costs the same few round trips whatever its size.
+
+mod address;
+mod session;
+mod tls;
+
+use std::sync::Arc;
+
+use compact_str::CompactString;
+use postgres::error::SqlState;
+use postgres::{Row, SimpleQueryMessage, SimpleQueryRow};
+
+use self::address::Address;
+use self::session::{Params, Session};
+use super::backend::{
+    Backend, Changes, Counts, EventRow, InstanceRow, Lease, Select, Summary, VersionRow,
+};
+use super::error::{Error, Result};
+use crate::runtime::State;
+use crate::time::Instant;
+
+macro_rules! select_instances {
+    ($rest:literal) => {
+        concat!("SELECT id, workflow, version, state, due, body FROM duetime_instances ", $rest)
+    };
+}
+
+pub(super) struct Postgres {
+    address: Address,
+    session: Option<Session>,
+    /// Tells this store's notifications from those of others.
+    signature: Arc<String>,
+    /// This transaction has its turn at the events.
+    holds_events: bool,
+}
+
+type Read<T> = fn(&Row) -> Result<T, postgres::Error>;
+
+impl Postgres {
+    pub fn open(url: &str) -> Result<Self> {
+        let signature = Arc::new(fastrand::u64(..).to_string());
+        Ok(Self { address: Address::parse(url)?, session: None, signature, holds_events: false })
+    }
+
+    pub fn name(&self) -> String {
+        self.address.name()
+    }
+
+    fn session(&mut self) -> Result<&mut Session> {
+        Ok(match &mut self.session {
+            Some(session) => session,
+            none => none.insert(Session::open(&self.address)?),
+        })
+    }
+
+    fn execute(&mut self, sql: &'static str, params: Params<'_>) -> Result<()> {
+        self.session()?.query(sql, params).map(drop)
+    }
+
+    fn query<T>(&mut self, sql: &'static str, params: Params<'_>, read: Read<T>) -> Result<Vec<T>> {
+        Ok(self.session()?.query(sql, params)?.iter().map(read).collect::<Result<_, _>>()?)
+    }
+
+    fn one<T>(&mut self, sql: &'static str, params: Params<'_>, read: Read<T>) -> Result<T> {
+        let row = self.query(sql, params, read)?.pop();
+        row.ok_or_else(|| Error::Database("a query gave no row".to_owned()))
+    }
+
+    /// Claims and acknowledgements take turns. Passing over a locked event, as firing does with a
+    /// locked instance, would let its instance's next event overtake it.
+    fn take_turn_at_events(&mut self) -> Result<()> {
+        if std::mem::replace(&mut self.holds_events, true) {
+            return Ok(());
+        }
+        self.execute("SELECT pg_advisory_xact_lock('duetime_events'::regclass::oid::bigint)", &[])
+    }
+
+    fn write_instances(&mut self, sql: &'static str, rows: &[InstanceRow]) -> Result<()> {
+        if rows.is_empty() {
+            return Ok(());
+        }
+        let columns: Params<'_> = &[
+            &column(rows, |row| row.id.as_str()),
+            &column(rows, |row| row.workflow.as_str()),
+            &column(rows, |row| row.version),
+            &column(rows, |row| row.state.name()),
+            &column(rows, |row| row.due.map(|due| due.0)),
+            &column(rows, |row| row.body.as_str()),
+        ];
+        self.execute(sql, columns)
+    }
+}
+
+impl Backend for Postgres {
+    fn begin(&mut self, deploys: bool, known: i64) -> Result<Vec<VersionRow>> {
+        self.holds_events = false;
+        let mode = if deploys { "EXCLUSIVE" } else { "ROW SHARE" };
+        let messages = self.session()?.client.simple_query(&format!(
+            "BEGIN; LOCK duetime_versions IN {mode} MODE;
+             SELECT serial, workflow, number, at, from_file, bundle FROM duetime_versions
+             WHERE serial > {known} AND NOT retired ORDER BY serial"
+        ))?;
+        let rows = messages.iter().filter_map(|message| match message {
+            SimpleQueryMessage::Row(row) => Some(version(row)),
+            _ => None,
+        });
+        let rows: Option<Vec<VersionRow>> = rows.collect();
+        rows.ok_or_else(|| Error::Database("a deployed version is damaged".to_owned()))
+    }
+
+    fn commit(&mut self, change: Counts, news: bool) -> Result<()> {
+        if change != Counts::default() {
+            let [running, paused, failed, incompatible] = change.instances;
+            self.execute(
+                "UPDATE duetime_totals SET running = running + $1, paused = paused + $2,
+                     failed = failed + $3, incompatible = incompatible + $4, events = events + $5
+                 WHERE share = pg_backend_pid() % 64",
+                &[&running, &paused, &failed, &incompatible, &change.events],
+            )?;
+        }
+        let notify =
+            if news { format!("NOTIFY duetime, '{}';", self.signature) } else { String::new() };
+        let outcome = self.session()?.client.batch_execute(&(notify + "COMMIT"));
+        // Nobody knows whether it went through, so it must not be tried again.
+        outcome.map_err(|cause| Error::Unavailable(describe(&cause)))
+    }
+
+    fn rollback(&mut self) {
+        self.session.take_if(|session| session.client.batch_execute("ROLLBACK").is_err());
+    }
+
+    fn now(&mut self) -> Result<Instant> {
+        let sql = "SELECT floor(extract(epoch FROM clock_timestamp()) * 1000)::bigint";
+        self.one(sql, &[], |row| row.try_get(0).map(Instant))
+    }
+
+    fn instances(&mut self, select: Select<'_>) -> Result<Vec<InstanceRow>> {
+        match select {
+            Select::Ids(ids) => {
+                let sql = select_instances!("WHERE id = ANY ($1) ORDER BY id FOR UPDATE");
+                self.query(sql, &[&ids], instance)
+            }
+            Select::Due { now, most } => {
+                let sql = select_instances!(
+                    "WHERE state = 'running' AND due <= $1 ORDER BY due LIMIT $2
+                     FOR UPDATE SKIP LOCKED"
+                );
+                self.query(sql, &[&now.0, &(most as i64)], instance)
+            }
+            Select::ById { only_halted, from, most } => {
+                let sql = match only_halted {
+                    false => select_instances!("WHERE id >= $1 ORDER BY id LIMIT $2"),
+                    true => select_instances!(
+                        "WHERE state <> 'running' AND id >= $1 ORDER BY id LIMIT $2"
+                    ),
+                };
+                self.query(sql, &[&from, &(most as i64)], instance)
+            }
+            Select::ByDue { halted, from: (due, id), most } => {
+                let sql = match halted {
+                    false => select_instances!(
+                        "WHERE state = 'running' AND due IS NOT NULL AND (due, id) >= ($1, $2)
+                         ORDER BY due, id LIMIT $3"
+                    ),
+                    true => select_instances!(
+                        "WHERE state <> 'running' AND due IS NOT NULL AND (due, id) >= ($1, $2)
+                         ORDER BY due, id LIMIT $3"
+                    ),
+                };
+                self.query(sql, &[&due.0, &id, &(most as i64)], instance)
+            }
+        }
+    }
+
+    fn scan(&mut self, cursor: &mut String, most: usize) -> Result<Vec<Summary>> {
+        let rows: Vec<Summary> = self.query(
+            "SELECT id, workflow, version FROM duetime_instances WHERE id > $1 ORDER BY id LIMIT $2",
+            &[cursor, &(most as i64)],
+            |row| Ok((name(row, 0)?, name(row, 1)?, row.try_get(2)?)),
+        )?;
+        *cursor = rows.last().map(|(id, ..)| id.to_string()).unwrap_or_default();
+        Ok(rows)
+    }
+
+    fn deadlines(&mut self, now: Instant) -> Result<[Option<Instant>; 2]> {
+        self.one(
+            "SELECT (SELECT due FROM duetime_instances
+                     WHERE state = 'running' AND due > $1 ORDER BY due LIMIT 1),
+                    (SELECT leased_until FROM duetime_events
+                     WHERE leased_until > 0 AND leased_until > $1 ORDER BY leased_until LIMIT 1)",
+            &[&now.0],
+            |row| Ok([time(row, 0)?, time(row, 1)?]),
+        )
+    }
+
+    fn new_runs(&mut self, count: usize) -> Result<Vec<i64>> {
+        let sql = "SELECT array_agg(nextval('duetime_runs')) FROM generate_series(1, $1::bigint)";
+        self.one(sql, &[&(count as i64)], |row| row.try_get(0))
+    }
+
+    fn receipts(&mut self, ids: &[&str]) -> Result<Vec<(CompactString, String)>> {
+        let sql = "SELECT id, answer FROM duetime_receipts WHERE id = ANY ($1)";
+        self.query(sql, &[&ids], |row| Ok((name(row, 0)?, row.try_get(1)?)))
+    }
+
+    fn forget_receipts(&mut self, before: Instant, most: usize) -> Result<usize> {
+        let sql = "DELETE FROM duetime_receipts WHERE id = ANY (ARRAY(
+                       SELECT id FROM duetime_receipts WHERE at < $1 LIMIT $2 FOR UPDATE SKIP LOCKED))
+                   RETURNING true";
+        Ok(self.query(sql, &[&before.0, &(most as i64)], |_| Ok(()))?.len())
+    }
+
+    fn last_file(&mut self, workflow: &str) -> Result<Option<String>> {
+        let sql = "SELECT bundle FROM duetime_versions WHERE workflow = $1 AND from_file
+                   ORDER BY serial DESC LIMIT 1";
+        Ok(self.query(sql, &[&workflow], |row| row.try_get(0))?.pop())
+    }
+
+    fn save(&mut self, changes: &Changes<'_>, now: Instant) -> Result<()> {
+        let Changes { inserted, updated, deleted, events, receipts, versions, retired } = changes;
+        self.write_instances(
+            "INSERT INTO duetime_instances SELECT * FROM
+             unnest($1::text[], $2::text[], $3::bigint[], $4::text[], $5::bigint[], $6::text[])",
+            inserted,
+        )?;
+        self.write_instances(
+            "UPDATE duetime_instances AS old SET (workflow, version, state, due, body)
+                 = (new.workflow, new.version, new.state, new.due, new.body)
+             FROM unnest($1::text[], $2::text[], $3::bigint[], $4::text[], $5::bigint[], $6::text[])
+                 AS new (id, workflow, version, state, due, body)
+             WHERE old.id = new.id",
+            updated,
+        )?;
+        if !deleted.is_empty() {
+            let ids = column(deleted, CompactString::as_str);
+            self.execute("DELETE FROM duetime_instances WHERE id = ANY ($1)", &[&ids])?;
+        }
+        if !events.is_empty() {
+            self.execute(
+                "INSERT INTO duetime_events (at, workflow, instance, body)
+                 SELECT $1, * FROM unnest($2::text[], $3::text[], $4::text[])",
+                &[
+                    &now.0,
+                    &column(events, |event| event.workflow.as_str()),
+                    &column(events, |event| event.instance.as_deref()),
+                    &column(events, |event| event.body.as_str()),
+                ],
+            )?;
+        }
+        if !receipts.is_empty() {
+            self.execute(
+                "INSERT INTO duetime_receipts (at, id, answer)
+                 SELECT $1, * FROM unnest($2::text[], $3::text[])",
+                &[&now.0, &column(receipts, |it| it.0), &column(receipts, |it| it.1.as_str())],
+            )?;
+        }
+        for row in versions {
+            self.execute(
+                "INSERT INTO duetime_versions (serial, workflow, number, at, from_file, bundle)
+                 VALUES ($1, $2, $3, $4, $5, $6)",
+                &[&row.serial, &row.workflow, &row.number, &row.at.0, &row.from_file, &row.bundle],
+            )?;
+        }
+        for (workflow, number) in retired {
+            self.execute(
+                "UPDATE duetime_versions SET retired = true
+                 WHERE workflow = $1 AND number < $2 AND NOT retired",
+                &[&workflow.as_str(), &i64::from(*number)],
+            )?;
+        }
+        Ok(())
+    }
+
+    fn claim(&mut self, lease: Lease<'_>, now: Instant) -> Result<Vec<EventRow>> {
+        self.take_turn_at_events()?;
+        self.execute(
+            "UPDATE duetime_events SET leased_until = NULL
+             WHERE leased_until > 0 AND leased_until <= $1",
+            &[&now.0],
+        )?;
+        // As a range, the workflow keeps its place in the order, which only one index has.
+        self.query(
+            "UPDATE duetime_events SET attempt = attempt + 1, leased_until = $3 WHERE id = ANY (ARRAY(
+                 SELECT id FROM unnest($1::text[]) AS wanted, LATERAL (
+                     SELECT id FROM duetime_events AS free
+                     WHERE workflow BETWEEN wanted AND wanted AND leased_until IS NULL AND NOT EXISTS (
+                         SELECT FROM duetime_events
+                         WHERE instance = free.instance AND leased_until IS NOT NULL OFFSET 0)
+                     ORDER BY workflow, id LIMIT $2) AS oldest
+                 ORDER BY id LIMIT $2))
+             RETURNING id, workflow, at, attempt, leased_until, body",
+            &[&lease.workflows, &(lease.most as i64), &lease.until.0],
+            event,
+        )
+    }
+
+    fn ack(&mut self, ids: &[i64]) -> Result<Vec<i64>> {
+        self.take_turn_at_events()?;
+        let sql = "DELETE FROM duetime_events WHERE id = ANY ($1) RETURNING id";
+        self.query(sql, &[&ids], |row| row.try_get(0))
+    }
+
+    fn events(&mut self, after: i64, most: usize) -> Result<Vec<EventRow>> {
+        let sql = "SELECT id, workflow, at, attempt, leased_until, body FROM duetime_events
+                   WHERE id > $1 ORDER BY id LIMIT $2";
+        self.query(sql, &[&after, &(most as i64)], event)
+    }
+
+    fn counts(&mut self) -> Result<Counts> {
+        self.one(
+            "SELECT sum(running)::bigint, sum(paused)::bigint, sum(failed)::bigint,
+                 sum(incompatible)::bigint, sum(events)::bigint FROM duetime_totals",
+            &[],
+            |row| {
+                let instances =
+                    [row.try_get(0)?, row.try_get(1)?, row.try_get(2)?, row.try_get(3)?];
+                Ok(Counts { instances, events: row.try_get(4)? })
+            },
+        )
+    }
+
+    fn watch(&mut self, wake: Box<dyn Fn() + Send>) {
+        let (address, own) = (self.address.clone(), Arc::downgrade(&self.signature));
+        std::thread::spawn(move || session::listen(&address, &own, &wake));
+    }
+}
+
+fn column<'a, T, V>(rows: &'a [T], value: impl Fn(&'a T) -> V) -> Vec<V> {
+    rows.iter().map(value).collect()
+}
+
+fn version(row: &SimpleQueryRow) -> Option<VersionRow> {
+    let number = |column: usize| row.get(column)?.parse().ok();
+    Some(VersionRow {
+        serial: number(0)?,
+        workflow: row.get(1)?.to_owned(),
+        number: number(2)?,
+        at: Instant(number(3)?),
+        from_file: row.get(4)? == "t",
+        bundle: row.get(5)?.to_owned(),
+    })
+}
+
+fn instance(row: &Row) -> Result<InstanceRow, postgres::Error> {
+    Ok(InstanceRow {
+        id: name(row, 0)?,
+        workflow: name(row, 1)?,
+        version: row.try_get(2)?,
+        state: name(row, 3)?.parse().unwrap_or(State::Failed),
+        due: time(row, 4)?,
+        body: row.try_get(5)?,
+    })
+}
+
+fn event(row: &Row) -> Result<EventRow, postgres::Error> {
+    Ok(EventRow {
+        id: row.try_get(0)?,
+        workflow: name(row, 1)?,
+        at: Instant(row.try_get(2)?),
+        attempt: row.try_get(3)?,
+        leased_until: time(row, 4)?,
+        body: row.try_get(5)?,
+    })
+}
+
+fn name(row: &Row, column: usize) -> Result<CompactString, postgres::Error> {
+    row.try_get::<_, &str>(column).map(Into::into)
+}
+
+fn time(row: &Row, column: usize) -> Result<Option<Instant>, postgres::Error> {
+    Ok(row.try_get::<_, Option<i64>>(column)?.map(Instant))
+}
+
+/// The client's errors keep their cause apart from their text.
+fn describe(error: &postgres::Error) -> String {
+    match (error.as_db_error(), std::error::Error::source(error)) {
+        (Some(reported), _) => reported.message().to_owned(),
+        (None, Some(cause)) => format!("{error}: {cause}"),
+        (None, None) => error.to_string(),
+    }
+}
+
+impl From<postgres::Error> for Error {
+    fn from(cause: postgres::Error) -> Self {
+        let text = describe(&cause);
+        match cause.code().cloned() {
+            Some(SqlState::DISK_FULL) => Self::Full,
+            Some(SqlState::LOCK_NOT_AVAILABLE) => Self::Unavailable(text),
+            // Without a code, the connection is lost.
+            None
+            | Some(
+                SqlState::UNIQUE_VIOLATION
+                | SqlState::T_R_DEADLOCK_DETECTED
+                | SqlState::ADMIN_SHUTDOWN
+                | SqlState::CRASH_SHUTDOWN
+                | SqlState::IDLE_SESSION_TIMEOUT
+                | SqlState::IDLE_IN_TRANSACTION_SESSION_TIMEOUT,
+            ) => Self::Interrupted(text),
+            Some(_) => Self::Database(text),
+        }
+    }
+}
