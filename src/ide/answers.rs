@@ -122,7 +122,7 @@ pub struct SignatureHelp {
 pub struct SignatureLabel {
     /// `addDays(`.
     pub before: String,
-    /// `date: DateTime` and `days: Integer`.
+    /// `date: DateTime` and `amount: Integer`.
     pub parameters: Vec<String>,
     /// `): DateTime`.
     pub after: String,

@@ -129,11 +129,13 @@ impl<'s> Walker<'s> {
     }
 
     fn word(&self, span: Span, source: &'s str) -> Word<'s> {
-        let raw = span.of(source);
+        // A string that is never closed runs up to the line feed.
+        let raw = span.of(source).trim_end_matches('\r');
+        let span = Span::new(span.start, span.start + raw.len());
         let quote = ["\"\"\"", "'''", "\"", "'"].into_iter().find(|quote| raw.starts_with(quote));
         let quote = quote.unwrap_or_default();
         let inner = &raw[quote.len()..];
-        let text = inner.strip_suffix(quote).unwrap_or(inner.trim_end_matches('\r'));
+        let text = inner.strip_suffix(quote).unwrap_or(inner);
         Word { path: self.path.clone(), role: self.next, span, quote, text }
     }
 }

@@ -1,0 +1,17 @@
+//! What editors are told: by the `ide` module, and by the real `duetime lsp` over the protocol.
+
+#![cfg(all(feature = "cli", feature = "lsp"))]
+
+#[path = "../common/mod.rs"]
+mod common;
+
+mod client;
+mod completion;
+mod firings;
+mod fixture;
+mod half_typed;
+mod json_schema;
+mod protocol;
+mod reading;
+mod schemas;
+mod session;
