@@ -39,7 +39,7 @@ pub use suite::{Mismatch, Suite, Verdict, codes};
 pub use timeline::Timeline;
 
 use crate::limits::Limits;
-use crate::runtime::{Command, Event, Order, Request, Runtime, Sink};
+use crate::runtime::{BadCommand, Command, Event, Order, Request, Runtime, Sink};
 use crate::time::{Instant, Zone};
 use crate::timer::Workflow;
 
@@ -97,6 +97,17 @@ fn bad_line(cause: impl ToString) -> Stop {
     Stop::BadLine(cause.to_string())
 }
 
+/// Where a whole file has the wrong shape, that is the cause to name.
+fn unreadable(line: &str, error: &BadCommand) -> Stop {
+    if line.starts_with('[') || line == "{" {
+        bad_line("a scenario has one whole command on each line, with no brackets around them")
+    } else if line.contains("\r{") {
+        bad_line("the lines end in a carriage return alone; save the file with LF or CRLF")
+    } else {
+        bad_line(error)
+    }
+}
+
 impl Simulation {
     /// A simulation of these workflows. `zone` replaces the zone that they name themselves.
     pub fn new(workflows: Vec<Workflow>, zone: Option<Zone>, limits: Limits) -> Self {
@@ -129,7 +140,8 @@ impl Simulation {
         compile: &mut Compiler<'_>,
         observer: &mut Observer<'_>,
     ) -> Result<(), Stop> {
-        let request = Request::parse(line, self.runtime.machine().limits()).map_err(bad_line)?;
+        let request = Request::parse(line, self.runtime.machine().limits())
+            .map_err(|error| unreadable(line, &error))?;
         let at = self.time_of(&request)?;
         let deployed = match &request.order {
             Order::DeployFile(path) => compile(Source::File(path)).map_err(Stop::BadLine)?,

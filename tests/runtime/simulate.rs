@@ -79,6 +79,8 @@ fn a_bad_line_is_named_after_what_came_before_it() {
     let start = r#"{"at": "2027-03-01T09:00", "do": "start", "instance": "a"}"#;
     let errors = [
         r#"{"do": "advance"}"#,
+        r#"[{"do": "advance"}]"#,
+        "{}\r{}",
         r#"{"at": "2027-03-01T08:00", "do": "advance"}"#,
         r#"{"at": "03/04/2027", "do": "advance"}"#,
         r#"{"at": "2027-03-02", "do": "pasue", "instance": "a"}"#,

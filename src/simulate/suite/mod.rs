@@ -94,7 +94,10 @@ impl Suite {
 }
 
 fn name_of(test: &TestTable) -> String {
-    let named = [&test.name, &test.expr, &test.timer].into_iter().flatten().next();
+    let named = [&test.name, &test.expr, &test.timer]
+        .into_iter()
+        .flatten()
+        .find(|name| !name.value.as_str().is_empty());
     let scenario = test.scenario.as_ref().filter(|scenario| scenario.value.items.is_none());
     let name = named.map(|name| name.value.as_str().to_owned());
     name.or(scenario.map(|scenario| scenario.value.text()))
