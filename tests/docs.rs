@@ -68,6 +68,7 @@ fn every_page_with_rust_is_a_doctest() {
 
 #[test]
 fn the_readme_shows_the_file_that_it_simulates() {
-    let [readme, example] = ["README.md", "examples/expenses.timers.toml"].map(|path| std::fs::read_to_string(path).unwrap());
+    let [readme, example] = ["README.md", "examples/expenses.timers.toml"]
+        .map(|path| std::fs::read_to_string(path).unwrap());
     assert!(readme.contains(&example));
 }

@@ -34,6 +34,9 @@ pub fn run(args: &Args, out: &mut Out) -> Outcome {
             &document.source,
             &document.diagnostics,
         )?;
+        if document.definitions.is_empty() && !document.has_errors() {
+            writeln!(out, "no workflows")?;
+        }
         for (index, workflow) in document.definitions.iter().enumerate() {
             out.write_all(if index > 0 { b"\n" } else { b"" })?;
             show(workflow, out)?;

@@ -67,6 +67,10 @@ fn compile_shows_every_kind_of_timer() {
     let [v1, v2] = FORMATS.map(|format| model.save(format).run(&["compile", "App.mpr"]));
     assert_eq!((v1.status, &*v1.stderr, &v1.stdout), (0, "", &v2.stdout));
     insta::assert_snapshot!(v1.stdout);
+    assert_eq!(
+        Model::sales().save(Format::V1).run(&["compile", "App.mpr"]).stdout,
+        "no workflows\n"
+    );
     let checked = model.save(Format::V1).run(&["check", "App.mpr"]).stdout;
     assert!(checked.contains("7 expressions in 1 document; 0 could not"), "{checked}");
 }
@@ -99,7 +103,7 @@ fn a_boundary_timer_keeps_its_name_through_edits() {
 }
 
 #[test]
-fn simulate_and_test_run_it_with_the_projects_rounding() {
+fn simulate_runs_it_with_the_projects_rounding() {
     let saved = Model::sales().with(&approval()).save(Format::V2);
     let context = json!({"WorkflowContext": {"Due": "2027-01-10"}});
     let commands = [
@@ -118,6 +122,30 @@ fn simulate_and_test_run_it_with_the_projects_rounding() {
             ["review-timer-2", "2027-01-10T00:00:00.000Z"],
         ])
     );
+}
+
+#[test]
+fn a_tests_file_takes_it_for_its_timers_and_as_its_schema() {
+    let saved = Model::sales().with(&approval()).save(Format::V2);
+    let tests = r#"
+        file = "App.mpr"
+        schema = "App.mpr"
+        now = "2027-01-01"
+
+        [[test]]
+        name = "a timer"
+        timer = "review-timer-1"
+        context = { WorkflowContext = { Due = "2027-01-10" } }
+        want = ["2027-01-08", "2027-01-08 12:00"]
+
+        [[test]]
+        name = "an expression"
+        expr = "getCaption(Sales.Status.Paid) + round(2.5)"
+        want = "Betaald2"
+    "#;
+    saved.write("app.tests.toml", tests);
+    let run = saved.run(&["test", "app.tests.toml"]);
+    assert!(run.status == 0 && run.stdout.contains("2 passed"), "{run:?}");
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! Where the expressions of an activity sit, and what each place expects.
 
-use super::element::{Element, built_in};
+use super::element::Element;
 use super::signatures::Signatures;
 use super::system;
 use crate::schema::{Name, Schema, Type};
@@ -91,9 +91,6 @@ impl Surroundings<'_> {
                 plain(&["DefaultValue"], element.ty("VariableType"));
             }
             "TemplateParameter" => plain(&["Expression"], Type::String),
-            "PrimitiveTypedTemplateArgument" => {
-                plain(&["Expression"], built_in(element.text("Type")))
-            }
             "LogMessageAction" => plain(&["Node"], Type::String),
             "WhileLoopCondition" => plain(&["WhileExpression"], Type::Boolean),
             "FindByExpression" | "FilterByExpression" => plain(&["Expression"], Type::Boolean),
@@ -114,7 +111,9 @@ impl Surroundings<'_> {
                 );
                 plain(&["PortExpression"], Type::Integer);
             }
-            "BinaryRequestHandling" => plain(&["Expression"], Type::Unknown),
+            "BinaryRequestHandling" | "PrimitiveTypedTemplateArgument" => {
+                plain(&["Expression"], Type::Unknown)
+            }
             "FormDataPart" => plain(&["Value"], Type::Unknown),
             "CounterMeterAction" | "GaugeMeterAction" => plain(&["Value"], Type::Decimal),
             "GenerateDocumentAction" => plain(&MARGINS.map(|(key, _)| key), Type::Decimal),
