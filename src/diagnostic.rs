@@ -122,8 +122,9 @@ impl Diagnostic {
         message: impl Into<String>,
         help: impl Into<String>,
     ) -> Self {
-        let (span, message, help) = (span.into(), message.into(), help.into());
-        Self { code, severity: code.severity, span, message, help, fix: None }
+        // A name in a schema, or a host's message, may hold anything.
+        let [message, help] = [message.into(), help.into()].map(|text| one_line(&text, 1_000));
+        Self { code, severity: code.severity, span: span.into(), message, help, fix: None }
     }
 
     /// Adds a fix that replaces the mistake's own span.
@@ -250,10 +251,16 @@ pub fn nearest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) ->
         5..=8 => 2,
         _ => 3,
     };
+    // Comparing two names takes the product of their lengths, and a schema may have very many.
+    const MOST_STEPS: usize = 500_000;
     let lower = name.to_lowercase();
+    let letters = |text: &str| text.bytes().fold(0_u32, |set, byte| set | 1 << (byte % 32));
+    let own_letters = letters(name);
     candidates
         .into_iter()
         .filter(|candidate| candidate.len().abs_diff(name.len()) <= allowed && name.len() < 256)
+        .filter(|candidate| (letters(candidate) ^ own_letters).count_ones() as usize <= 2 * allowed)
+        .take(MOST_STEPS / name.len().saturating_pow(2).max(64))
         .map(|candidate| (strsim::osa_distance(&lower, &candidate.to_lowercase()), candidate))
         .filter(|&(edits, _)| edits <= allowed)
         .min_by_key(|&(edits, _)| edits)
@@ -262,15 +269,19 @@ pub fn nearest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) ->
 
 /// A user's text in backticks for a message: on one line, and cut short if it is long.
 pub fn quoted(text: &str) -> String {
-    const MOST_CHARACTERS: usize = 60;
-    let mut shown = String::from("`");
+    format!("`{}`", one_line(text, 60))
+}
+
+/// Cuts a text short after so many characters, and spells out the control characters.
+fn one_line(text: &str, most_characters: usize) -> String {
+    let mut shown = String::new();
     let mut characters = text.chars();
-    for character in characters.by_ref().take(MOST_CHARACTERS) {
+    for character in characters.by_ref().take(most_characters) {
         if character.is_control() {
             shown.extend(character.escape_default());
         } else {
             shown.push(character);
         }
     }
-    shown + if characters.next().is_some() { "…`" } else { "`" }
+    shown + if characters.next().is_some() { "…" } else { "" }
 }

@@ -103,6 +103,11 @@ impl<'a> Budget<'a> {
         Self { limits, spent: Cell::new(0) }
     }
 
+    /// A budget that allows no more than so many steps.
+    pub(crate) fn at_most(limits: &'a Limits, steps: u64) -> Self {
+        Self { limits, spent: Cell::new(limits.work.saturating_sub(steps)) }
+    }
+
     /// Records work, before it is done where possible.
     #[inline]
     pub fn spend(&self, steps: u64) -> Result<(), Exhausted> {

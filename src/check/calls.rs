@@ -229,7 +229,9 @@ impl<'s> Checker<'_, '_, 's> {
             ("now" | "currentdatetime" | "getdate", []) => Some("[%CurrentDateTime%]".to_owned()),
             ("today", []) => Some("[%BeginOfCurrentDay%]".to_owned()),
             ("empty" | "isempty" | "isnull", [value]) => {
-                Some(format!("{} = empty", self.text(value)))
+                let is_compound = matches!(value.kind, ExprKind::Chain(..) | ExprKind::If(..));
+                let test = format!("{} = empty", enclosed_if(is_compound, self.text(value)));
+                Some(enclosed_if(span.of(self.source) != self.source.trim(), &test))
             }
             _ => None,
         };
@@ -254,4 +256,8 @@ impl<'s> Checker<'_, '_, 's> {
             advice.unwrap_or(general).to_owned()
         })
     }
+}
+
+fn enclosed_if(is_needed: bool, text: &str) -> String {
+    if is_needed { format!("({text})") } else { text.to_owned() }
 }

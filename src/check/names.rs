@@ -160,8 +160,8 @@ impl<'s> Checker<'_, '_, 's> {
         let (enumeration, key) = split_enumeration(name);
         let first = name.split(['.', '/']).next().unwrap_or_default();
         let with_key = schema.enumerations.iter().find(|(_, values)| values.contains_key(key));
-        let meant = if name.contains('/') {
-            Some(format!("${name}"))
+        let meant = if let Some((variable, members)) = name.split_once('/') {
+            Some(format!("${}/{members}", variable.replace('.', "/")))
         } else if self.scope.variable(first).is_some() {
             Some(format!("${}", name.replace('.', "/")))
         } else if token(name).is_some() {

@@ -165,11 +165,12 @@ pub(crate) trait Typed: Clone + Default + PartialEq + Send + Sync + 'static {
     }
 }
 
-fn valueless<T: Typed>(code: &Code) -> Node<T> {
-    match code {
-        Code::Empty => Node::run(|_| Err(Stop::Empty)),
-        _ => Node::run(|_| Err(Stop::internal())),
-    }
+/// `empty`, or an `if` whose every branch is `empty`, as a node of any type.
+fn valueless<T: Typed>(code: Code) -> Node<T> {
+    Node::run(move |frame| match code.value(frame)? {
+        Value::Empty => Err(Stop::Empty),
+        _ => Err(Stop::internal()),
+    })
 }
 
 /// The conversions between `Code` and the nodes of one of its variants.
@@ -183,7 +184,7 @@ macro_rules! variant {
             match code {
                 Code::$variant(node) => node,
                 $($other => $converted,)?
-                other => valueless(&other),
+                other => valueless(other),
             }
         }
     };
@@ -273,8 +274,8 @@ impl Typed for Value {
     }
 
     fn charge(&self, budget: &Budget<'_>) -> Out<()> {
-        // Comparing objects parses them.
-        const STEPS_PER_BYTE: usize = 16;
+        // Comparing objects parses them, into a tree that can be this many times their size.
+        const STEPS_PER_BYTE: usize = 64;
         let bytes = match self {
             Value::Object(object) => object.json().len(),
             Value::List(objects) => objects.iter().map(|object| object.json().len()).sum(),

@@ -12,6 +12,9 @@ use crate::syntax::Kinds;
 use crate::time::{Instant, Zone};
 use crate::value::{Object, Text, Value, split_enumeration};
 
+const STEPS_PER_BYTE: usize = 4;
+const STEPS_PER_VALUE: usize = 200;
+
 /// Slots that are being filled.
 pub struct Binder<'a> {
     pub(super) layout: &'a Layout,
@@ -19,6 +22,8 @@ pub struct Binder<'a> {
     /// Whether an earlier context has filled them, so that a variable must first be cleared.
     pub(super) overlays: bool,
     zone: Zone,
+    /// One value may fill many slots, and a key may come many times, so filling has a budget too.
+    budget: Budget<'a>,
 }
 
 /// One value in a context. An object or a list comes with its JSON where that is wanted.
@@ -41,7 +46,14 @@ pub(crate) fn kinds_in(slot: &Value) -> Kinds {
 
 impl<'a> Binder<'a> {
     pub(super) fn new(layout: &'a Layout, zone: Zone, slots: &'a mut [Value]) -> Self {
-        Self { layout, slots, overlays: false, zone }
+        Self { layout, slots, overlays: false, zone, budget: Budget::new(layout.limits()) }
+    }
+
+    fn spend(&self, member: usize, steps: usize) -> Result<(), EvalError> {
+        let help = "give a smaller context, or raise the limit on work";
+        self.budget
+            .spend(steps as u64)
+            .map_err(|error| self.fault(member, &format!("cannot be read: {error}"), help))
     }
 
     /// The member of `owner` with this key, if the expression reads it.
@@ -69,6 +81,9 @@ impl<'a> Binder<'a> {
         {
             return Err(self.wrong_type(index, &Type::any_object(), found));
         }
+        if member.slots.len() > 1 {
+            self.spend(index, member.slots.len() * STEPS_PER_VALUE)?;
+        }
         for &slot in &member.slots {
             self.slots[slot as usize] = self.convert(slot as usize, found)?;
         }
@@ -80,7 +95,7 @@ impl<'a> Binder<'a> {
     pub(super) fn store_number(&mut self, member: usize, digits: &str) -> Result<(), EvalError> {
         match digits.parse() {
             Ok(integer) => self.store(member, Found::Integer(integer)),
-            Err(_) => match Decimal::parse(digits, &Budget::new(self.layout.limits())) {
+            Err(_) => match Decimal::parse(digits, &self.budget) {
                 Ok(decimal) => self.store(member, Found::Decimal(&decimal)),
                 Err(error) => Err(self.fault(
                     member,
@@ -117,13 +132,20 @@ impl<'a> Binder<'a> {
         want: &Want,
         found: Found<'_>,
     ) -> Result<Value, EvalError> {
+        let (bytes, objects) = match (want, found) {
+            (_, Found::Text(text)) | (Want::Value(_), Found::Object(text)) => (text.len(), 0),
+            (Want::Value(_), Found::List(count, json)) => (json.len(), count),
+            _ => (0, 0),
+        };
+        self.spend(member, bytes.saturating_mul(STEPS_PER_BYTE))?;
+        self.spend(member, objects.saturating_mul(STEPS_PER_VALUE))?;
         let converted = match (want, found) {
             (Want::Kinds, found) => Some(Value::Integer(self.kinds(found).0.into())),
             (Want::Value(Type::Integer), Found::Decimal(number)) => {
                 number.to_i64().map(Value::Integer)
             }
             (Want::Value(Type::Decimal), Found::Text(text)) => {
-                match Decimal::parse(text.trim(), &Budget::new(self.layout.limits())) {
+                match Decimal::parse(text.trim(), &self.budget) {
                     Err(NumberError::Malformed) => None,
                     parsed => Some(Value::Decimal(parsed.map_err(|error| {
                         self.fault(

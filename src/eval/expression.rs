@@ -7,6 +7,7 @@ use super::Engine;
 use super::lower::Lowering;
 use crate::code::{Code, EvalError, Frame};
 use crate::context::{Bound, Context, Layout, Read};
+use crate::limits::Limits;
 use crate::schema::Type;
 use crate::syntax::Expr;
 use crate::time::{Instant, Zone};
@@ -26,7 +27,7 @@ struct Program {
 impl Expression {
     /// Compiles a tree that has passed the checker.
     pub(super) fn new(engine: &Engine, source: &str, tree: &Expr<'_>, expected: &Type) -> Self {
-        let mut lowering = Lowering::new(engine);
+        let mut lowering = Lowering::new(engine, source);
         let ty = if *expected == Type::Decimal { Type::Decimal } else { tree.ty.clone() };
         let code = lowering.lower(tree).code.of_type(&ty);
         Self(Arc::new(Program { code, layout: lowering.layout, source: source.into(), ty }))
@@ -40,6 +41,10 @@ impl Expression {
     /// The type of its value, where that is not [`Value::Empty`].
     pub fn ty(&self) -> &Type {
         &self.0.ty
+    }
+
+    pub(super) fn limits(&self) -> &Limits {
+        self.0.layout.limits()
     }
 
     /// What it reads from a context.

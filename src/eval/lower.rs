@@ -7,6 +7,7 @@ use crate::code::{Code, Frame, Node, Operand, Piece, Stop, Typed, for_any_type};
 use crate::context::{Layout, Want};
 use crate::diagnostic::Span;
 use crate::functions::{Reads, Site, token};
+use crate::limits::Budget;
 use crate::schema::{Type, lookup};
 use crate::syntax::{Branch, Call, Expr, ExprKind};
 use crate::time::{Instant, Zone};
@@ -15,17 +16,24 @@ use crate::value::{Value, split_enumeration};
 pub(super) struct Lowering<'e> {
     pub engine: &'e Engine,
     pub layout: Layout,
-    /// Runs the constant parts. They share one budget, so compiling is bounded as evaluating is.
+    /// Runs the constant parts. They share a budget that goes by the length of the source, so that
+    /// a file of many expressions compiles in a time that goes by its own.
     folding: Frame<'e>,
+    /// Pays for preparing literal patterns.
+    patterns: Budget<'e>,
 }
 
 impl<'e> Lowering<'e> {
-    pub fn new(engine: &'e Engine) -> Self {
-        let folding = Frame::new(&[], None, Instant(0), Zone::UTC, engine.limits());
+    pub fn new(engine: &'e Engine, source: &str) -> Self {
+        const FOLDING_STEPS_PER_BYTE: u64 = 200;
+        let budget = Budget::at_most(engine.limits(), source.len() as u64 * FOLDING_STEPS_PER_BYTE);
+        let folding =
+            Frame { budget, ..Frame::new(&[], None, Instant(0), Zone::UTC, engine.limits()) };
         Self {
             engine,
             layout: Layout::new(engine.schema().clone(), engine.settings.clone()),
             folding,
+            patterns: Budget::new(engine.limits()),
         }
     }
 
@@ -118,7 +126,7 @@ impl<'e> Lowering<'e> {
         let is_fixed = function.reads == Reads::Nothing
             && arguments.iter().all(|argument| argument.code.is_constant());
         let (settings, schema, budget) =
-            (self.engine.settings(), self.engine.schema(), &self.folding.budget);
+            (self.engine.settings(), self.engine.schema(), &self.patterns);
         let site = Site {
             arguments: arguments.into_iter(),
             span,

@@ -4,9 +4,10 @@ use std::cmp::Ordering;
 
 use serde::Serialize;
 
-use super::{EvalError, Expression, Surprise};
+use super::{EvalError, Expression, Surprise, codes};
 use crate::code::Code;
 use crate::context::Context;
+use crate::limits::Budget;
 use crate::time::{Date, Instant, MINUTE, Reading, Wall, Zone};
 use crate::value::Value;
 
@@ -31,7 +32,8 @@ impl Expression {
     /// Evaluates at each quarter of an hour of a year in `zone`, and lists the surprises in order of time.
     ///
     /// # Errors
-    /// Fails if the context does not fit the expression. A year outside 1 to 9999 has no findings.
+    /// Fails if the context does not fit the expression, or if the year's evaluations together pass
+    /// the limit on work. A year outside 1 to 9999 has no findings.
     pub fn sweep(
         &self,
         context: &impl Context,
@@ -45,15 +47,25 @@ impl Expression {
         let (Some(start), Some(end)) = (start_of(year), start_of(year.saturating_add(1))) else {
             return Ok(Vec::new());
         };
+        let budget = Budget::new(self.limits());
         let mut findings: Vec<Finding> = Vec::new();
         // Where in `findings` the latest of each surprise is.
         let mut latest = std::collections::BTreeMap::new();
         for now in
             (start..end).step_by(STEP as usize).filter_map(|millis| Instant(millis).in_range())
         {
+            let mut steps = self.source().len() as u64;
             let noted = self.run(&context, now, *zone, |code: &Code, frame| {
-                Ok((code.value(frame)?, frame.surprise.get()))
+                let value = code.value(frame);
+                steps += frame.budget.limits.work - frame.budget.left();
+                Ok((value?, frame.surprise.get()))
             });
+            if budget.spend(steps).is_err() {
+                let message = "this takes more work than a sweep of a whole year may do";
+                let help = "sweep a part of the expression, or raise the limit on work";
+                return Err(EvalError::new(&codes::BAD_VALUE, message, help)
+                    .in_source(&self.source().into()));
+            }
             let surprises = match &noted {
                 Ok((Value::DateTime(due), noted)) => [
                     noted.or_else(|| clock_change(now, *due, *zone)),

@@ -151,16 +151,13 @@ fn key(site: Site<'_>) -> Code {
 
 fn caption(site: Site<'_>) -> Code {
     let schema = site.schema.clone();
-    written(site, move |_, value: &Text, out| {
+    written(site, move |frame, value: &Text, out| {
         let (enumeration, key) = split_enumeration(value);
-        out.push_str(
-            schema
-                .enumerations
-                .get(enumeration)
-                .and_then(|values| values.get(key)?.as_deref())
-                .unwrap_or(key),
-        );
-        Ok(())
+        let values = schema.enumerations.get(enumeration);
+        let caption = values.and_then(|values| values.get(key)?.as_deref()).unwrap_or(key);
+        frame.budget.spend(caption.len() as u64)?;
+        out.push_str(caption);
+        frame.allow_string(out.len())
     })
 }
 

@@ -130,7 +130,12 @@ impl<P> Prepared<P> {
         body(match self {
             Self::Fixed(fixed) => fixed,
             Self::Varying { text, prepare, latest } => {
-                let fresh = |source: &str| prepare(source, &frame.budget);
+                // Each call keeps its own copy, of up to 50 bytes for each of the text's.
+                const STEPS_PER_BYTE: u64 = 100;
+                let fresh = |source: &str| {
+                    frame.budget.spend(source.len() as u64 * STEPS_PER_BYTE)?;
+                    prepare(source, &frame.budget)
+                };
                 varying = reuse(latest, text.required(frame, &mut Text::default())?, fresh)
                     .map_err(|stop| stop.at(text.span))?;
                 &varying

@@ -48,6 +48,13 @@ impl<'a> Reader<'a> {
         source: &'a str,
         diagnostics: &'a mut Vec<Diagnostic>,
     ) -> (Self, Value<'a>) {
+        if let Some(offset) = past_most_tokens(source) {
+            let message = format!("this file has more than {MOST_TOKENS} keys, values and marks");
+            let (code, help) = (&super::codes::UNREADABLE_FILE, "split it into several files");
+            diagnostics.push(Diagnostic::new(code, Span::at(offset), message, help));
+            let reader = Self { source, diagnostics, broken: vec![Span::new(0, source.len())] };
+            return (reader, Spanned::new(0..0, DeValue::Table(DeTable::new())));
+        }
         let (root, mut errors) = DeTable::parse_recoverable(source);
         let mut reader = Self { source, diagnostics, broken: Vec::new() };
         errors.sort_by_key(|error| error.span().map(|span| span.start));
@@ -185,6 +192,10 @@ impl<'a> Reader<'a> {
         // There is no telling what was salvaged from a bad escape, so such a text is taken as spelled.
         let has_escapes = quote.starts_with('"') && !self.is_broken_in(span);
         let value = if has_escapes { value } else { inner };
+        // What was salvaged from a faulty string need not line up with its spelling.
+        if self.is_broken_in(span) {
+            return Text::aligned(inner.to_owned(), (inner, start), Quoting::Toml(quote), |_| None);
+        }
         let value =
             if inner.contains("\r\n") { value.replace("\r\n", "\n") } else { value.to_owned() };
         if has_escapes {
@@ -193,6 +204,17 @@ impl<'a> Reader<'a> {
             Text::aligned(value, (inner, start), Quoting::Toml(quote), |_| None)
         }
     }
+}
+
+/// The parser keeps up to 200 bytes for each token, and for each mistaken escape.
+const MOST_TOKENS: usize = 3_000_000;
+
+fn past_most_tokens(source: &str) -> Option<usize> {
+    if source.len() < MOST_TOKENS {
+        return None;
+    }
+    let tokens = toml_parser::Source::new(source).lex().map(|token| token.span().start());
+    memchr::memchr_iter(b'\\', source.as_bytes()).chain(tokens).nth(MOST_TOKENS)
 }
 
 fn escape(raw: &str) -> Option<Markup> {

@@ -39,9 +39,16 @@ pub(super) fn parse<T>(
     read: impl FnOnce(Node<'_, '_>, Places<'_>) -> T,
 ) -> Result<T, Box<Diagnostic>> {
     const MOST_UNDECLARED: usize = 16;
+    const MOST_MARKS: usize = 3_000_000;
     let content = source.trim_start_matches('\u{FEFF}').trim_start();
     let after_declaration = content.strip_prefix("<?xml").and_then(|rest| rest.split_once("?>"));
     let content = after_declaration.map_or(content, |(_, rest)| rest);
+    // The parser sets 72 bytes aside for each of these before it begins.
+    if let Some(offset) = memchr::memchr2_iter(b'<', b'=', source.as_bytes()).nth(MOST_MARKS) {
+        let message = format!("this file has more than {MOST_MARKS} tags and attributes");
+        let help = "split it into several files";
+        return Err(Box::new(Diagnostic::new(&INVALID_XML, Span::at(offset), message, help)));
+    }
     if let Some(crowded) = crowded_tag(source) {
         let message =
             format!("a tag has over {MOST_NAMES} attributes, or the file as many prefixes");

@@ -110,9 +110,10 @@ impl Schema {
 
     /// An entity, then those that it inherits from.
     pub fn lineage<'a>(&'a self, entity: &'a Name) -> impl Iterator<Item = &'a Name> + Clone {
-        // The count ends a lineage that was declared in a circle.
+        // Real models have a handful. This ends a circle too, and keeps each look-up quick.
+        const MOST_ANCESTORS: usize = 32;
         std::iter::successors(Some(entity), |entity| self.generalizations.get(*entity))
-            .take(self.generalizations.len() + 1)
+            .take(self.generalizations.len().min(MOST_ANCESTORS) + 1)
     }
 
     /// An entity's members, with those that it inherits, each once.

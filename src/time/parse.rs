@@ -88,13 +88,15 @@ impl Zone {
         if let Some((other, _)) = readings.find(|&(other, _)| other != date) {
             return Err(MomentError::Ambiguous(text.to_owned(), date, other));
         }
-        let rest = rest.trim_start_matches([' ', ',', 'T']);
+        let rest = rest.trim_start_matches([' ', ',', 'T', 't']);
         let time = TIME_SPELLINGS
             .iter()
             .find_map(|spelling| chrono::NaiveTime::parse_and_remainder(rest, spelling).ok());
         let iso = match time {
             Some((time, offset)) => match offset.trim() {
-                "UTC" | "GMT" => format!("{date}T{time}Z"),
+                name if ["UTC", "GMT"].iter().any(|utc| utc.eq_ignore_ascii_case(name)) => {
+                    format!("{date}T{time}Z")
+                }
                 offset => format!("{date}T{time}{offset}"),
             },
             None => format!("{date}{rest}"),
