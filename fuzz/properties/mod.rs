@@ -1,0 +1,17 @@
+//! What must hold for any bytes. Each module's `check` panics where it does not.
+//!
+//! Nothing here knows libFuzzer, so the ordinary tests include it and run it on stable Rust.
+
+pub mod completion;
+pub mod expression;
+pub mod files;
+pub mod pattern;
+pub mod runtime;
+pub mod schedule;
+pub mod well_typed;
+
+mod choices;
+mod generator;
+mod scenario;
+mod sound;
+mod world;
