@@ -9,6 +9,7 @@ use duetime::{Instant, Limits, Zone};
 use serde::{Deserialize, Serialize};
 
 use super::batch::{self, Refusal};
+use super::options::LimitOptions;
 use super::output::DIM;
 use super::{Failure, Out, Outcome, input};
 
@@ -44,6 +45,8 @@ pub struct Args {
     /// `count` and `weekdays`
     #[arg(long)]
     batch: bool,
+    #[command(flatten)]
+    limits: LimitOptions,
 }
 
 /// What the options do not say, or what overrides them, for one timer.
@@ -67,7 +70,7 @@ struct Firings {
 }
 
 pub fn run(args: &Args, out: &mut Out) -> Outcome {
-    let limits = Limits::DEFAULT;
+    let limits = args.limits.over(Limits::DEFAULT);
     let timer = match args.timer.as_deref() {
         None => {
             return batch::serve(&limits, out, |line, reply| match answer(args, line) {
@@ -104,9 +107,10 @@ fn firings(schedule: &Schedule, args: &Args, request: &Request<'_>) -> Result<Fi
         request.zone.as_ref().or(args.zone.as_ref()).map_or(Ok(Zone::UTC), |name| name.parse());
     let zone = zone.map_err(|unknown| unknown.to_string())?;
     let armed = input::moment(request.from.as_deref().or(args.from.as_deref()), zone)?;
-    let (count, most) = (request.count.unwrap_or(args.count), Limits::DEFAULT.listed_firings);
+    let (count, most) =
+        (request.count.unwrap_or(args.count), args.limits.over(Limits::DEFAULT).listed_firings);
     let times: Vec<Instant> =
-        schedule.times(armed, zone.into()).take(count.min(most + 1)).collect();
+        schedule.times(armed, zone.into()).take(count.min(most.saturating_add(1))).collect();
     if times.len() > most {
         return Err(format!("at most {most} firings can be listed; ask for a lower count"));
     }

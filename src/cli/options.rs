@@ -15,9 +15,24 @@ pub struct EngineOptions {
     /// Let parseDateTime carry a field over, so that 35 November is 5 December
     #[arg(long)]
     lenient_dates: bool,
+    #[command(flatten)]
+    limits: LimitOptions,
+}
+
+#[derive(clap::Args)]
+pub struct LimitOptions {
     /// Change a limit, as in `--limit digits=50000`
     #[arg(long, value_name = "NAME=N", value_parser = limit)]
     limit: Vec<(String, usize)>,
+}
+
+impl LimitOptions {
+    /// These limits, changed by the options that were given.
+    pub fn over(&self, limits: Limits) -> Limits {
+        self.limit
+            .iter()
+            .fold(limits, |limits, (name, value)| limits.with(name, *value).unwrap_or(limits))
+    }
 }
 
 impl EngineOptions {
@@ -32,9 +47,7 @@ impl EngineOptions {
             rounding: self.rounding.unwrap_or(settings.rounding),
             first_day_of_week: self.first_day_of_week.unwrap_or(settings.first_day_of_week),
             lenient_dates: self.lenient_dates || settings.lenient_dates,
-            limits: self.limit.iter().fold(settings.limits, |limits, (name, value)| {
-                limits.with(name, *value).unwrap_or(limits)
-            }),
+            limits: self.limits.over(settings.limits),
         }
     }
 }
