@@ -133,7 +133,8 @@ impl<'s> Checker<'_, '_, 's> {
         let (enumeration, key) = split_enumeration(name);
         match lookup(&schema.enumerations, enumeration) {
             Some((known, values)) => {
-                if !values.contains_key(key) && !(schema.trusts(known) && is_qualified(name, 3)) {
+                let is_trusted = || schema.trusts(known) && is_qualified(name, 3);
+                if !values.contains_key(key) && !is_trusted() {
                     self.report(|_| {
                         let meant =
                             nearest(key, keys(values)).map(|key| format!("{enumeration}.{key}"));

@@ -78,6 +78,8 @@ impl<'a> Frame<'a> {
 type Closure<T> = Box<dyn Fn(&Frame<'_>, &mut T) -> Out<()> + Send + Sync>;
 
 /// Code that gives a `T`.
+// A tag of its own is read in one step, unlike one that is hidden in the constant.
+#[repr(u8)]
 pub(crate) enum Node<T> {
     Const(T),
     Slot(usize),
@@ -105,6 +107,17 @@ impl<T: Typed> Node<T> {
             Err(Stop::Empty) => Ok(()),
             outcome => outcome,
         })
+    }
+
+    /// Its value, if that is at hand and small: a constant, or in a slot.
+    #[inline(always)]
+    pub fn peek<'a>(&'a self, frame: &'a Frame<'_>) -> Option<&'a T> {
+        let value = match self {
+            Self::Const(value) => value,
+            Self::Slot(slot) => T::exact(frame.slots.get(*slot)?)?,
+            Self::Run(_) => return None,
+        };
+        value.is_small().then_some(value)
     }
 
     /// Its value: in place if it is a constant or in a slot, and otherwise in `spare`, a default.

@@ -4,10 +4,12 @@ use super::{EvalError, Frame, Node, Out, Stop};
 use crate::decimal::Decimal;
 use crate::limits::Budget;
 use crate::schema::Type;
+use crate::text;
 use crate::time::Instant;
 use crate::value::{Text, Value};
 
 /// A node of whichever type.
+#[repr(u8)]
 pub(crate) enum Code {
     Boolean(Node<bool>),
     Integer(Node<i64>),
@@ -138,8 +140,14 @@ impl<T: Typed> From<Node<T>> for Code {
 
 /// A Rust type that stands for a type of the language.
 pub(crate) trait Typed: Clone + Default + PartialEq + Send + Sync + 'static {
-    /// The value as this type, if it is one. A conversion is kept in `spare`.
-    fn view<'a>(value: &'a Value, spare: &'a mut Self) -> Option<&'a Self>;
+    /// The value, if it is of this very type.
+    fn exact(value: &Value) -> Option<&Self>;
+
+    /// The value as this type, if it can serve as one. A conversion is kept in `spare`.
+    #[inline(always)]
+    fn view<'a>(value: &'a Value, _spare: &'a mut Self) -> Option<&'a Self> {
+        Self::exact(value)
+    }
 
     fn code(node: Node<Self>) -> Code;
 
@@ -150,6 +158,18 @@ pub(crate) trait Typed: Clone + Default + PartialEq + Send + Sync + 'static {
     #[inline(always)]
     fn blank() -> Option<&'static Self> {
         None
+    }
+
+    /// Whether `=` holds between two values.
+    #[inline(always)]
+    fn equals(&self, other: &Self) -> bool {
+        self == other
+    }
+
+    /// Whether using the value costs so little that [`Typed::charge`] would do nothing.
+    #[inline(always)]
+    fn is_small(&self) -> bool {
+        true
     }
 
     /// Whether `= empty` holds for it all the same, as it does for a list with no objects.
@@ -190,10 +210,10 @@ macro_rules! variant {
     };
 }
 
-macro_rules! view {
+macro_rules! exact {
     ($variant:ident) => {
         #[inline(always)]
-        fn view<'a>(value: &'a Value, _: &'a mut Self) -> Option<&'a Self> {
+        fn exact(value: &Value) -> Option<&Self> {
             if let Value::$variant(value) = value { Some(value) } else { None }
         }
     };
@@ -201,17 +221,17 @@ macro_rules! view {
 
 impl Typed for bool {
     variant!(Boolean);
-    view!(Boolean);
+    exact!(Boolean);
 }
 
 impl Typed for i64 {
     variant!(Integer);
-    view!(Integer);
+    exact!(Integer);
 }
 
 impl Typed for Instant {
     variant!(DateTime);
-    view!(DateTime);
+    exact!(DateTime);
 }
 
 /// An Integer goes wherever a Decimal is expected.
@@ -221,6 +241,8 @@ impl Typed for Decimal {
         Node::Slot(slot) => Node::Slot(slot),
         node => Node::run(move |frame| Ok((*node.get(frame, &mut 0)?).into())),
     });
+
+    exact!(Decimal);
 
     #[inline(always)]
     fn view<'a>(value: &'a Value, spare: &'a mut Self) -> Option<&'a Self> {
@@ -235,6 +257,11 @@ impl Typed for Decimal {
     }
 
     #[inline(always)]
+    fn is_small(&self) -> bool {
+        self.is_narrow()
+    }
+
+    #[inline(always)]
     fn charge(&self, budget: &Budget<'_>) -> Out<()> {
         Ok(self.pay_for_use(budget)?)
     }
@@ -245,7 +272,7 @@ impl Typed for Text {
     variant!(String, Code::Enumeration(node) => node);
 
     #[inline(always)]
-    fn view<'a>(value: &'a Value, _: &'a mut Self) -> Option<&'a Self> {
+    fn exact(value: &Value) -> Option<&Self> {
         if let Value::String(text) | Value::Enumeration(text) = value { Some(text) } else { None }
     }
 
@@ -256,8 +283,18 @@ impl Typed for Text {
     }
 
     #[inline(always)]
+    fn equals(&self, other: &Self) -> bool {
+        text::same(self.as_bytes(), other.as_bytes())
+    }
+
+    #[inline(always)]
+    fn is_small(&self) -> bool {
+        !self.is_heap_allocated()
+    }
+
+    #[inline(always)]
     fn charge(&self, budget: &Budget<'_>) -> Out<()> {
-        if self.is_heap_allocated() { Ok(budget.spend(self.len() as u64)?) } else { Ok(()) }
+        if self.is_small() { Ok(()) } else { Ok(budget.spend(self.len() as u64)?) }
     }
 }
 
@@ -265,8 +302,12 @@ impl Typed for Value {
     variant!(Other);
 
     #[inline(always)]
-    fn view<'a>(value: &'a Value, _: &'a mut Self) -> Option<&'a Self> {
+    fn exact(value: &Value) -> Option<&Self> {
         (!matches!(value, Value::Empty)).then_some(value)
+    }
+
+    fn is_small(&self) -> bool {
+        false
     }
 
     fn counts_as_empty(&self) -> bool {

@@ -73,7 +73,7 @@ impl<'a> Binder<'a> {
     }
 
     /// Fills the slots of a member.
-    #[inline]
+    #[inline(always)]
     pub(super) fn store(&mut self, index: usize, found: Found<'_>) -> Result<(), EvalError> {
         let member = &self.layout.members[index];
         if (index == Layout::ROOT || !member.members.is_empty())
@@ -85,7 +85,7 @@ impl<'a> Binder<'a> {
             self.spend(index, member.slots.len() * STEPS_PER_VALUE)?;
         }
         for &slot in &member.slots {
-            self.slots[slot as usize] = self.convert(slot as usize, found)?;
+            self.fill(slot as usize, found)?;
         }
         Ok(())
     }
@@ -106,23 +106,28 @@ impl<'a> Binder<'a> {
         }
     }
 
-    #[inline]
-    pub(super) fn convert(&self, slot: usize, found: Found<'_>) -> Result<Value, EvalError> {
-        let slot = &self.layout.slots[slot];
-        Ok(match (&slot.want, found) {
-            (_, Found::Null) | (Want::Presence, Found::List(0, _)) => Value::Empty,
-            (Want::Presence, _) => Value::Boolean(true),
-            (Want::Value(Type::Boolean), Found::Boolean(value)) => Value::Boolean(value),
-            (Want::Value(Type::Integer | Type::Decimal), Found::Integer(value)) => {
-                Value::Integer(value)
+    /// Fills one slot. Each arm writes in place, which spares a copy that would stall the processor.
+    #[inline(always)]
+    pub(super) fn fill(&mut self, index: usize, found: Found<'_>) -> Result<(), EvalError> {
+        let (slot, out) = (&self.layout.slots[index], &mut self.slots[index]);
+        match (&slot.want, found) {
+            (_, Found::Null) | (Want::Presence, Found::List(0, _)) => *out = Value::Empty,
+            (Want::Presence, _) => *out = Value::Boolean(true),
+            (Want::Value(Type::Boolean), Found::Boolean(value)) => *out = Value::Boolean(value),
+            (Want::Value(Type::Integer), Found::Integer(value)) => *out = Value::Integer(value),
+            (Want::Value(Type::Decimal), Found::Integer(value)) => {
+                *out = Value::Decimal(value.into())
             }
-            (Want::Value(Type::Decimal), Found::Decimal(value)) => Value::Decimal(value.clone()),
+            (Want::Value(Type::Decimal), Found::Decimal(value)) => {
+                *out = Value::Decimal(value.clone())
+            }
             (Want::Value(Type::String | Type::Binary), Found::Text(text)) => {
-                Value::String(text.into())
+                *out = Value::String(text.into())
             }
-            (Want::Count, Found::List(count, _)) => Value::Integer(count as i64),
-            (want, found) => return self.convert_slowly(slot.member, want, found),
-        })
+            (Want::Count, Found::List(count, _)) => *out = Value::Integer(count as i64),
+            (want, found) => self.slots[index] = self.convert_slowly(slot.member, want, found)?,
+        }
+        Ok(())
     }
 
     #[inline(never)]

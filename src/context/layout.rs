@@ -9,6 +9,7 @@ use smallvec::SmallVec;
 use crate::limits::Limits;
 use crate::schema::{Schema, Type};
 use crate::settings::Settings;
+use crate::text::same;
 use crate::value::Text;
 
 /// Up to this many members are searched one by one, which beats hashing.
@@ -140,7 +141,7 @@ impl Layout {
             .iter()
             .take(NARROW)
             .map(|&index| index as usize)
-            .find(|&index| self.members[index].key == key);
+            .find(|&index| same(self.members[index].key.as_bytes(), key.as_bytes()));
         if first.is_some() || members.len() <= NARROW {
             first
         } else {

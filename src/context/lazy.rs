@@ -1,6 +1,6 @@
 //! A context that fetches each member when the evaluation reaches it.
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
 use std::error::Error;
 
 use super::binder::Found;
@@ -31,7 +31,7 @@ impl<R: Resolver + ?Sized> Lazy<'_, R> {
     }
 }
 
-fn convert(binder: &Binder<'_>, slot: usize, value: &Value) -> Result<Value, EvalError> {
+fn fill(binder: &mut Binder<'_>, slot: usize, value: &Value) -> Result<(), EvalError> {
     let json;
     let found = match value {
         Value::Empty => Found::Null,
@@ -46,7 +46,7 @@ fn convert(binder: &Binder<'_>, slot: usize, value: &Value) -> Result<Value, Eva
             Found::List(objects.len(), &json)
         }
     };
-    binder.convert(slot, found)
+    binder.fill(slot, found)
 }
 
 impl<R: Resolver + ?Sized> Context for Lazy<'_, R> {
@@ -54,7 +54,7 @@ impl<R: Resolver + ?Sized> Context for Lazy<'_, R> {
         for (index, slot) in binder.layout.slots.iter().enumerate() {
             let value = self.resolve(binder, slot.member)?;
             if !matches!(value, Value::Empty) {
-                binder.slots[index] = convert(binder, index, &value)?;
+                fill(binder, index, &value)?;
             }
         }
         Ok(())
@@ -66,12 +66,14 @@ impl<R: Resolver + ?Sized> Context for Lazy<'_, R> {
         zone: Zone,
         run: impl FnOnce(&[Value], Option<Fetch<'_>>) -> Result<T, EvalError>,
     ) -> Result<T, EvalError> {
-        let binder = Binder::new(layout, zone, &mut []);
+        let mut slots = vec![Value::Empty; layout.slots.len()];
         let fetched = vec![OnceCell::new(); layout.members.len()];
+        let binder = RefCell::new(Binder::new(layout, zone, &mut slots));
         let fetch = |slot: usize| {
-            let member = layout.slots[slot].member;
-            let value = fetched[member].get_or_init(|| self.resolve(&binder, member));
-            convert(&binder, slot, value.as_ref().map_err(Clone::clone)?)
+            let (binder, member) = (&mut *binder.borrow_mut(), layout.slots[slot].member);
+            let value = fetched[member].get_or_init(|| self.resolve(binder, member));
+            fill(binder, slot, value.as_ref().map_err(Clone::clone)?)?;
+            Ok(std::mem::take(&mut binder.slots[slot]))
         };
         run(&[], Some(&fetch))
     }

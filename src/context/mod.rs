@@ -9,7 +9,7 @@ mod layout;
 mod lazy;
 mod serializer;
 
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 pub(crate) use binder::{Binder, kinds_in};
 pub use json::Json;
@@ -45,7 +45,8 @@ pub trait Context {
         zone: Zone,
         run: impl FnOnce(&[Value], Option<Fetch<'_>>) -> Result<T, EvalError>,
     ) -> Result<T, EvalError> {
-        let mut slots: SmallVec<[Value; 8]> = smallvec![Value::Empty; layout.slots.len()];
+        let mut slots = SmallVec::<[Value; 8]>::new();
+        layout.slots.iter().for_each(|_| slots.push(Value::Empty));
         self.fill(&mut Binder::new(layout, zone, &mut slots))?;
         run(&slots, None)
     }

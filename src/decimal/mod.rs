@@ -128,6 +128,12 @@ impl Decimal {
         }
     }
 
+    /// Whether 64 bits hold its digits.
+    #[inline]
+    pub(crate) fn is_narrow(&self) -> bool {
+        self.as_narrow().is_some()
+    }
+
     #[inline]
     fn as_narrow(&self) -> Option<(i64, u32)> {
         match self.0 {

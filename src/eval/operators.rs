@@ -154,7 +154,7 @@ fn compare(left: Piece, operator: Operator, right: Piece, ty: &Type) -> Node<boo
         Operator::Greater => [false, false, true],
         Operator::GreaterOrEqual => [false, true, true],
         _ => {
-            return for_any_type!(ty, T => equality::<T>(left.typed().node, right.typed().node, operator == Operator::Equal));
+            return for_any_type!(ty, T => equality::<T>(left, right, operator == Operator::Equal));
         }
     };
     match ty {
@@ -167,27 +167,61 @@ fn compare(left: Piece, operator: Operator, right: Piece, ty: &Type) -> Node<boo
     }
 }
 
-fn equality<T: Typed>(left: Node<T>, right: Node<T>, wants_equal: bool) -> Node<bool> {
-    Node::run(move |frame| {
-        Ok((left.optional(frame, &mut T::default())?
-            == right.optional(frame, &mut T::default())?)
-            == wants_equal)
+/// A test of two values. Most are of a member and a constant, which `holds` gets with no call and
+/// nothing to drop. `in_general` deals with all else, out of their way.
+fn test<T: Typed>(
+    left: Piece,
+    right: Piece,
+    holds: impl Fn(&T, &T) -> bool + Copy + Send + Sync + 'static,
+    in_general: impl Fn(&[Operand<T>; 2], &Frame<'_>) -> Out<bool> + Send + Sync + 'static,
+) -> Node<bool> {
+    #[inline(never)]
+    fn out_of_line<T>(
+        run: &impl Fn(&T, &Frame<'_>) -> Out<bool>,
+        sides: &T,
+        frame: &Frame<'_>,
+        out: &mut bool,
+    ) -> Out<()> {
+        run(sides, frame).map(|outcome| *out = outcome)
+    }
+    let sides = [left.typed::<T>(), right.typed::<T>()];
+    Node::write(move |frame, out| {
+        let (Some(left), Some(right)) = (sides[0].node.peek(frame), sides[1].node.peek(frame))
+        else {
+            return out_of_line(&in_general, &sides, frame, out);
+        };
+        *out = holds(left, right);
+        Ok(())
+    })
+}
+
+fn equality<T: Typed>(left: Piece, right: Piece, wants_equal: bool) -> Node<bool> {
+    let holds = move |left: &T, right: &T| left.equals(right) == wants_equal;
+    test(left, right, holds, move |[left, right], frame| {
+        Ok(
+            match (
+                left.node.optional(frame, &mut T::default())?,
+                right.node.optional(frame, &mut T::default())?,
+            ) {
+                (Some(left), Some(right)) => holds(left, right),
+                (left, right) => (left.is_none() && right.is_none()) == wants_equal,
+            },
+        )
     })
 }
 
 fn ordering<T: Typed>(
     left: Piece,
     right: Piece,
-    holds: [bool; 3],
-    order: impl Fn(&T, &T) -> Ordering + Send + Sync + 'static,
+    accepted: [bool; 3],
+    order: impl Fn(&T, &T) -> Ordering + Copy + Send + Sync + 'static,
 ) -> Node<bool> {
-    let (left, right) = (left.typed::<T>(), right.typed::<T>());
-    Node::run(move |frame| {
-        Ok(holds[(order(
+    let holds = move |left: &T, right: &T| accepted[(order(left, right) as i8 + 1) as usize];
+    test(left, right, holds, move |[left, right], frame| {
+        Ok(holds(
             left.required(frame, &mut T::default())?,
             right.required(frame, &mut T::default())?,
-        ) as i8
-            + 1) as usize])
+        ))
     })
 }
 

@@ -7,6 +7,7 @@ use crate::code::{Code, Frame, Out, Stop};
 use crate::diagnostic::quoted;
 use crate::pattern::Regex;
 use crate::schema::Type;
+use crate::text::same;
 use crate::value::{Text, Value};
 
 /// What a pass character by character costs, against the one step that every byte has paid.
@@ -90,8 +91,12 @@ let text = text.argument(frame, spare)?;
 
 #[inline]
 fn trim(text: &Text) -> Text {
-    let trimmed = text.trim_matches(|edge| edge <= ' ');
-    if trimmed.len() == text.len() { text.clone() } else { Text::new(trimmed) }
+    let is_blank = |edge: Option<&u8>| edge.is_some_and(|&byte| byte <= b' ');
+    if is_blank(text.as_bytes().first()) || is_blank(text.as_bytes().last()) {
+        Text::new(text.trim_matches(|edge| edge <= ' '))
+    } else {
+        text.clone()
+    }
 }
 
 fn list_length(mut site: Site<'_>) -> Code {
@@ -205,14 +210,10 @@ fn substring(text: &str, start: i64, count: Option<i64>) -> Out<Text> {
 fn position(text: &str, part: &str) -> Option<usize> {
     const SHORT: usize = 64;
     let (text, part) = (text.as_bytes(), part.as_bytes());
-    match (part.first(), part.last()) {
-        (Some(first), Some(last)) if text.len() < SHORT => {
-            text.windows(part.len()).position(|window| {
-                window.first() == Some(first)
-                    && window.last() == Some(last)
-                    && (part.len() <= 2 || window == part)
-            })
-        }
+    match part.first() {
+        Some(first) if text.len() < SHORT => text
+            .windows(part.len())
+            .position(|window| window.first() == Some(first) && same(window, part)),
         _ => memchr::memmem::find(text, part),
     }
 }
