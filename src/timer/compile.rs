@@ -331,16 +331,9 @@ impl<'a> Compiler<'a> {
         const VARIABLES: [&str; 3] = ["WorkflowInstance", "ParentTask", "CalledWorkflowInstance"];
         let on_boundary = self.stated().kind == Kind::Boundary;
         let engine = self.engines[usize::from(on_boundary)].get_or_init(|| {
-            let own = self.workflow.schema.clone().map(|schema| self.host.with_schema(schema));
-            let engine = own.as_ref().unwrap_or(self.host);
+            let engine = self.workflow.engine(self.host);
             let mut variables: Named<Type> =
                 engine.variables().map(|(name, ty)| (name.clone(), ty.clone())).collect();
-            for (name, ty) in &self.workflow.variables {
-                let name = name.as_str().trim().trim_start_matches('$');
-                variables
-                    .entry(name.into())
-                    .or_insert_with(|| engine.schema().resolve(ty.as_str()));
-            }
             for name in if on_boundary { &VARIABLES[..] } else { &VARIABLES[..1] } {
                 variables.entry((*name).into()).or_insert(Type::Unknown);
             }

@@ -6,8 +6,9 @@ use indexmap::IndexMap;
 use serde::Serialize;
 
 use super::{Entry, Kind, Overlap, Steps, Text};
+use crate::Engine;
 use crate::schedule::{Calendar, Weekdays};
-use crate::schema::Schema;
+use crate::schema::{Named, Schema, Type};
 use crate::time::Zone;
 
 /// A workflow as its file states it.
@@ -40,6 +41,21 @@ pub struct WorkflowDefinition {
     /// its [`Form`], and a timer that only that engine could run is left out with a warning.
     #[serde(skip)]
     pub foreign: bool,
+}
+
+impl WorkflowDefinition {
+    /// The host's engine with this workflow's schema and variables.
+    pub(crate) fn engine(&self, host: &Engine) -> Engine {
+        let own = self.schema.clone().map(|schema| host.with_schema(schema));
+        let engine = own.as_ref().unwrap_or(host);
+        let mut variables: Named<Type> =
+            engine.variables().map(|(name, ty)| (name.clone(), ty.clone())).collect();
+        for (name, ty) in &self.variables {
+            let name = name.as_str().trim().trim_start_matches('$');
+            variables.entry(name.into()).or_insert_with(|| engine.schema().resolve(ty.as_str()));
+        }
+        engine.with_variables(variables)
+    }
 }
 
 /// A timer as its file states it.
