@@ -77,14 +77,23 @@ impl Out {
 
     /// Shows each mistake at its place in `source`, which is the text of the file `name`.
     pub fn diagnostics(&mut self, name: &str, source: &str, diagnostics: &[Diagnostic]) -> Outcome {
+        self.diagnostics_in(name, &LineIndex::new(source), diagnostics)
+    }
+
+    /// The same, for a caller that comes back many times with one file.
+    pub fn diagnostics_in(
+        &mut self,
+        name: &str,
+        lines: &LineIndex<'_>,
+        diagnostics: &[Diagnostic],
+    ) -> Outcome {
         let styles = if self.colour { ThemeStyles::ansi() } else { ThemeStyles::none() };
         let theme = GraphicalTheme { characters: ThemeCharacters::unicode(), styles };
         let handler =
             GraphicalReportHandler::new_themed(theme).with_links(false).with_wrap_lines(false);
-        let lines = LineIndex::new(source);
         for diagnostic in diagnostics {
             let mut text = String::new();
-            let excerpt = super::excerpt::Excerpt::new(name, &lines, diagnostic);
+            let excerpt = super::excerpt::Excerpt::new(name, lines, diagnostic);
             handler.render_report(&mut text, &excerpt).map_err(io::Error::other)?;
             writeln!(self, "{}", text.trim_start_matches('\n'))?;
         }

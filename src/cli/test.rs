@@ -82,11 +82,12 @@ fn show(name: &str, source: &str, suite: &Suite, out: &mut Out) -> Outcome {
         writeln!(out, "  {word}  {name}")?;
     }
     writeln!(out)?;
-    out.diagnostics(name, source, &suite.diagnostics)?;
+    let lines = LineIndex::new(source);
+    out.diagnostics_in(name, &lines, &suite.diagnostics)?;
     for Mismatch { diagnostic, rows } in
         suite.verdicts.iter().filter_map(|it| it.mismatch.as_deref())
     {
-        out.diagnostics(name, source, std::slice::from_ref(diagnostic))?;
+        out.diagnostics_in(name, &lines, std::slice::from_ref(diagnostic))?;
         if !rows.is_empty() {
             let rows = rows.iter().map(|(wanted, got, agrees)| {
                 vec![if *agrees { "" } else { "  ≠" }.to_owned(), wanted.clone(), got.clone()]

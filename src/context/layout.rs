@@ -107,8 +107,9 @@ impl Layout {
             self.find(owner, key).unwrap_or_else(|| self.add(owner, key))
         });
         let member = &mut self.members[index];
+        // Only contrived sources read a member as more types than that, and a second slot does no harm.
         if let Some(&slot) =
-            member.slots.iter().find(|&&slot| self.slots[slot as usize].want == want)
+            member.slots.iter().take(NARROW).find(|&&slot| self.slots[slot as usize].want == want)
         {
             return slot as usize;
         }
