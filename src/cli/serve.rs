@@ -8,7 +8,8 @@ use std::path::PathBuf;
 
 use duetime::Engine;
 use duetime::diagnostic::quoted;
-use duetime::import::Loader;
+use duetime::import::{Folder, Format, Loader};
+use duetime::schedule::Weekdays;
 use duetime::server::{Access, Server};
 use duetime::store::{Deployment, Store};
 use tracing::Level;
@@ -29,7 +30,7 @@ Examples:
   duetime serve expenses.timers.toml
   duetime serve --store postgres://duetime@db/timers?sslmode=verify-full --listen 0.0.0.0:7420")]
 pub struct Args {
-    /// Timer files or BPMN to deploy, each only if it differs from the one last given here
+    /// Timer files, BPMN or Mendix projects to deploy, each only if it differs from the one last given here
     #[arg(value_name = "FILE")]
     files: Vec<PathBuf>,
     /// A SQLite file, a postgres:// URL, or :memory: to keep nothing
@@ -41,6 +42,9 @@ pub struct Args {
     /// The form of the log on standard error [default: text on a terminal, otherwise json]
     #[arg(long, value_name = "FORMAT")]
     log: Option<LogFormat>,
+    /// How cron lines of 6 or 7 fields number their weekdays, where a FILE does not say
+    #[arg(long, value_name = "ENGINE")]
+    weekdays: Option<Weekdays>,
     #[command(flatten)]
     settings: EngineOptions,
 }
@@ -64,7 +68,7 @@ pub fn run(args: &Args, _: &mut Out) -> Outcome {
     let access = Access::new(&addresses, std::env::var(TOKEN_VARIABLE).ok().as_deref())
         .map_err(|exposed| Failure::Input(format!("{exposed}; set {TOKEN_VARIABLE}")))?;
     let engine = args.settings.engine();
-    let deployments = deployments(&args.files, &engine)?;
+    let deployments = deployments(args, &engine)?;
 
     start_log(args.log);
     let mut store = open(&args.store, engine)?;
@@ -73,14 +77,13 @@ pub fn run(args: &Args, _: &mut Out) -> Outcome {
     server.run(store).map_err(|cause| Failure::Input(cause.to_string()))
 }
 
-fn deployments(files: &[PathBuf], engine: &Engine) -> Outcome<Vec<Deployment>> {
+fn deployments(args: &Args, engine: &Engine) -> Outcome<Vec<Deployment>> {
     let (mut deployments, mut homes) = (Vec::new(), BTreeMap::new());
-    for path in files {
-        let loader = Loader::new(engine);
-        let document = match path == "-" {
-            true => loader.text(&input::read_text(path, engine.limits())?),
-            false => loader.path(path).map_err(|cause| input::fault(path, cause))?,
-        };
+    for path in &args.files {
+        let source = input::source(path, engine.limits()).map_err(|it| input::fault(path, it))?;
+        let folder = Folder::around(path, engine.limits());
+        let loader = Loader::new(engine).files(&folder).format(Format::of_path(path));
+        let document = loader.weekdays(args.weekdays).text(&source);
         let mut errors = Out::stderr();
         errors.diagnostics(&input::name(path), &document.source, &document.diagnostics)?;
         errors.flush()?;

@@ -12,6 +12,7 @@ use crate::Engine;
 use crate::diagnostic::quoted;
 use crate::import::{Document, Loader};
 use crate::runtime::Machine;
+use crate::schedule::Weekdays;
 use crate::time::Instant;
 use crate::timer::Workflow;
 
@@ -31,6 +32,8 @@ pub struct Deployment {
 struct Bundle {
     source: Arc<str>,
     files: BTreeMap<String, String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    weekdays: Option<Weekdays>,
 }
 
 impl Deployment {
@@ -39,7 +42,9 @@ impl Deployment {
     /// # Errors
     /// Fails if the document has an error, or no workflow.
     pub fn new(document: Document) -> Result<Self> {
-        let bundle = Bundle { source: document.source.clone(), files: document.files.clone() };
+        let weekdays = document.definitions.iter().find_map(|workflow| workflow.weekdays);
+        let bundle =
+            Bundle { source: document.source.clone(), files: document.files.clone(), weekdays };
         let workflows: Vec<_> = document.into_workflows()?.into_iter().map(Arc::new).collect();
         if workflows.is_empty() {
             return Err(Error::Invalid("there is no workflow in it".to_owned()));
@@ -96,8 +101,9 @@ impl Catalogue {
             Error::Refused(format!("the stored version {number} of {name} does not load: {cause}"))
         };
         let damaged = || refuse("its row is damaged".to_owned());
-        let Bundle { source, files } = serde_json::from_str(&row.bundle).map_err(|_| damaged())?;
-        let document = Loader::new(engine).files(&files).text(&source);
+        let Bundle { source, files, weekdays } =
+            serde_json::from_str(&row.bundle).map_err(|_| damaged())?;
+        let document = Loader::new(engine).files(&files).weekdays(weekdays).text(&source);
         let workflows = document.into_workflows().map_err(|report| refuse(report.to_string()))?;
         let workflow =
             workflows.into_iter().find(|it| it.name == row.workflow).ok_or_else(damaged)?;

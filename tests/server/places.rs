@@ -1,0 +1,97 @@
+//! Empty places for a store, which are cleared away afterwards.
+
+use std::io::Write;
+use std::path::PathBuf;
+use std::sync::{PoisonError, RwLock};
+
+use duetime::Engine;
+use duetime::store::Store;
+
+/// A test that restarts the database has it to itself.
+static DATABASE: RwLock<()> = RwLock::new(());
+
+/// A variable that a test needs. Without it, this says so where the harness cannot hide it.
+pub fn setting(name: &str) -> Option<String> {
+    let value = std::env::var(name).ok();
+    if value.is_none() {
+        let test = std::thread::current().name().unwrap_or_default().to_owned();
+        let note = format!("skipped {test}: {name} is not set; .ci/server runs it\n");
+        std::io::stderr().write_all(note.as_bytes()).unwrap();
+    }
+    value
+}
+
+pub enum Place {
+    Memory,
+    File(tempfile::TempDir),
+    Schema { url: String, name: String, _turn: Box<dyn std::any::Any> },
+}
+
+impl Place {
+    pub fn file() -> Self {
+        Self::File(tempfile::tempdir().unwrap())
+    }
+
+    pub fn schema() -> Option<Self> {
+        Self::schema_with(Box::new(DATABASE.read().unwrap_or_else(PoisonError::into_inner)))
+    }
+
+    pub fn schema_alone() -> Option<Self> {
+        Self::schema_with(Box::new(DATABASE.write().unwrap_or_else(PoisonError::into_inner)))
+    }
+
+    fn schema_with(_turn: Box<dyn std::any::Any>) -> Option<Self> {
+        let (server, name) = (setting("DUETIME_TEST_POSTGRES")?, format!("t{}", fastrand::u64(..)));
+        let joint = if server.contains('?') { '&' } else { '?' };
+        let url = format!("{server}{joint}options=-csearch_path%3D{name}");
+        let place = Self::Schema { url, name: name.clone(), _turn };
+        place.execute(&format!("CREATE SCHEMA {name}"));
+        Some(place)
+    }
+
+    /// What `--store` takes.
+    pub fn argument(&self) -> String {
+        match self {
+            Self::Memory => ":memory:".to_owned(),
+            Self::File(folder) => folder.path().join("duetime.db").display().to_string(),
+            Self::Schema { url, .. } => url.clone(),
+        }
+    }
+
+    pub fn path(&self) -> PathBuf {
+        self.argument().into()
+    }
+
+    pub fn open(&self) -> Store {
+        match self {
+            Self::Memory => Store::memory(Engine::default()),
+            Self::File(_) => Store::sqlite(self.path(), Engine::default()).unwrap(),
+            Self::Schema { url, .. } => Store::postgres(url, Engine::default()).unwrap(),
+        }
+    }
+
+    /// Runs SQL behind the store's back. Tables have the names that they have in PostgreSQL.
+    pub fn execute(&self, sql: &str) {
+        match self {
+            Self::Memory => panic!("memory has no back door"),
+            Self::File(_) => {
+                let connection = rusqlite::Connection::open(self.path()).unwrap();
+                connection.execute_batch(&sql.replace("duetime_", "")).unwrap();
+            }
+            Self::Schema { url, .. } => {
+                postgres::Client::connect(url, postgres::NoTls)
+                    .unwrap()
+                    .batch_execute(sql)
+                    .unwrap();
+            }
+        }
+    }
+}
+
+impl Drop for Place {
+    fn drop(&mut self) {
+        if let (Self::Schema { name, .. }, false) = (&*self, std::thread::panicking()) {
+            self.execute(&format!("DROP SCHEMA {name} CASCADE"));
+        }
+    }
+}

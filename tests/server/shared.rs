@@ -1,0 +1,159 @@
+//! What only PostgreSQL has: several servers at once, a connection, and TLS.
+
+use std::sync::{Barrier, mpsc};
+use std::thread;
+use std::time::Duration;
+
+use duetime::Engine;
+use duetime::runtime::{Action, Command};
+use duetime::store::{Claim, Entry, Store};
+use serde_json::json;
+
+use crate::places::{Place, setting};
+use crate::process::{Server, refusal, serve};
+use crate::{ALARM, REVIEW, each, start_alarm};
+
+/// Runs the same work on four stores at once, which also race to create the tables.
+fn race<T: Send>(place: &Place, work: impl Fn(&mut Store, &Barrier) -> T + Sync) -> Vec<T> {
+    let (url, barrier) = (place.argument(), Barrier::new(4));
+    let one = || work(&mut Store::postgres(&url, Engine::default()).unwrap(), &barrier);
+    thread::scope(|scope| [(); 4].map(|()| scope.spawn(one)).map(|it| it.join().unwrap()).into())
+}
+
+#[test]
+fn racing_servers_apply_each_command_once() {
+    let Some(place) = Place::schema() else { return };
+    let outcomes = race(&place, |store, barrier| {
+        store.deploy(REVIEW).unwrap();
+        barrier.wait();
+        let (mut answers, mut wins) = (Vec::new(), 0);
+        for number in 0..30 {
+            let id = format!("a{number}");
+            let enter = Entry::from(Command::enter(&id, "review")).with_id(&id);
+            answers.push(store.apply([Command::start(&id).into(), enter]).unwrap());
+            wins += usize::from(
+                !store.apply([Command::leave(&id, "review")]).unwrap()[0][0].is_rejection(),
+            );
+        }
+        (answers, wins)
+    });
+    assert!(outcomes.iter().all(|(answers, _)| *answers == outcomes[0].0));
+    assert_eq!(outcomes.iter().map(|(_, wins)| wins).sum::<usize>(), 30);
+    let statistics = place.open().statistics().unwrap();
+    assert_eq!((statistics.instances[0].1, statistics.versions[0].1), (30, 4));
+}
+
+#[test]
+fn racing_claims_never_split_an_instance() {
+    let Some(place) = Place::schema() else { return };
+    let mut store = place.open();
+    store.deploy(ALARM).unwrap();
+    let start: Command = start_alarm("a", "PT0S").to_string().parse().unwrap();
+    store.apply([vec![start], vec![Command::new("a", Action::Restart); 39]].concat()).unwrap();
+    let rounds = race(&place, |store, barrier| {
+        [(); 20].map(|()| {
+            barrier.wait();
+            let claimed = store.claim(&Claim { max: 2, ..Claim::default() }).unwrap();
+            barrier.wait();
+            store.ack(&claimed.iter().map(|it| it.id).collect::<Vec<_>>()).unwrap()
+        })
+    });
+    assert!((0..20).all(|round| rounds.iter().map(|counts| counts[round]).sum::<usize>() == 2));
+}
+
+#[test]
+fn a_server_hears_of_the_events_and_versions_of_another() {
+    let Some(place) = Place::schema() else { return };
+    let servers = [(); 2].map(|()| Server::start(&mut serve(&place.argument())));
+    let ((wake, woken), mut store) = (mpsc::channel(), place.open());
+    store.watch(move || _ = wake.send(()));
+    servers[0].deploy(ALARM);
+    // The listener takes a moment to connect.
+    let is_woken = (0..500).any(|number| {
+        servers[1].send(start_alarm(&number.to_string(), "PT0S"));
+        woken.recv_timeout(Duration::from_millis(100)).is_ok()
+    });
+    assert!(is_woken);
+    assert_eq!(each(&servers[0].claim(), "instance")[0], json!("0"));
+}
+
+#[test]
+fn a_closed_connection_is_replaced_unnoticed() {
+    let Some(place) = Place::schema() else { return };
+    let name = format!("closed{}", fastrand::u64(..));
+    let url = format!("{}&application_name={name}", place.argument());
+    let mut store = Store::postgres(&url, Engine::default()).unwrap();
+    place.execute(&format!(
+        "SELECT pg_terminate_backend(pid, 9000) FROM pg_stat_activity WHERE application_name = '{name}'"
+    ));
+    store.deploy(REVIEW).unwrap();
+}
+
+#[test]
+fn a_deploy_that_fails_to_be_stored_is_forgotten() {
+    let Some(place) = Place::schema() else { return };
+    let mut store = place.open();
+    place.execute("ALTER TABLE duetime_versions ADD CHECK (workflow <> 'Review')");
+    assert!(store.deploy(REVIEW).is_err());
+    assert!(store.apply([Command::start("a")]).unwrap()[0][0].is_rejection());
+}
+
+#[test]
+fn tables_of_a_later_release_are_refused() {
+    let Some(place) = Place::schema() else { return };
+    drop(place.open());
+    place.execute("UPDATE duetime_format SET format = 2");
+    assert!(refusal(&mut serve(&place.argument())).contains("the store has format 2"));
+}
+
+#[test]
+fn a_bad_url_is_refused_without_its_password() {
+    // The host is a folder of our own, in which no server listens.
+    let folder = tempfile::tempdir().unwrap();
+    let host = folder.path().to_str().unwrap().replace('/', "%2F");
+    let cases = [
+        (format!("me:hunter2@{host}/db"), "the database is unavailable"),
+        (format!("me:x@hunter2@{host}/db"), "is ambiguous"),
+        (format!("{host}/db?password=hunter2@x"), "is ambiguous"),
+        (format!("{host}:hunter2"), "malformed port"),
+        (format!("{host}/db?password=x&hunter2=y"), "unknown option"),
+        (format!("me:hunter2@{host}/db?sslmode=verify"), "unknown `sslmode`"),
+        (format!("me:hunter2@{host}/db?sslrootcert=missing.crt"), "`missing.crt`: No such file"),
+    ];
+    for (url, want) in cases {
+        let message = refusal(&mut serve(&format!("postgres://{url}")));
+        assert!(message.contains(want) && !message.contains("hunter2"), "{message}");
+    }
+}
+
+#[test]
+fn sslmode_decides_what_is_checked() {
+    let Some(folder) = setting("DUETIME_TEST_POSTGRES_TLS") else { return };
+    let Some(place) = Place::schema() else { return };
+    let cases = [
+        // The server takes this role over TLS only.
+        ("localhost", "disable", "", Some("no encryption")),
+        ("localhost", "prefer", "", None),
+        ("localhost", "require", "", None),
+        ("localhost", "require", "other.crt", Some("UnknownIssuer")),
+        ("127.0.0.1", "verify-ca", "ca.crt", None),
+        ("localhost", "verify-ca", "other.crt", Some("UnknownIssuer")),
+        ("localhost", "verify-full", "ca.crt", None),
+        ("127.0.0.1", "verify-full", "ca.crt", Some("not valid for name")),
+        ("localhost", "verify-full", "", Some("UnknownIssuer")),
+    ];
+    let plain = place.argument();
+    let (_, rest) = plain.split_once("@127.0.0.1").unwrap();
+    for (host, mode, roots, want) in cases {
+        let roots =
+            if roots.is_empty() { String::new() } else { format!("&sslrootcert={folder}/{roots}") };
+        let url = format!("postgres://tls_only:hunter2@{host}{rest}&sslmode={mode}{roots}");
+        let outcome = Server::try_start(&mut serve(&url)).map(Server::stop);
+        let (Ok(log) | Err(log)) = &outcome;
+        assert_eq!(outcome.is_ok(), want.is_none(), "{url}: {log}");
+        assert!(
+            log.contains(want.unwrap_or("listening")) && !log.contains("hunter2"),
+            "{url}: {log}"
+        );
+    }
+}
