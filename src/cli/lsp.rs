@@ -2,12 +2,13 @@
 
 use std::io::{self, BufReader};
 
-use duetime::Zone;
 use duetime::lsp::{self, Ending, Options};
+use duetime::time::MINUTE;
+use duetime::{Instant, Zone};
 
 use super::load::Levels;
 use super::options::EngineOptions;
-use super::{Failure, Out, Outcome, input};
+use super::{Failure, Out, Outcome};
 
 /// Run the language server, for an editor to start
 ///
@@ -22,7 +23,7 @@ pub struct Args {
     /// The IANA time zone of files that name none
     #[arg(long, default_value = "UTC")]
     zone: String,
-    /// The moment that firings and values are shown for [default: the present]
+    /// The moment that firings and values are shown for [default: the present minute]
     #[arg(long, value_name = "TIME")]
     now: Option<String>,
     /// Talk over standard input and output, as it always does; some editors pass this
@@ -37,12 +38,14 @@ pub struct Args {
 pub fn run(args: &Args, out: &mut Out) -> Outcome {
     let zone: Zone =
         args.zone.parse().map_err(|error| Failure::Input(format!("--zone: {error}")))?;
-    let now = || input::moment(args.now.as_deref(), zone);
-    let start = now().map_err(|error| Failure::Input(format!("--now: {error}")))?;
+    let fixed = args.now.as_deref().map(|text| zone.parse_moment(text)).transpose();
+    let fixed = fixed.map_err(|error| Failure::Input(format!("--now: {error}")))?;
+    // Hints read better without the clock's seconds.
+    let this_minute = || Instant(chrono::Utc::now().timestamp_millis() / MINUTE * MINUTE);
     let options = Options {
         engine: args.engine.engine(),
         zone,
-        now: &|| now().unwrap_or(start),
+        now: &|| fixed.unwrap_or_else(this_minute),
         levels: &|diagnostics| args.levels.apply(diagnostics),
     };
     match lsp::serve(BufReader::new(io::stdin()), out, &options)? {

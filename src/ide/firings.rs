@@ -192,6 +192,7 @@ fn alone(
             ..timer.clone()
         }],
         schema: workflow.schema.clone(),
+        variables: workflow.variables.clone(),
         calendars: calendar.map(|(name, calendar)| (name.clone(), calendar.clone())).collect(),
         weekdays: workflow.weekdays,
         foreign: workflow.foreign,

@@ -23,7 +23,6 @@ mod utf16;
 
 use std::collections::BTreeMap;
 use std::path::Path;
-use std::sync::Arc;
 
 pub use answers::{
     Class, Completion, Completions, Highlight, Hint, Hover, SignatureHelp, SignatureLabel,
@@ -34,7 +33,7 @@ use crate::diagnostic::{Diagnostic, Span};
 use crate::import::{self, Files, Format, Loader};
 use crate::time::{Instant, Zone};
 use crate::timer::{Expects, Site, Text};
-use crate::{Engine, Schema, Type};
+use crate::{Engine, Type};
 
 /// The file that names a schema for everything in and below its folder.
 pub const PROJECT_FILE: &str = "duetime.toml";
@@ -50,7 +49,7 @@ pub enum Language {
     Bpmn,
     /// A schema in TOML or JSON.
     Schema,
-    /// A [`PROJECT_FILE`]. Its one key is `schema`, as in a timer file.
+    /// A [`PROJECT_FILE`]. Its keys are `schema` and `variables`, as in a timer file.
     Project,
 }
 
@@ -63,6 +62,15 @@ impl Language {
             (_, name) if name.ends_with(".mxexpr") => Some(Self::Expression(Type::Unknown)),
             (_, name) if name.ends_with(".schema.toml") => Some(Self::Schema),
             (_, name) => (name == PROJECT_FILE).then_some(Self::Project),
+        }
+    }
+
+    /// Whether a project file applies to this text: it has expressions, and no schema of its own.
+    pub fn takes_project(&self, text: &str) -> bool {
+        match self {
+            Self::Expression(_) | Self::Bpmn => true,
+            Self::Timers => !toml::has_schema(text),
+            Self::Schema | Self::Project => false,
         }
     }
 }
@@ -125,9 +133,10 @@ impl Document {
         &self.file.diagnostics
     }
 
-    /// The schema that a timer file or a project file names or holds.
-    pub fn schema(&self) -> Option<&Arc<Schema>> {
-        self.file.definitions.first()?.schema.as_ref()
+    /// The engine with the schema and the variables that a timer file or a project file gives.
+    pub fn engine(&self) -> Engine {
+        let own = self.file.definitions.first().map(|workflow| workflow.engine(&self.engine));
+        own.unwrap_or_else(|| self.engine.clone())
     }
 
     /// What may be typed at `offset`, the likeliest first. Where no schema describes a variable,
@@ -141,12 +150,9 @@ impl Document {
                         let uses = expression::Uses { sites: &self.file.sites, offset, context };
                         expression::complete(site.text.as_str(), cursor, expected, engine, &uses)
                     }
-                    Expects::Schedule(form) => schedule::complete(
-                        site.text.as_str(),
-                        cursor,
-                        *form,
-                        self.schema_in_force(),
-                    ),
+                    Expects::Schedule(form) => {
+                        schedule::complete(site.text.as_str(), cursor, *form, &self.engine())
+                    }
                 };
                 found.map(|found| found.placed_in(&site.text))
             }
@@ -231,10 +237,6 @@ impl Document {
     /// The expression or schedule that holds an offset of the file, and the offset inside it.
     fn site_at(&self, offset: usize) -> Option<(&Site, usize)> {
         self.file.sites.iter().find_map(|site| Some((site, site.text.offset_of(offset)?)))
-    }
-
-    fn schema_in_force(&self) -> &Schema {
-        self.schema().unwrap_or(self.engine.schema())
     }
 
     /// The situation in the file's own zone, if it names one.

@@ -4,7 +4,7 @@ use super::ranking::Ranking;
 use super::{Class, Completion, Completions, Highlight};
 use crate::diagnostic::Span;
 use crate::timer::Form;
-use crate::{Schema, Type};
+use crate::{Engine, Type};
 
 /// Texts to start from, in the forms that BPMN engines take too.
 const EXAMPLES: [(Form, &str, &str); 12] = [
@@ -27,7 +27,7 @@ pub(super) fn complete(
     text: &str,
     cursor: usize,
     form: Form,
-    schema: &Schema,
+    engine: &Engine,
 ) -> Option<Completions> {
     let in_name = |letter: char| letter.is_ascii_alphanumeric() || letter == '_';
     let before = text[..cursor].trim_end_matches(in_name);
@@ -40,11 +40,11 @@ pub(super) fn complete(
     }
     let mut ranking = Ranking::new(&text[before.len()..cursor]);
     let rest = text[cursor..].trim_start_matches(in_name);
-    let members = match schema.variables.get("WorkflowContext") {
-        Some(Type::Object(entity)) => Some(schema.members(entity)),
+    let members = match engine.variables().find(|(name, _)| &***name == "WorkflowContext") {
+        Some((_, Type::Object(entity))) => Some(engine.schema().members(entity)),
         _ => None,
     };
-    for (name, ty) in schema.variables.iter().chain(members.into_iter().flatten()) {
+    for (name, ty) in engine.variables().chain(members.into_iter().flatten()) {
         let is_text = matches!(ty, Type::String | Type::Integer | Type::Decimal | Type::DateTime);
         if is_text && name.chars().all(in_name) {
             let text = format!("{name}{}", if rest.starts_with('}') { "" } else { "}" });

@@ -46,10 +46,9 @@ impl Open {
         let path = (uri.scheme() == "file").then(|| uri.to_file_path().ok()).flatten();
         let limits = options.engine.limits();
         let beside = path.as_deref().map(|file| Beside { file, disk, limits, used: &used });
-        let has_expressions = !matches!(language, Language::Project | Language::Schema);
         let project = beside
             .as_ref()
-            .filter(|_| has_expressions)
+            .filter(|_| language.takes_project(text))
             .and_then(|files| project(files, &options.engine));
         let (engine, fault) = match project.transpose() {
             Ok(engine) => (engine, None),
@@ -62,7 +61,6 @@ impl Open {
             engine.as_ref().unwrap_or(&options.engine),
             files,
         );
-        let fault = fault.filter(|_| document.schema().is_none());
         let mut diagnostics =
             fault.into_iter().chain(document.diagnostics().iter().cloned()).collect();
         (options.levels)(&mut diagnostics);
@@ -83,11 +81,8 @@ fn project(files: &Beside<'_>, engine: &Engine) -> Option<Result<Engine, Box<Dia
         let snapshot = files.snapshot(PROJECT_FILE);
         Some(snapshot.text()?.map_err(fault).and_then(|text| {
             let project = Document::new(text, Language::Project, engine, Some(&files));
-            match (project.schema(), project.diagnostics().iter().find(|found| found.is_error())) {
-                (Some(schema), _) => Ok(engine.with_schema(schema.clone())),
-                (None, Some(error)) => Err(fault(&error.message)),
-                (None, None) => Ok(engine.clone()),
-            }
+            let error = project.diagnostics().iter().find(|found| found.is_error());
+            error.map_or_else(|| Ok(project.engine()), |error| Err(fault(&error.message)))
         }))
     })
 }

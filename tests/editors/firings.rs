@@ -54,6 +54,15 @@ fn what_depends_on_a_context_needs_one() {
 }
 
 #[test]
+fn a_files_own_variables_count() {
+    let file = timer(
+        "at = 'if $Rush then [%BeginOfTomorrow%] else $End'‸\n[variables]\nRush = 'Boolean'\nEnd = 'DateTime'",
+    );
+    let label = hint(&file, Language::Timers, Some(r#"{"Rush": false, "End": "2028-01-01"}"#));
+    assert_eq!(label.unwrap(), "→ Sat 2028-01-01 00:00 CET");
+}
+
+#[test]
 fn a_faulty_timer_has_no_hint_and_spoils_no_other() {
     let file = timer("after = 'P1'\n[timers.u]\nafter = 'PT1H'‸");
     assert_eq!(hint(&file, Language::Timers, None).unwrap(), "→ Fri 2027-03-26 10:00 CET");

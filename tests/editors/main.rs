@@ -4,6 +4,10 @@
 
 #[path = "../common/mod.rs"]
 mod common;
+#[cfg(feature = "mendix")]
+#[path = "../mendix/model.rs"]
+#[allow(dead_code, reason = "only its sample project is needed")]
+mod model;
 
 mod client;
 mod completion;

@@ -99,10 +99,10 @@ fn a_fix_is_escaped_for_its_place() {
 }
 
 #[test]
-fn a_project_file_has_only_a_schema() {
+fn a_project_file_has_only_its_own_keys() {
     let (document, _) =
         at_cursor("zone = 'UTC'\nshema = 'a'\n[schema.variables]\nA = 'String'", Language::Project);
     let messages: Vec<_> = document.diagnostics().iter().map(|found| &found.message).collect();
     assert_eq!(messages, ["`duetime.toml` has no key `zone`", "`duetime.toml` has no key `shema`"]);
-    assert!(document.schema().is_some());
+    assert!(document.engine().schema().variables.contains_key("A"));
 }

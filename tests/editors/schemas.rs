@@ -12,7 +12,8 @@ const END: &str = "[variables]\nEnd = 'DateTime'";
 
 #[test]
 fn a_timer_file_names_its_schema_and_a_watcher_reports_its_change() {
-    let folder = folder(&[("sales.schema.toml", DUE), ("duetime.toml", "schema.variables = {}")]);
+    let folder =
+        folder(&[("sales.schema.toml", DUE), ("duetime.toml", "variables.Due = 'String'")]);
     let [file, schema] =
         ["flows/a.timers.toml", "sales.schema.toml"].map(|name| folder.path().join(name));
     fs::create_dir(file.parent().unwrap()).unwrap();
@@ -78,4 +79,20 @@ fn a_schemas_mistake_shows_in_it_and_where_it_is_named() {
         found[0]["message"].as_str().unwrap().starts_with("at `a.schema.toml:1:2`"),
         "{found:?}"
     );
+}
+
+#[test]
+#[cfg(feature = "mendix")]
+fn a_mendix_project_gives_its_names_and_its_settings() {
+    let app = crate::model::Model::sales().save(crate::model::Format::V2);
+    app.write("duetime.toml", "schema = 'App.mpr'\nvariables.Order = 'Sales.Order'");
+    let file = uri(&app.folder().join("due.mxexpr"));
+    let mut client = Client::start(json!({}));
+    assert_eq!(codes(&client.open(&file, "round(2.5) + $Order/Cou")), ["unknown-member"]);
+    assert_eq!(client.ask_at("completion", &file, [0, 23])["items"][0]["label"], "Count");
+    let hover = client.ask_at("hover", &file, [0, 1]);
+    assert!(hover["contents"]["value"].as_str().unwrap().ends_with("= 2"), "{hover}");
+
+    fs::remove_file(app.path()).unwrap();
+    assert_eq!(codes(&client.diagnostics(&file)), ["invalid-schema"]);
 }

@@ -41,14 +41,16 @@ pub struct Options {
 
 impl Options {
     pub fn read(json: &str) -> Result<Self, String> {
-        let given: Given = serde_json::from_str(json).map_err(|error| {
+        let mut given: Given = serde_json::from_str(json).map_err(|error| {
             let cause = error.to_string().replace("field", "option");
             format!("options: {}", cause.split(" at line ").next().unwrap_or_default())
         })?;
-        let mut engine = Engine::default().with_settings(given.settings()?);
-        if let Some(text) = given.schema {
+        let mut engine = Engine::default();
+        if let Some(text) = given.schema.take() {
             engine = engine.with_schema(schema(text)?);
         }
+        let settings = given.over(*engine.settings())?;
+        let engine = engine.with_settings(settings);
         let language = match given.language.as_deref() {
             None | Some("expression") => {
                 let expected = given.r#type.map(|name| engine.schema().resolve(&name));
@@ -83,10 +85,12 @@ impl Options {
 }
 
 impl Given {
-    fn settings(&self) -> Result<Settings, String> {
-        let mut settings = Settings { lenient_dates: self.lenient_dates, ..Settings::default() };
+    /// The schema's settings, changed by the options that were given.
+    fn over(&self, mut settings: Settings) -> Result<Settings, String> {
+        settings.lenient_dates |= self.lenient_dates;
         match self.rounding.as_deref() {
-            None | Some("half-up") => {}
+            None => {}
+            Some("half-up") => settings.rounding = Rounding::HalfUp,
             Some("half-even") => settings.rounding = Rounding::HalfEven,
             Some(_) => return Err("rounding: use `half-up` or `half-even`".into()),
         }

@@ -57,7 +57,7 @@ export function complete(text: string, offset: number, options: Options = {}): C
 
 /** What the thing at an offset is. */
 export function hover(text: string, offset: number, options: Options = {}): Hover | null {
-  return call(options, (given) => wasm.hover(source(text), whole(offset), given));
+  return call(onTheMinute(options), (given) => wasm.hover(source(text), whole(offset), given));
 }
 
 /** The signatures of the call whose arguments hold an offset. */
@@ -76,7 +76,7 @@ export function highlights(text: string, options: Options = {}): Highlight[] {
 
 /** When each timer of a file would fire if it were armed now, or an expression's value. */
 export function hints(text: string, options: Options = {}): Hint[] {
-  return call(options, (given) => wasm.hints(source(text), given));
+  return call(onTheMinute(options), (given) => wasm.hints(source(text), given));
 }
 
 /** The names of all time zones. */
@@ -100,6 +100,14 @@ function call<T>(options: ScheduleOptions, run: (options: string) => string): T 
   } catch (cause) {
     throw typeof cause === "string" ? new Error(cause) : cause;
   }
+}
+
+/** What is shown in passing reads better without the clock's seconds. */
+function onTheMinute({
+  now = new Date(new Date().setUTCSeconds(0, 0)),
+  ...rest
+}: Options): Options {
+  return { ...rest, now };
 }
 
 function exact({ type, text }: Value): unknown {

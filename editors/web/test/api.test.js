@@ -61,6 +61,9 @@ test("check takes an expected type, and files", () => {
 
 test("settings change results", () => {
   assert.equal(evaluate("round(2.5)", { rounding: "half-even" }).value, 2);
+  const bankers = { rounding: "half-even" };
+  assert.equal(evaluate("round(2.5)", { schema: bankers }).value, 2);
+  assert.equal(evaluate("round(2.5)", { schema: bankers, rounding: "half-up" }).value, 3);
   const week = evaluate("[%BeginOfCurrentWeek%]", {
     now: "2027-03-26",
     zone: "Asia/Tokyo",

@@ -45,10 +45,10 @@ fn keys<'s>(
     let offered = keys_in(&word.path, language).filter_map(|key| {
         let around = match (word.role, key.name) {
             (_, "timers" | "calendars") => Some([".", ""]),
-            (Role::Heading, "schema" | "repeat" | "hours") => None,
+            (Role::Heading, "schema" | "variables" | "repeat" | "hours") => None,
             (Role::Heading, _) => return None,
             (_, name) if taken.contains(&name) => return None,
-            (_, "repeat" | "hours") => Some([" = { ", " }"]),
+            (_, "variables" | "repeat" | "hours") => Some([" = { ", " }"]),
             (_, "paths" | "holidays") => Some([" = [", "]"]),
             (_, name) if name == "max" || key.values.contains(&"true") => Some([" = ", ""]),
             _ => Some([" = \"", "\""]),
@@ -66,6 +66,7 @@ fn values<'s>(
 ) -> Vec<Completion> {
     let in_schema = match (language, &word.path[..]) {
         (Language::Schema, path) | (_, ["schema", path @ ..]) => path,
+        (_, path @ ["variables", _]) => path,
         _ => &[],
     };
     let choices = |names: Vec<&str>, class| {

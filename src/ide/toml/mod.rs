@@ -11,24 +11,37 @@ use crate::diagnostic::{Diagnostic, quoted};
 use crate::import::{self, Key, codes};
 use crate::time::{Instant, Zone};
 
+const PROJECT_KEYS: [&str; 2] = ["schema", "variables"];
+
 /// The keys of the table at `path`.
 fn keys_in(path: &[&str], language: &Language) -> impl Iterator<Item = &'static Key> {
     import::keys_in(path).iter().filter(move |key| match language {
-        Language::Project => key.name == "schema",
+        Language::Project => PROJECT_KEYS.contains(&key.name),
         _ => *language == Language::Timers,
     })
 }
 
+/// The keys at the top level.
+fn top_keys(source: &str) -> impl Iterator<Item = outline::Word<'_>> {
+    words(source)
+        .filter(|word| matches!(word.role, Role::Key | Role::Heading) && word.path.is_empty())
+}
+
+pub(super) fn has_schema(source: &str) -> bool {
+    source.contains("schema") && top_keys(source).any(|key| key.text == "schema")
+}
+
 /// A project file is read as a timer file that needs no name and may have no other key.
 pub(super) fn project(mut file: import::Document) -> import::Document {
-    let is_foreign = |word: &outline::Word<'_>| {
-        matches!(word.role, Role::Key | Role::Heading)
-            && word.path.is_empty()
-            && word.text != "schema"
-    };
-    let unknown = words(&file.source).filter(is_foreign).map(|key| {
+    let foreign = top_keys(&file.source).filter(|key| !PROJECT_KEYS.contains(&key.text));
+    let unknown = foreign.map(|key| {
         let message = format!("`{}` has no key {}", super::PROJECT_FILE, quoted(key.text));
-        Diagnostic::new(&codes::UNKNOWN_KEY, key.span, message, "its only key is `schema`")
+        Diagnostic::new(
+            &codes::UNKNOWN_KEY,
+            key.span,
+            message,
+            "its keys are `schema` and `variables`",
+        )
     });
     let unknown: Vec<_> = unknown.take(import::Document::MOST_DIAGNOSTICS).collect();
     file.diagnostics.retain(|found| {
