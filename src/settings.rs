@@ -11,7 +11,8 @@ pub struct Settings {
     pub rounding: Rounding,
     /// The day on which `beginOfWeek`, its tokens and week numbers start a week.
     pub first_day_of_week: Weekday,
-    /// Whether `parseDateTime` carries an out-of-range field over, so that 35 November is 5 December.
+    /// Whether `parseDateTime` carries an out-of-range field over, so that 35 November is 5
+    /// December.
     pub lenient_dates: bool,
     /// The limits on size, nesting and work.
     pub limits: Limits,

@@ -16,7 +16,8 @@ type Candidates<'f> = SmallVec<[(usize, &'f Signature); 6]>;
 const FOREIGN: [(&[&str], &str); 9] = [
     (
         &["year", "month", "day", "hour", "minute", "weekday"],
-        "take a part of a date with `formatDateTime`, as in `parseInteger(formatDateTime($date, 'yyyy'))`",
+        "take a part of a date with `formatDateTime`, as in `parseInteger(formatDateTime($date, \
+         'yyyy'))`",
     ),
     (&["replace"], "use `replaceAll` or `replaceFirst`, which take a regular expression"),
     (&["len", "size", "count"], "use `length`"),
@@ -132,9 +133,17 @@ impl<'s> Checker<'_, '_, 's> {
                     parts.push(part);
                     continue;
                 }
-                ExprKind::Integer(part) => (format!("there is no {} {part}", param.name), format!("give a {} from {least} to {most}", param.name)),
+                ExprKind::Integer(part) => (
+                    format!("there is no {} {part}", param.name),
+                    format!("give a {} from {least} to {most}", param.name),
+                ),
                 ExprKind::Error(_) => continue,
-                _ => (format!("`{}` takes only integer literals", call.name), "start from a fixed date and use `addYears` and the like, or use `parseDateTime`".to_owned()),
+                _ => (
+                    format!("`{}` takes only integer literals", call.name),
+                    "start from a fixed date and use `addYears` and the like, or use \
+                     `parseDateTime`"
+                        .to_owned(),
+                ),
             };
             self.report(|_| Diagnostic::new(&codes::BAD_DATE, argument.span, message, help));
         }
@@ -251,7 +260,8 @@ impl<'s> Checker<'_, '_, 's> {
         let meant =
             nearest(call.name, self.scope.functions().map(|function| function.name.as_str()))
                 .filter(|_| advice.is_none());
-        let general = "see the function reference; a function of the host's is declared under `[functions]` in the schema";
+        let general = "see the function reference; a function of the host's is declared under \
+                       `[functions]` in the schema";
         unknown(&codes::UNKNOWN_FUNCTION, name, message, meant.map(str::to_owned), || {
             advice.unwrap_or(general).to_owned()
         })

@@ -45,7 +45,8 @@ pub(crate) enum Untyped<'a> {
     Trust,
     /// It is an error that asks for a declaration.
     Refuse,
-    /// A sample context, asked for each such path in turn, narrows it; then the likeliest type is taken.
+    /// A sample context, asked for each such path in turn, narrows it; then the likeliest type is
+    /// taken.
     Sample(&'a mut dyn FnMut(&[&str]) -> Kinds),
 }
 

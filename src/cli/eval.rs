@@ -41,12 +41,14 @@ pub struct Args {
     #[arg(long, value_name = "FILE")]
     each: Option<PathBuf>,
     /// Move the present through a year, and list where the result surprises
-    #[arg(long, value_name = "YEAR", value_parser = clap::value_parser!(i32).range(1..=9999), conflicts_with_all = ["each", "now"])]
+    #[arg(long, value_name = "YEAR", value_parser = clap::value_parser!(i32).range(1..=9999))]
+    #[arg(conflicts_with_all = ["each", "now"])]
     sweep: Option<i32>,
     /// Print JSON
     #[arg(long)]
     json: bool,
-    /// Answer JSON Lines on standard input: `expr`, and optionally `context`, `schema`, `now`, `zone`
+    /// Answer JSON Lines on standard input: `expr`, and optionally `context`, `schema`, `now`,
+    /// `zone`
     #[arg(long, conflicts_with_all = ["expr", "each", "sweep"])]
     batch: bool,
     #[command(flatten)]

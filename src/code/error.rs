@@ -11,11 +11,16 @@ use crate::pattern::PatternError;
 /// The failures of evaluation.
 pub mod codes {
     crate::diagnostic::codes! {
-        Error EMPTY_VALUE "empty-value" "A value is `empty` where that has no meaning, such as in a sum or a condition.";
-        Error BAD_VALUE "bad-value" "An operation has no result for these values, such as a division by zero, or its result is past a limit.";
-        Error BAD_CONTEXT "bad-context" "The context is no JSON object, or a value in it has the wrong type.";
-        Error HOST_FAILED "host-failed" "One of the host's functions failed, or is declared but not supplied.";
-        Error INTERNAL "internal" "A checked expression met a type error. That is a fault in duetime; please report it.";
+        Error EMPTY_VALUE "empty-value"
+            "A value is `empty` where that has no meaning, such as in a sum or a condition.";
+        Error BAD_VALUE "bad-value"
+            "An operation has no result for these values, such as a division by zero, or its result is past a limit.";
+        Error BAD_CONTEXT "bad-context"
+            "The context is no JSON object, or a value in it has the wrong type.";
+        Error HOST_FAILED "host-failed"
+            "One of the host's functions failed, or is declared but not supplied.";
+        Error INTERNAL "internal"
+            "A checked expression met a type error. That is a fault in duetime; please report it.";
     }
 }
 

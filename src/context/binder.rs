@@ -106,7 +106,8 @@ impl<'a> Binder<'a> {
         }
     }
 
-    /// Fills one slot. Each arm writes in place, which spares a copy that would stall the processor.
+    /// Fills one slot. Each arm writes in place, which spares a copy that would stall the
+    /// processor.
     #[inline(always)]
     pub(super) fn fill(&mut self, index: usize, found: Found<'_>) -> Result<(), EvalError> {
         let (slot, out) = (&self.layout.slots[index], &mut self.slots[index]);

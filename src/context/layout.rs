@@ -61,7 +61,8 @@ pub(crate) enum Want {
 /// A value that an expression reads from its context. It displays as `$Order/Due`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Read<'a> {
-    /// The keys that lead to it, starting with the variable's name or the constant's `@Module.Name`.
+    /// The keys that lead to it, starting with the variable's name or the constant's
+    /// `@Module.Name`.
     pub path: Vec<&'a str>,
     /// The type that it must have. It is unknown where only its presence is tested.
     pub ty: Type,
@@ -107,7 +108,8 @@ impl Layout {
             self.find(owner, key).unwrap_or_else(|| self.add(owner, key))
         });
         let member = &mut self.members[index];
-        // Only contrived sources read a member as more types than that, and a second slot does no harm.
+        // Only contrived sources read a member as more types than that, and a second slot does no
+        // harm.
         if let Some(&slot) =
             member.slots.iter().take(NARROW).find(|&&slot| self.slots[slot as usize].want == want)
         {

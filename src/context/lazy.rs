@@ -18,7 +18,8 @@ pub trait Resolver {
     fn resolve(&self, path: &[&str]) -> Result<Value, Box<dyn Error + Send + Sync>>;
 }
 
-/// A [`Resolver`] as a context. It is not asked about a branch that is not taken, nor twice for one value.
+/// A [`Resolver`] as a context. It is not asked about a branch that is not taken, nor twice for one
+/// value.
 #[derive(Debug)]
 pub struct Lazy<'a, R: ?Sized>(pub &'a R);
 

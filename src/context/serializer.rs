@@ -89,13 +89,21 @@ impl Reader<'_, '_> {
     }
 }
 
-macro_rules! methods {
-    ($($name:ident($($param:ident: $ty:ty),*) -> $result:ty = |$this:ident| $body:expr;)*) => {$(
+/// Integers that an `i64` always holds.
+macro_rules! integers {
+    ($($name:ident: $ty:ty),*) => {$(
         #[inline]
-        #[allow(unused_variables, reason = "the trait fixes the parameters")]
-        fn $name(self, $($param: $ty),*) -> Result<$result, Fault> {
-            let $this = self;
-            $body
+        fn $name(self, value: $ty) -> Done {
+            self.store(Found::Integer(value.into()))
+        }
+    )*};
+}
+
+/// Shapes that are left to serde_json.
+macro_rules! unusual {
+    ($($name:ident($($param:ty),*) -> $result:ty;)*) => {$(
+        fn $name(self, $(_: $param),*) -> Result<$result, Fault> {
+            Err(Fault::Unusual)
         }
     )*};
 }
@@ -111,33 +119,71 @@ impl Serializer for Reader<'_, '_> {
     type SerializeTupleVariant = Never;
     type SerializeStructVariant = Never;
 
-    methods! {
-        serialize_bool(value: bool) -> () = |this| this.store(Found::Boolean(value));
-        serialize_i8(value: i8) -> () = |this| this.serialize_i64(value.into());
-        serialize_i16(value: i16) -> () = |this| this.serialize_i64(value.into());
-        serialize_i32(value: i32) -> () = |this| this.serialize_i64(value.into());
-        serialize_i64(value: i64) -> () = |this| this.store(Found::Integer(value));
-        serialize_u8(value: u8) -> () = |this| this.serialize_i64(value.into());
-        serialize_u16(value: u16) -> () = |this| this.serialize_i64(value.into());
-        serialize_u32(value: u32) -> () = |this| this.serialize_i64(value.into());
-        serialize_u64(value: u64) -> () = |this| this.serialize_i64(value.try_into().or(Err(Fault::Unusual))?);
-        serialize_f64(value: f64) -> () = |this| this.store(Found::Decimal(&Decimal::from_f64(value).ok_or(Fault::Unusual)?));
-        serialize_str(value: &str) -> () = |this| this.store(Found::Text(value));
-        serialize_none() -> () = |this| this.store(Found::Null);
-        serialize_unit() -> () = |this| this.store(Found::Null);
-        serialize_unit_variant(name: &'static str, index: u32, variant: &'static str) -> () = |this| this.store(Found::Text(variant));
-        serialize_seq(length: Option<usize>) -> Self = |this| Ok(this);
-        serialize_map(length: Option<usize>) -> Self = |this| Ok(this);
+    integers! {
+        serialize_i8: i8, serialize_i16: i16, serialize_i32: i32, serialize_i64: i64,
+        serialize_u8: u8, serialize_u16: u16, serialize_u32: u32
+    }
+
+    unusual! {
+        serialize_f32(f32) -> ();
+        serialize_char(char) -> ();
+        serialize_bytes(&[u8]) -> ();
+        serialize_unit_struct(&'static str) -> ();
+        serialize_tuple(usize) -> Never;
+        serialize_tuple_struct(&'static str, usize) -> Never;
+        serialize_tuple_variant(&'static str, u32, &'static str, usize) -> Never;
+        serialize_struct_variant(&'static str, u32, &'static str, usize) -> Never;
+    }
+
+    #[inline]
+    fn serialize_bool(self, value: bool) -> Done {
+        self.store(Found::Boolean(value))
+    }
+
+    #[inline]
+    fn serialize_u64(self, value: u64) -> Done {
+        self.serialize_i64(value.try_into().or(Err(Fault::Unusual))?)
+    }
+
+    #[inline]
+    fn serialize_f64(self, value: f64) -> Done {
+        self.store(Found::Decimal(&Decimal::from_f64(value).ok_or(Fault::Unusual)?))
+    }
+
+    #[inline]
+    fn serialize_str(self, value: &str) -> Done {
+        self.store(Found::Text(value))
+    }
+
+    #[inline]
+    fn serialize_none(self) -> Done {
+        self.store(Found::Null)
+    }
+
+    #[inline]
+    fn serialize_unit(self) -> Done {
+        self.store(Found::Null)
+    }
+
+    #[inline]
+    fn serialize_unit_variant(self, _: &'static str, _: u32, variant: &'static str) -> Done {
+        self.store(Found::Text(variant))
+    }
+
+    #[inline]
+    fn serialize_seq(self, _: Option<usize>) -> Result<Self, Fault> {
+        Ok(self)
+    }
+
+    #[inline]
+    fn serialize_map(self, _: Option<usize>) -> Result<Self, Fault> {
+        Ok(self)
+    }
+
+    #[inline]
+    fn serialize_struct(self, name: &'static str, _: usize) -> Result<Self, Fault> {
         // serde_json passes its raw values and exact numbers as structs with such names.
-        serialize_struct(name: &'static str, length: usize) -> Self = |this| if name.starts_with('$') { Err(Fault::Unusual) } else { Ok(this) };
-        serialize_f32(value: f32) -> () = |this| Err(Fault::Unusual);
-        serialize_char(value: char) -> () = |this| Err(Fault::Unusual);
-        serialize_bytes(value: &[u8]) -> () = |this| Err(Fault::Unusual);
-        serialize_unit_struct(name: &'static str) -> () = |this| Err(Fault::Unusual);
-        serialize_tuple(length: usize) -> Never = |this| Err(Fault::Unusual);
-        serialize_tuple_struct(name: &'static str, length: usize) -> Never = |this| Err(Fault::Unusual);
-        serialize_tuple_variant(name: &'static str, index: u32, variant: &'static str, length: usize) -> Never = |this| Err(Fault::Unusual);
-        serialize_struct_variant(name: &'static str, index: u32, variant: &'static str, length: usize) -> Never = |this| Err(Fault::Unusual);
+        if name.starts_with('$') { Err(Fault::Unusual) } else { Ok(self) }
     }
 
     #[inline]

@@ -10,10 +10,10 @@ use crate::limits::Budget;
 impl Decimal {
     /// Raises the number to a power.
     ///
-    /// A whole exponent gives the exact power, or 1 divided by it. Only a power whose fraction would
-    /// take more than half of [`Limits::digits`](crate::Limits::digits), as thirty years of monthly
-    /// interest does, is rounded to [`Decimal::PRECISION`] digits. Any other exponent goes through
-    /// 64-bit floats, as in Mendix.
+    /// A whole exponent gives the exact power, or 1 divided by it. Only a power whose fraction
+    /// would take more than half of [`Limits::digits`](crate::Limits::digits), as thirty years of
+    /// monthly interest does, is rounded to [`Decimal::PRECISION`] digits. Any other exponent goes
+    /// through 64-bit floats, as in Mendix.
     pub fn pow(
         &self,
         exponent: &Self,

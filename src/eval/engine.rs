@@ -67,7 +67,8 @@ impl Engine {
 
     /// Adds a function of the host's, with the signature that the closure's types give it.
     ///
-    /// It is called each time an evaluation reaches it. It cannot replace a function of the language.
+    /// It is called each time an evaluation reaches it. It cannot replace a function of the
+    /// language.
     #[must_use]
     pub fn function<Params>(mut self, name: &str, closure: impl HostFunction<Params>) -> Self {
         Arc::make_mut(&mut self.scope.supplied)
@@ -75,7 +76,8 @@ impl Engine {
         self
     }
 
-    /// Leaves constant parts to be computed at each evaluation, to test that folding changes nothing.
+    /// Leaves constant parts to be computed at each evaluation, to test that folding changes
+    /// nothing.
     #[doc(hidden)]
     #[must_use]
     pub fn without_folding(self) -> Self {
@@ -159,7 +161,8 @@ impl Engine {
         (expression, analysis.diagnostics)
     }
 
-    /// Compiles an expression that takes the types which the schema lacks from each context's values.
+    /// Compiles an expression that takes the types which the schema lacks from each context's
+    /// values.
     ///
     /// # Errors
     /// Fails with the errors that no context could avoid.

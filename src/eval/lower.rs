@@ -52,7 +52,8 @@ impl<'e> Lowering<'e> {
         Piece { code, span: expr.span }
     }
 
-    /// Replaces code by its value if its inputs are constant. Code that fails is kept, to fail when reached.
+    /// Replaces code by its value if its inputs are constant. Code that fails is kept, to fail when
+    /// reached.
     pub fn fold(&self, code: Code, inputs_are_constant: bool) -> Code {
         if inputs_are_constant && !self.engine.never_folds {
             code.value(&self.folding).map_or(code, Code::from)

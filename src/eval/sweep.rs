@@ -29,7 +29,8 @@ pub struct Finding {
 }
 
 impl Expression {
-    /// Evaluates at each quarter of an hour of a year in `zone`, and lists the surprises in order of time.
+    /// Evaluates at each quarter of an hour of a year in `zone`, and lists the surprises in order
+    /// of time.
     ///
     /// # Errors
     /// Fails if the context does not fit the expression, or if the year's evaluations together pass

@@ -23,27 +23,46 @@ fn to_text() -> Vec<Function> {
     let value = |ty: Type| [param("value", ty)];
     let (date, number) = (|| param("date", Type::DateTime), || param("number", Type::Decimal));
     let mut functions = vec![
-        function("toString", "A value as text: a number without trailing zeros, an enumeration value's key, `''` for `empty`.")
-            .takes(value(Type::String), Type::String, spell::<Text>)
-            .takes(value(Type::Integer), Type::String, spell::<i64>)
-            .takes(value(Type::Decimal), Type::String, spell::<Decimal>)
-            .takes(value(Type::Boolean), Type::String, spell::<bool>)
-            .takes(value(Type::any_enumeration()), Type::String, key)
-            .takes(value(Type::DateTime), Type::String, date_to_string)
-            .reads(Reads::Zone)
-            .example("{}(2.50)", "2.5"),
+        function(
+            "toString",
+            "A value as text: a number without trailing zeros, an enumeration value's key, `''` \
+             for `empty`.",
+        )
+        .takes(value(Type::String), Type::String, spell::<Text>)
+        .takes(value(Type::Integer), Type::String, spell::<i64>)
+        .takes(value(Type::Decimal), Type::String, spell::<Decimal>)
+        .takes(value(Type::Boolean), Type::String, spell::<bool>)
+        .takes(value(Type::any_enumeration()), Type::String, key)
+        .takes(value(Type::DateTime), Type::String, date_to_string)
+        .reads(Reads::Zone)
+        .example("{}(2.50)", "2.5"),
         function("getKey", "An enumeration value's bare name. `''` for `empty`.")
             .takes(value(Type::any_enumeration()), Type::String, key)
             .example("{}(Sales.Status.Paid)", "Paid"),
-        function("getCaption", "An enumeration value's caption in the schema, or else its key. `''` for `empty`.")
-            .takes(value(Type::any_enumeration()), Type::String, caption)
-            .example("{}(Sales.Status.Paid)", "Paid"),
-        function("formatDecimal", "Formats a number by a `DecimalFormat` pattern, with the symbols of en-US or of a language.")
-            .takes([number(), pattern("pattern", Role::NumberPattern), pattern("language", Role::LanguageTag)], Type::String, format_decimal)
-            .optional(1)
-            .takes([number()], Type::String, spell::<Decimal>)
-            .client_only()
-            .example("{}(1234.5, '#,##0.00', 'nl-NL')", "1.234,50"),
+        function(
+            "getCaption",
+            "An enumeration value's caption in the schema, or else its key. `''` for `empty`.",
+        )
+        .takes(value(Type::any_enumeration()), Type::String, caption)
+        .example("{}(Sales.Status.Paid)", "Paid"),
+        function(
+            "formatDecimal",
+            "Formats a number by a `DecimalFormat` pattern, with the symbols of en-US or of a \
+             language.",
+        )
+        .takes(
+            [
+                number(),
+                pattern("pattern", Role::NumberPattern),
+                pattern("language", Role::LanguageTag),
+            ],
+            Type::String,
+            format_decimal,
+        )
+        .optional(1)
+        .takes([number()], Type::String, spell::<Decimal>)
+        .client_only()
+        .example("{}(1234.5, '#,##0.00', 'nl-NL')", "1.234,50"),
     ];
     let dates = [
         function(
@@ -83,22 +102,27 @@ fn from_text() -> Vec<Function> {
     .example("{}('16-01-2027', 'dd-MM-yyyy')", "2027-01-16T00:00:00.000Z")
     .with_utc_twin();
     vec![
-        function("parseInteger", "Reads an optional sign and digits. Other text gives the default, or fails.")
-            .takes([text(), default(Type::Integer)], Type::Integer, |mut site| {
-                let text = site.next();
-                parse(site, text, "an Integer", |_, text| Ok(text.parse::<i64>().ok()))
-            })
-            .optional(1)
-            .example("{}('4 2', 0)", "0"),
-        function("parseDecimal", "Reads a number, plainly or by a `DecimalFormat` pattern. Other text gives the default, or fails.")
-            .takes([text(), default(Type::Decimal)], Type::Decimal, |mut site| {
-                let text = site.next();
-                parse(site, text, "a Decimal", |frame, text| well_formed(Decimal::parse(text, &frame.budget)))
-            })
-            .optional(1)
-            .takes([text(), pattern("pattern", Role::NumberPattern), default(Type::Decimal)], Type::Decimal, parse_decimal)
-            .optional(1)
-            .example("{}('1,234.50', '#,##0.00')", "1234.5"),
+        function(
+            "parseInteger",
+            "Reads an optional sign and digits. Other text gives the default, or fails.",
+        )
+        .takes([text(), default(Type::Integer)], Type::Integer, parse_integer)
+        .optional(1)
+        .example("{}('4 2', 0)", "0"),
+        function(
+            "parseDecimal",
+            "Reads a number, plainly or by a `DecimalFormat` pattern. Other text gives the \
+             default, or fails.",
+        )
+        .takes([text(), default(Type::Decimal)], Type::Decimal, parse_plain_decimal)
+        .optional(1)
+        .takes(
+            [text(), pattern("pattern", Role::NumberPattern), default(Type::Decimal)],
+            Type::Decimal,
+            parse_decimal,
+        )
+        .optional(1)
+        .example("{}('1,234.50', '#,##0.00')", "1234.5"),
         local,
         utc,
     ]
@@ -108,11 +132,12 @@ fn objects() -> Vec<Function> {
     let function = |name: &str, summary: &str| Function::new("Objects", name, summary);
     let object = || [param("object", Type::any_object())];
     vec![
-        function("isNew", "Whether the object is not yet committed: its `isNew` member in the context, or else false.")
-            .takes(object(), Type::Boolean, |site| {
-                site.one(|_, object: &Value| Ok(matches!(object, Value::Object(object) if object.member("isNew") == Some("true"))))
-            })
-            .example("$Order != empty and {}($Order)", "false"),
+        function(
+            "isNew",
+            "Whether the object is not yet committed: its `isNew` member, or else false.",
+        )
+        .takes(object(), Type::Boolean, |site| site.one(|_, object| Ok(is_new(object))))
+        .example("$Order != empty and {}($Order)", "false"),
         function("isSynced", "Whether an offline object has been synchronised. Always false here.")
             .takes(object(), Type::Boolean, |_| Node::Const(false).into())
             .client_only()
@@ -122,6 +147,10 @@ fn objects() -> Vec<Function> {
             .client_only()
             .example("{}()", "false"),
     ]
+}
+
+fn is_new(object: &Value) -> bool {
+    matches!(object, Value::Object(object) if object.member("isNew") == Some("true"))
 }
 
 /// Writes the one argument as text, with `''` for `empty`.
@@ -201,7 +230,8 @@ fn format_decimal(mut site: Site<'_>) -> Code {
     })
 }
 
-/// Reads `text` with `read`. Where that finds nothing, the result is the last argument, or a failure.
+/// Reads `text` with `read`. Where that finds nothing, the result is the last argument, or a
+/// failure.
 fn parse<T: Typed>(
     mut site: Site<'_>,
     text: Operand<Text>,
@@ -237,6 +267,16 @@ fn well_formed(number: Result<Decimal, NumberError>) -> Out<Option<Decimal>> {
         Err(NumberError::Malformed) => Ok(None),
         number => Ok(Some(number?)),
     }
+}
+
+fn parse_integer(mut site: Site<'_>) -> Code {
+    let text = site.next();
+    parse(site, text, "an Integer", |_, text| Ok(text.parse::<i64>().ok()))
+}
+
+fn parse_plain_decimal(mut site: Site<'_>) -> Code {
+    let text = site.next();
+    parse(site, text, "a Decimal", |frame, text| well_formed(Decimal::parse(text, &frame.budget)))
 }
 
 fn parse_decimal(mut site: Site<'_>) -> Code {

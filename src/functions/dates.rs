@@ -44,7 +44,8 @@ fn creating() -> Vec<Function> {
         ty: Type::Integer,
         role: Role::DatePart(least, most),
     });
-    let summary = "A wall-clock time, from integer literals. In a repeated hour it is the later instant, and in a skipped one it moves forward.";
+    let summary = "A wall-clock time, from integer literals. In a repeated hour it is the later \
+                   instant, and in a skipped one it moves forward.";
     let [local, utc] = function("dateTime", summary)
         .takes(parts, Type::DateTime, date_time)
         .optional(5)
@@ -92,10 +93,12 @@ fn shifting() -> Vec<Function> {
                     format!("Moves {way} by elapsed {units}, whatever the clock does.")
                 }
                 Stride::Days(_) => format!(
-                    "Moves {way} by calendar {units} and keeps the local time, so a day may last 23 or 25 hours."
+                    "Moves {way} by calendar {units} and keeps the local time, so a day may last \
+                     23 or 25 hours."
                 ),
                 Stride::Months(_) => format!(
-                    "Moves {way} by {units} and keeps the local time. A day that the month lacks becomes its last."
+                    "Moves {way} by {units} and keeps the local time. A day that the month lacks \
+                     becomes its last."
                 ),
             };
             let function = Function::new("Shifting dates", format!("{verb}{unit}"), summary)

@@ -6,10 +6,10 @@ use std::sync::Arc;
 use chrono::{DateTime, Utc};
 use smallvec::SmallVec;
 
-use super::{Function, Reads, param};
-use crate::code::{EvalError, Piece, Stop, Typed, codes, for_any_type};
+use super::{Function, Reads, Site, param};
+use crate::code::{Code, EvalError, Frame, Out, Piece, Stop, Typed, codes, for_any_type};
 use crate::decimal::Decimal;
-use crate::schema::{DeclaredFunction, Type};
+use crate::schema::{DeclaredFunction, Name, Type};
 use crate::time::Instant;
 use crate::value::{Object, Text, Value};
 
@@ -123,7 +123,8 @@ macro_rules! host_functions {
             #[allow(unused_mut, unused_variables, reason = "a function may have no parameters")]
             fn call(&self, arguments: &mut [Value]) -> Result<Value, String> {
                 let mut arguments = arguments.iter_mut().enumerate();
-                self($(argument::<$param>(arguments.next())?),*).into_result().map(HostValue::into_value)
+                let result = self($(argument::<$param>(arguments.next())?),*);
+                result.into_result().map(HostValue::into_value)
             }
         }
     )*};
@@ -151,22 +152,41 @@ impl Function {
 
     fn of_host(name: &str, declared: DeclaredFunction, body: Body) -> Self {
         let params: Vec<_> = declared.params.iter().map(|ty| param("", ty.clone())).collect();
-        let called: Arc<str> = name.into();
-        Self::new("The host's", name, "A function of the host application.").reads(Reads::More).takes(params, declared.returns.clone(), move |mut site| {
-            let widened = |(piece, ty): (Piece, &Type)| piece.code.of_type(ty);
-            let arguments: Vec<_> = site.arguments.by_ref().zip(&declared.params).map(widened).collect();
-            let (body, called) = (body.clone(), called.clone());
-            for_any_type!(declared.returns, T => site.run(move |frame| {
-                let mut values = SmallVec::<[Value; 4]>::new();
-                for argument in &arguments {
-                    values.push(argument.value(frame)?);
-                }
-                let failed = |cause: String| EvalError::new(&codes::HOST_FAILED, format!("`{called}` failed: {cause}"), "see the host's function");
-                match body(&mut values).map_err(failed)? {
-                    Value::Empty => Err(Stop::Empty),
-                    value => Ok(T::view(&value, &mut T::default()).cloned().ok_or_else(|| failed(format!("it gave {}", value.ty().described())))?),
-                }
-            }))
-        })
+        let (returns, called) = (declared.returns.clone(), Name::from(name));
+        let build = move |mut site: Site<'_>| {
+            let typed = |(piece, ty): (Piece, &Type)| piece.code.of_type(ty);
+            let arguments = site.arguments.by_ref().zip(&declared.params).map(typed).collect();
+            let call = HostCall { name: called.clone(), body: body.clone(), arguments };
+            for_any_type!(declared.returns, T => site.run(move |frame| call.run::<T>(frame)))
+        };
+        Self::new("The host's", name, "A function of the host application.")
+            .reads(Reads::More)
+            .takes(params, returns, build)
+    }
+}
+
+struct HostCall {
+    name: Name,
+    body: Body,
+    arguments: Vec<Code>,
+}
+
+impl HostCall {
+    fn run<T: Typed>(&self, frame: &Frame<'_>) -> Out<T> {
+        let mut values = SmallVec::<[Value; 4]>::new();
+        for argument in &self.arguments {
+            values.push(argument.value(frame)?);
+        }
+        let failed = |cause: String| {
+            let message = format!("`{}` failed: {cause}", self.name);
+            Stop::from(EvalError::new(&codes::HOST_FAILED, message, "see the host's function"))
+        };
+        match (self.body)(&mut values).map_err(failed)? {
+            Value::Empty => Err(Stop::Empty),
+            Value::DateTime(date) if date.in_range().is_none() => Err(Stop::out_of_range()),
+            value => T::view(&value, &mut T::default())
+                .cloned()
+                .ok_or_else(|| failed(format!("it gave {}", value.ty().described()))),
+        }
     }
 }

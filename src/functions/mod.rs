@@ -8,6 +8,7 @@ mod conversions;
 mod dates;
 mod host;
 mod numbers;
+mod positions;
 mod site;
 mod strings;
 mod tokens;
@@ -215,7 +216,8 @@ impl Signature {
         count >= self.required && (self.repeats || count <= self.params.len())
     }
 
-    /// A parameter as it stands in [`Function::label`]: `days: Integer`, or `from?: Integer` if optional.
+    /// A parameter as it stands in [`Function::label`]: `days: Integer`, or `from?: Integer` if
+    /// optional.
     pub fn param_label(&self, index: usize) -> Option<String> {
         let Param { name, ty, .. } = self.params.get(index)?;
         let mark = if index < self.required { "" } else { "?" };

@@ -12,7 +12,8 @@ pub(super) struct Builder<'s, 'l> {
     pub diagnostics: Vec<Diagnostic>,
     pub too_deep_at: Option<usize>,
     depth: usize,
-    /// Whether a mistake has left the structure in doubt, so that a missing piece may follow from it.
+    /// Whether a mistake has left the structure in doubt, so that a missing piece may follow from
+    /// it.
     derailed: bool,
 }
 

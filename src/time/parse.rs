@@ -39,7 +39,8 @@ const DATE_SPELLINGS: [&str; 14] = [
 const TIME_SPELLINGS: [&str; 4] = ["%I:%M:%S %p", "%I:%M %p", "%H:%M:%S%.f", "%H:%M"];
 
 impl Zone {
-    /// Reads RFC 3339, or another spelling that can mean only one thing, such as `16 Jan 2027 9:30`.
+    /// Reads RFC 3339, or another spelling that can mean only one thing, such as `16 Jan 2027
+    /// 9:30`.
     ///
     /// Without an offset the text is read in this zone, moving forward out of a gap and taking the
     /// first pass of an overlap. Digits past the millisecond are dropped.

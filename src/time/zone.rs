@@ -51,7 +51,8 @@ struct Change {
 pub enum Reading {
     /// Exactly once.
     Once(Instant),
-    /// Never, as the clock jumps over it. The instant is the reading moved forward by the gap's length.
+    /// Never, as the clock jumps over it. The instant is the reading moved forward by the gap's
+    /// length.
     Skipped(Instant),
     /// Twice, as the clock is put back: the earlier instant and the later one.
     Twice(Instant, Instant),

@@ -5,7 +5,8 @@ use serde_json::json;
 use crate::NOW;
 use crate::common::{duetime, duetime_in, folder};
 
-const VIP: &str = "if $WorkflowContext/isVIPUser then addDays([%CurrentDateTime%], 2) else addWeeks([%CurrentDateTime%], 2)";
+const VIP: &str = "if $WorkflowContext/isVIPUser then addDays([%CurrentDateTime%], 2) else \
+                   addWeeks([%CurrentDateTime%], 2)";
 
 fn value(source: &str, context: &str) -> serde_json::Value {
     duetime(&["eval", source, "--context", "-", "--now", NOW, "--json"], context).json()[0]["value"]
@@ -79,7 +80,9 @@ fn warnings_go_to_standard_error_and_can_be_allowed_or_denied() {
 
 #[test]
 fn a_batch_answers_each_line_whatever_the_others_hold() {
-    let lines = "\u{FEFF}{\"id\": 7, \"expr\": \"1 + 1\", \"other\": 0}\r\n\n{oops\n{\"id\": \"b\"}\n{\"expr\": \"1 div 0\"}\n{\"expr\": \"1\", \"zone\": \"Mars\"}\n[]\n{\"expr\": \"empty\"}";
+    let lines = "\u{FEFF}{\"id\": 7, \"expr\": \"1 + 1\", \"other\": 0}\r\n\n{oops\n{\"id\": \
+                 \"b\"}\n{\"expr\": \"1 div 0\"}\n{\"expr\": \"1\", \"zone\": \
+                 \"Mars\"}\n[]\n{\"expr\": \"empty\"}";
     let run = duetime(&["eval", "--batch"], lines);
     assert_eq!(run.status, 0);
     insta::assert_snapshot!(run.stdout);
@@ -114,10 +117,16 @@ fn a_sweep_finds_each_kind_of_surprise() {
     let sweep = |source| {
         duetime(&["eval", source, "--sweep", "2027", "--zone", "Europe/Amsterdam"], "").stdout
     };
-    insta::assert_snapshot!([
-        sweep("addDays([%CurrentDateTime%], 1)"),
-        sweep("addHours([%BeginOfCurrentDay%], 17)"),
-        sweep("parseDateTime(formatDateTime([%CurrentDateTime%], 'yyyy-MM-31'), 'yyyy-MM-dd') != empty"),
-        sweep("addMonthsUTC(dateTime(2030, 1, 15), 1) != empty"),
-    ].join("\n"));
+    insta::assert_snapshot!(
+        [
+            sweep("addDays([%CurrentDateTime%], 1)"),
+            sweep("addHours([%BeginOfCurrentDay%], 17)"),
+            sweep(
+                "parseDateTime(formatDateTime([%CurrentDateTime%], 'yyyy-MM-31'), 'yyyy-MM-dd') \
+                 != empty"
+            ),
+            sweep("addMonthsUTC(dateTime(2030, 1, 15), 1) != empty"),
+        ]
+        .join("\n")
+    );
 }

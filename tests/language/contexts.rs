@@ -186,7 +186,8 @@ fn a_resolver_is_asked_only_for_what_is_reached_and_only_once() {
     let eval = |source| {
         sales().compile(source, Type::Unknown).unwrap().eval(&Lazy(&log), now(), &Zone::UTC)
     };
-    let source = "if $WorkflowContext/isVIPUser then $WorkflowContext/Quantity * $WorkflowContext/Quantity else @Sales.GraceDays";
+    let source = "if $WorkflowContext/isVIPUser then $WorkflowContext/Quantity * \
+                  $WorkflowContext/Quantity else @Sales.GraceDays";
     assert_eq!(eval(source).unwrap(), Value::Integer(16));
     assert_eq!(*log.0.borrow(), ["WorkflowContext/isVIPUser", "WorkflowContext/Quantity"]);
     assert_eq!(

@@ -60,7 +60,8 @@ fn host_functions_are_typed_by_their_closures() {
         ("weekday($missing)", "error: `weekday` failed: argument 1 is empty"),
         (
             "weekday(1)",
-            "error: 1:9: `1` is an Integer, but `weekday` needs a DateTime; count from a date, as in `addDays([%CurrentDateTime%], …)`",
+            "error: 1:9: `1` is an Integer, but `weekday` needs a DateTime; count from a date, as \
+             in `addDays([%CurrentDateTime%], …)`",
         ),
     ] {
         assert_eq!(outcome(&engine, source, r#"{"n": 3}"#), want);

@@ -120,6 +120,7 @@ fn compiling_needs_a_declaration_only_where_use_fixes_no_type() {
     let refusal = compile("$o/Due < $o/Limit", Type::Boolean).unwrap_err().to_string();
     assert_eq!(
         refusal,
-        "1:1: the type of `$o/Due` does not follow from its use; declare the member `Due` in a schema"
+        "1:1: the type of `$o/Due` does not follow from its use; declare the member `Due` in a \
+         schema"
     );
 }

@@ -38,7 +38,8 @@ fn the_function_reference_is_current() {
         if std::mem::replace(&mut family, function.family) != family {
             writeln!(
                 page,
-                "\n## {family}\n\n| Function | What it does | Example | Result |\n|---|---|---|---|"
+                "\n## {family}\n\n| Function | What it does | Example | Result \
+                 |\n|---|---|---|---|"
             )
             .unwrap();
         }

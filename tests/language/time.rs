@@ -72,7 +72,8 @@ fn daylight_saving_goes_on_to_the_end_of_time() {
     );
 }
 
-/// Release 2026f has Cuba stay on summer time from March 2026 to November 2027. Older ones have a gap here.
+/// Release 2026f has Cuba stay on summer time from March 2026 to November 2027. Older ones have a
+/// gap here.
 #[test]
 fn havana_has_no_gap_in_march_2027() {
     let zone: Zone = "America/Havana".parse().unwrap();

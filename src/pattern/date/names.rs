@@ -3,7 +3,8 @@
 use super::Field;
 use crate::time::MINUTE;
 
-/// The names of a field's values, and the value of the first. A short name is three letters of these.
+/// The names of a field's values, and the value of the first. A short name is three letters of
+/// these.
 pub(super) fn of(field: Field) -> (&'static [&'static str], i64) {
     #[rustfmt::skip]
     const MONTHS: [&str; 12] = [

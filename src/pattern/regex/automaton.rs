@@ -62,7 +62,8 @@ fn translate(node: &Node, whole: bool, depth: usize) -> Option<Hir> {
         Node::Anchor(Anchor::Start) => Hir::look(Look::Start),
         Node::Anchor(Anchor::End | Anchor::LastLineEnd(_)) => Hir::look(Look::End),
         Node::Sequence(nodes) => Hir::concat(nodes.iter().map(inner).collect::<Option<_>>()?),
-        // The wrapper keeps regex-syntax from factoring out a common prefix, which reorders matches.
+        // The wrapper keeps regex-syntax from factoring out a common prefix, which reorders
+        // matches.
         Node::Choice(nodes) => {
             let branch = |node| inner(node).map(opaque);
             Hir::alternation(nodes.iter().map(branch).collect::<Option<_>>()?)
@@ -121,7 +122,8 @@ impl Direction {
             let config = DFA::config()
                 .match_kind(if backward { MatchKind::All } else { MatchKind::LeftmostFirst })
                 .cache_capacity((MOST_LEARNING / nfa.byte_classes().alphabet_len()).min(2 << 20))
-                // A search gives up once its cache is full, as it would otherwise learn without end.
+                // A search gives up once its cache is full, as it would otherwise learn without
+                // end.
                 .minimum_cache_clear_count(Some(0));
             let dfa = DFA::builder().configure(config).build_from_nfa(nfa).ok()?;
             let template = dfa.clone();

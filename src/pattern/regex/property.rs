@@ -1,4 +1,5 @@
-//! The names that `\p{…}` takes, defined in the notation of regex-syntax, which has the Unicode data.
+//! The names that `\p{…}` takes, defined in the notation of regex-syntax, which has the Unicode
+//! data.
 
 use regex_syntax::hir::{Class, ClassUnicode, HirKind};
 
