@@ -53,14 +53,14 @@ pub(super) struct Worker {
     waiting: Vec<Waiting>,
     may_wait: bool,
     next_upkeep: Instant,
-    /// When the waiting claims must look again, even if this server has made no events.
-    next_claim: Instant,
+    /// The waiting claims must look, even if this server makes no events.
+    must_claim: bool,
 }
 
 impl Worker {
     pub fn new(store: Store, health: watch::Sender<Health>) -> Self {
         let (meter, waiting, now) = (Meter::default(), Vec::new(), Instant::now());
-        Self { store, meter, health, waiting, may_wait: true, next_upkeep: now, next_claim: now }
+        Self { store, meter, health, waiting, may_wait: true, next_upkeep: now, must_claim: false }
     }
 
     pub fn run(mut self, messages: &Receiver<Message>) {
@@ -76,13 +76,13 @@ impl Worker {
                     }
                     Message::Claim(claim) => {
                         self.waiting.push(claim);
-                        self.next_claim = Instant::now();
+                        self.must_claim = true;
                     }
                     Message::Look(look) => {
                         size += FULL_GROUP / 2;
                         looks.push(look);
                     }
-                    Message::News => self.next_claim = Instant::now(),
+                    Message::News => self.must_claim = true,
                     Message::StopWaiting => self.may_wait = false,
                     Message::Stop => return,
                 }
@@ -103,9 +103,10 @@ impl Worker {
 
     fn time_to_sleep(&self) -> Duration {
         let now = Instant::now();
-        let claims = self.waiting.iter().map(|claim| {
-            self.time_left(claim, now).min(self.next_claim.saturating_duration_since(now))
-        });
+        if self.must_claim && !self.waiting.is_empty() {
+            return Duration::ZERO;
+        }
+        let claims = self.waiting.iter().map(|claim| self.time_left(claim, now));
         claims.fold(self.next_upkeep.saturating_duration_since(now), Duration::min)
     }
 
@@ -116,12 +117,12 @@ impl Worker {
 
     fn serve(&mut self, mut jobs: Vec<Job>) {
         let mut claims = std::mem::take(&mut self.waiting);
-        let upkeep = Instant::now() >= self.next_upkeep || self.health.borrow().is_ok();
+        let upkeep = Instant::now() >= self.next_upkeep;
         let Err(error) = self.transact(&mut jobs, &mut claims, upkeep) else { return };
 
-        self.next_upkeep = Instant::now() + LONGEST_SLEEP;
         // One request may be to blame, so each gets a transaction of its own.
-        let retries = matches!(error, Error::Full | Error::Database(_));
+        let was_alone = !upkeep && jobs.len() + claims.len() == 1;
+        let retries = !was_alone && matches!(error, Error::Full | Error::Database(_));
         let mut alone = |jobs: &mut Vec<Job>, claims: &mut Vec<Waiting>| {
             let outcome =
                 if retries { self.transact(jobs, claims, false) } else { Err(error.clone()) };
@@ -133,6 +134,9 @@ impl Worker {
         jobs.into_iter().for_each(|job| alone(&mut vec![job], &mut Vec::new()));
         if !claims.is_empty() {
             alone(&mut Vec::new(), &mut claims);
+        }
+        if upkeep {
+            self.next_upkeep = Instant::now() + LONGEST_SLEEP;
         }
     }
 
@@ -153,21 +157,20 @@ impl Worker {
             }
         }
         round.claims = claims.iter().map(|waiting| &waiting.claim).collect();
-        round.claims_found_nothing = began < self.next_claim;
-        let outcome = self.store.run(&round);
-        if upkeep {
-            self.report(outcome.as_ref().err());
-        }
-        let results = outcome.inspect_err(|_| self.meter.failures += 1)?;
+        round.claims_found_nothing = !upkeep && !self.must_claim;
+        let results = self.store.run(&round).inspect_err(|error| {
+            self.meter.failures += 1;
+            self.report(Err(error.to_string()));
+        })?;
 
-        let soon =
-            |wait: Option<Duration>| began + wait.unwrap_or(LONGEST_SLEEP).min(LONGEST_SLEEP);
+        self.must_claim &= claims.is_empty();
         if upkeep {
-            self.next_upkeep = soon(results.next_upkeep);
+            self.report(Ok(began));
+            self.next_upkeep = began + LONGEST_SLEEP;
         }
-        let lease_end = soon(results.next_lease_end);
-        self.next_claim =
-            if round.claims_found_nothing { self.next_claim.min(lease_end) } else { lease_end };
+        if let Some(wait) = results.next_upkeep {
+            self.next_upkeep = self.next_upkeep.min(began + wait.min(LONGEST_SLEEP));
+        }
         let took = began.elapsed().as_millis() as i64;
         results.delays.iter().for_each(|delay| self.meter.fired(delay.saturating_add(took)));
         self.meter.commands += results.entries.len() as u64;
@@ -195,8 +198,7 @@ impl Worker {
     }
 
     /// Logs changes only, so that an outage does not flood the log.
-    fn report(&self, error: Option<&Error>) {
-        let health = error.map_or_else(|| Ok(Instant::now()), |error| Err(error.to_string()));
+    fn report(&self, health: Health) {
         self.health.send_if_modified(|before| {
             match (&before, &health) {
                 (Err(_), Ok(_)) => tracing::info!("the store works again"),

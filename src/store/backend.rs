@@ -32,8 +32,8 @@ pub(super) trait Backend: Send {
     /// rewrite. It moves `cursor`, which starts empty.
     fn scan(&mut self, cursor: &mut String, most: usize) -> Result<Vec<Summary>>;
 
-    /// The first due time and the first end of a lease that lie after `now`.
-    fn deadlines(&mut self, now: Instant) -> Result<[Option<Instant>; 2]>;
+    /// The first due time or end of a lease that lies after `now`.
+    fn next_deadline(&mut self, now: Instant) -> Result<Option<Instant>>;
 
     /// Numbers that no run has had.
     fn new_runs(&mut self, count: usize) -> Result<Vec<i64>>;

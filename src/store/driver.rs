@@ -93,7 +93,7 @@ impl Store {
     }
 
     /// Fires due timers and migrates instances, a few hundred at most, and tells how long until
-    /// there is more to do: zero if it is behind, and `None` if no timer waits.
+    /// the next timer is due or lease ends: zero if it is behind, and `None` if nothing waits.
     pub fn fire_due(&mut self) -> Result<Option<Duration>> {
         Ok(self.run(&Round { upkeep: true, ..Round::default() })?.next_upkeep)
     }

@@ -115,10 +115,11 @@ impl Backend for Memory {
         Ok(rows)
     }
 
-    fn deadlines(&mut self, now: Instant) -> Result<[Option<Instant>; 2]> {
+    fn next_deadline(&mut self, now: Instant) -> Result<Option<Instant>> {
         let later = Instant(now.0.saturating_add(1));
         let due = self.by_due[0].range((later, CompactString::default())..).next();
-        Ok([due.map(|it| it.0), self.leases.range((later, 0)..).next().map(|it| it.0)])
+        let lease = self.leases.range((later, 0)..).next();
+        Ok(due.map(|it| it.0).into_iter().chain(lease.map(|it| it.0)).min())
     }
 
     fn new_runs(&mut self, count: usize) -> Result<Vec<i64>> {

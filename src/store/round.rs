@@ -12,7 +12,7 @@ use super::error::Result;
 use super::messages::Task;
 use super::workspace::{Workspace, holder_key, is_id};
 use super::{Claim, Delivery, Deployment, Entry, Record, Stored};
-use crate::runtime::Action;
+use crate::runtime::{Action, State};
 use crate::time::{DAY, Instant, MINUTE};
 
 /// Due instances, or old receipts, that one round takes on top of one for each of its entries.
@@ -50,10 +50,9 @@ pub struct Results {
     pub claims: Vec<Vec<Delivery>>,
     /// The milliseconds by which each stored timer that fired was late.
     pub delays: Vec<i64>,
-    /// After upkeep: how long from the round's moment until more is needed.
+    /// How long from the round's moment until a timer is due, a lease ends or other upkeep is
+    /// needed. A round without upkeep knows only of its own timers and leases.
     pub next_upkeep: Option<Duration>,
-    /// After upkeep: how long from the round's moment until the next lease ends.
-    pub next_lease_end: Option<Duration>,
 }
 
 impl Round<'_> {
@@ -112,13 +111,17 @@ impl<'r> Transaction<'_, 'r> {
             true => vec![Vec::new(); round.claims.len()],
             false => self.claim(now)?,
         };
-        if round.upkeep {
-            let after_now = |at: Instant| Duration::from_millis(at.0.abs_diff(now.0));
-            let [due, lease_end] = self.backend.deadlines(now)?.map(|at| at.map(after_now));
-            is_behind |= self.catalogue.is_sweeping();
-            results.next_upkeep = if is_behind { Some(Duration::ZERO) } else { due };
-            results.next_lease_end = lease_end;
-        }
+        let next = if is_behind || self.catalogue.is_sweeping() {
+            Some(now)
+        } else if round.upkeep {
+            self.backend.next_deadline(now)?
+        } else {
+            let rows = changes.inserted.iter().chain(&changes.updated);
+            let dues = rows.filter(|row| row.state == State::Running).map(|row| row.due);
+            let leases = results.claims.iter().flatten().map(|event| event.leased_until);
+            dues.chain(leases).flatten().min()
+        };
+        results.next_upkeep = next.map(|at| Duration::from_millis(at.0.abs_diff(now.0)));
         self.backend.commit(counts, news)?;
         for row in &changes.versions {
             tracing::info!(workflow = row.workflow, version = row.number, "deployed");

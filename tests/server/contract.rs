@@ -42,6 +42,7 @@ contract! {
     all:
     scenarios_fire_as_the_vectors_say
     a_timer_fires_on_time_and_comes_again_until_acknowledged
+    a_round_without_upkeep_tells_of_its_own_deadlines
     downtime_causes_no_storm
     of_leave_and_the_interrupting_timer_one_wins
     a_command_with_an_id_is_applied_once
@@ -213,6 +214,16 @@ fn a_timer_fires_on_time_and_comes_again_until_acknowledged(place: &Place) {
     assert_eq!(store.statistics().unwrap().events, 0);
 }
 
+fn a_round_without_upkeep_tells_of_its_own_deadlines(place: &Place) {
+    let mut store = open(place, &[ALARM]);
+    let entries = [alarm("a", "PT1H"), alarm("b", "PT0S")].map(Entry::from);
+    let round = Round { entries: entries.iter().collect(), ..Round::default() };
+    assert_eq!(store.run(&round).unwrap().next_upkeep, Some(Duration::from_secs(3_600)));
+    let claim = Claim::default();
+    let round = Round { claims: vec![&claim], ..Round::default() };
+    assert_eq!(store.run(&round).unwrap().next_upkeep, Some(claim.lease));
+}
+
 fn downtime_causes_no_storm(place: &Place) {
     let mut store = open(place, &[REVIEW]);
     store.apply(review("a")).unwrap();
@@ -303,7 +314,7 @@ fn claims_choose_workflows_and_share_a_round(place: &Place) {
     let got: Value = results.claims.iter().map(|it| each(&shown(it), "instance")).collect();
     assert_eq!(got, json!([[], ["b"], ["a", "c"], ["d"]]));
     assert_eq!(results.delays, [HOUR, 0, 0, 0]);
-    assert_eq!(results.next_lease_end, Some(Duration::from_secs(60)));
+    assert_eq!(results.next_upkeep, Some(Duration::from_secs(60)));
 }
 
 fn a_failing_expression_stops_no_other_instance(place: &Place) {

@@ -91,7 +91,11 @@ fn survive(place: &Place, servers: usize, restart_database: Option<&str>) {
         let hosts = [0, 1, 2, 3].map(|host| scope.spawn(move || load.host(host)));
         let _workers = [(); 2].map(|()| scope.spawn(|| load.worker()));
         for kill in 0..kills {
-            thread::sleep(Duration::from_micros(fastrand::u64(5_000..150_000)));
+            // On a slow machine, servers would otherwise die before they had done anything.
+            let started = || load.ledger.lock().unwrap().answers.len();
+            let before = started();
+            eventually("commands are answered", || started() > before);
+            thread::sleep(Duration::from_micros(fastrand::u64(..100_000)));
             match restart_database {
                 Some(restart) if kill % 4 == 1 => {
                     assert!(Command::new("sh").args(["-c", restart]).status().unwrap().success());

@@ -33,6 +33,8 @@ pub(super) struct Postgres {
     signature: Arc<String>,
     /// This transaction has its turn at the events.
     holds_events: bool,
+    /// Drawn ahead to save round trips. A sequence is not rolled back, so they stay unique.
+    spare_runs: Vec<i64>,
 }
 
 type Read<T> = fn(&Row) -> Result<T, postgres::Error>;
@@ -40,7 +42,13 @@ type Read<T> = fn(&Row) -> Result<T, postgres::Error>;
 impl Postgres {
     pub fn open(url: &str) -> Result<Self> {
         let signature = Arc::new(fastrand::u64(..).to_string());
-        Ok(Self { address: Address::parse(url)?, session: None, signature, holds_events: false })
+        Ok(Self {
+            address: Address::parse(url)?,
+            session: None,
+            signature,
+            holds_events: false,
+            spare_runs: Vec::new(),
+        })
     }
 
     pub fn name(&self) -> String {
@@ -127,7 +135,10 @@ impl Backend for Postgres {
     }
 
     fn rollback(&mut self) {
-        self.session.take_if(|session| session.client.batch_execute("ROLLBACK").is_err());
+        if self.session.take_if(|it| it.client.batch_execute("ROLLBACK").is_err()).is_some() {
+            // A database that comes back from a crash may give these out again.
+            self.spare_runs.clear();
+        }
     }
 
     fn now(&mut self) -> Result<Instant> {
@@ -183,20 +194,27 @@ impl Backend for Postgres {
         Ok(rows)
     }
 
-    fn deadlines(&mut self, now: Instant) -> Result<[Option<Instant>; 2]> {
+    fn next_deadline(&mut self, now: Instant) -> Result<Option<Instant>> {
         self.one(
-            "SELECT (SELECT due FROM duetime_instances
-                     WHERE state = 'running' AND due > $1 ORDER BY due LIMIT 1),
-                    (SELECT leased_until FROM duetime_events
-                     WHERE leased_until > 0 AND leased_until > $1 ORDER BY leased_until LIMIT 1)",
+            "SELECT least(
+                 (SELECT due FROM duetime_instances
+                  WHERE state = 'running' AND due > $1 ORDER BY due LIMIT 1),
+                 (SELECT leased_until FROM duetime_events
+                  WHERE leased_until > 0 AND leased_until > $1 ORDER BY leased_until LIMIT 1))",
             &[&now.0],
-            |row| Ok([time(row, 0)?, time(row, 1)?]),
+            |row| time(row, 0),
         )
     }
 
     fn new_runs(&mut self, count: usize) -> Result<Vec<i64>> {
-        let sql = "SELECT array_agg(nextval('duetime_runs')) FROM generate_series(1, $1::bigint)";
-        self.one(sql, &[&(count as i64)], |row| row.try_get(0))
+        if self.spare_runs.len() < count {
+            self.spare_runs = self.one(
+                "SELECT array_agg(nextval('duetime_runs')) FROM generate_series(1, $1::bigint)",
+                &[&(count.max(256) as i64)],
+                |row| row.try_get(0),
+            )?;
+        }
+        Ok(self.spare_runs.drain(..count).collect())
     }
 
     fn receipts(&mut self, ids: &[&str]) -> Result<Vec<(CompactString, String)>> {

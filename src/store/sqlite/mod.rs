@@ -152,10 +152,10 @@ impl Backend for Sqlite {
         Ok(rows.into_iter().map(|(_, summary)| summary).collect())
     }
 
-    fn deadlines(&mut self, now: Instant) -> Result<[Option<Instant>; 2]> {
+    fn next_deadline(&mut self, now: Instant) -> Result<Option<Instant>> {
         let sql = "SELECT (SELECT min(due) FROM instances WHERE state = 'running' AND due > ?1),
                           (SELECT min(leased_until) FROM events WHERE leased_until > ?1)";
-        self.one(sql, [now.0], |row| Ok([time(row, 0)?, time(row, 1)?]))
+        self.one(sql, [now.0], |row| Ok(time(row, 0)?.into_iter().chain(time(row, 1)?).min()))
     }
 
     fn new_runs(&mut self, count: usize) -> Result<Vec<i64>> {
