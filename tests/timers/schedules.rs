@@ -287,3 +287,27 @@ fn any_text_is_refused_or_gives_rising_times() {
         }
     }
 }
+
+#[test]
+fn a_cron_range_may_go_round() {
+    for [round, listed] in [
+        ["0 22-2 * * *", "0 0,1,2,22,23 * * *"],
+        ["50-10/7 9 * * *", "4,50,57 9 * * *"],
+        ["0 0 30-2,15 nov-FEB *", "0 0 1,2,15,30,31 1,2,11,12 *"],
+        ["0 0 * * 5-1", "0 0 * * FRI,SAT,SUN,MON"],
+        ["0 0 * * 6-3/2", "0 0 * * SAT,MON,WED"],
+    ] {
+        assert_eq!(shown(round, "2027-01-01", 40), shown(listed, "2027-01-01", 40), "{round}");
+    }
+    for wrong in ["0 24-2 * * *", "0 22-2/0 * * *", "0 0 0 1 1 ? 2030-2028", "0 0 L-31 * *"] {
+        assert_eq!(wrong.parse::<Schedule>().unwrap_err().code.name, "invalid-cron", "{wrong}");
+    }
+}
+
+#[test]
+fn cron_counts_back_from_the_last_day() {
+    let days = |line| shown(line, "2028-01-01", 4).into_iter().map(|it| it[..5].to_owned());
+    assert!(days("0 0 9 L-3 * ?").eq(["01-28", "02-26", "03-28", "04-27"]));
+    assert!(days("0 9 l-29,15 * *").eq(["01-02", "01-15", "02-15", "03-02"]));
+    assert!(days("0 0 9 L-1W * ?").eq(["01-31", "02-28", "03-30", "04-28"]));
+}
