@@ -55,9 +55,13 @@ fn without_prefix(reference: &str) -> &str {
     reference.split_once(':').map_or(reference, |(_, id)| id)
 }
 
+fn declares(element: Node<'_, '_>, engine: &str) -> bool {
+    element.namespaces().any(|space| space.uri().contains(engine))
+}
+
 /// How the engine that a file was drawn for numbers weekdays. Camunda 7 has used both ways.
 fn weekdays(element: Node<'_, '_>) -> Option<Weekdays> {
-    let declares = |engine| element.namespaces().any(|space| space.uri().contains(engine));
+    let declares = |engine| declares(element, engine);
     if declares("camunda.org/schema/zeebe") {
         return Some(Weekdays::Spring);
     }
@@ -124,6 +128,7 @@ impl<'a, 'i> Model<'a, 'i> {
             caption: caption(process),
             weekdays: weekdays(process),
             foreign: true,
+            for_jbpm: declares(process, "jboss.org/drools"),
             ..WorkflowDefinition::default()
         };
         let flow = self.flow(process);

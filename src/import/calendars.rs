@@ -25,14 +25,15 @@ pub(super) fn read(
         let zone = value(table.zone).and_then(|name| zone(&name, reader));
         let mut holidays = Holidays::default();
         for entry in value(table.holidays).map_or(Vec::new(), |texts| texts.0) {
+            if holidays_left > 0 {
+                add_holidays(&mut holidays, &entry, read_file, reader);
+            }
             if holidays.count() >= holidays_left {
                 let message = format!("a file may have at most {} holidays", Holidays::MOST);
-                let help =
-                    "one that comes every year counts until the year 9999; give it an `UNTIL`";
+                let help = "one that comes every year counts once for each; give it an `UNTIL`";
                 reader.report(&INVALID_HOLIDAYS, entry.span(), message, help);
                 break;
             }
-            add_holidays(&mut holidays, &entry, read_file, reader);
         }
         holidays_left = holidays_left.saturating_sub(holidays.count());
         if !table.is_whole || reader.diagnostics.len() > known {

@@ -6,7 +6,8 @@
 use std::ops::Range;
 
 use super::codes::NEVER_OPEN;
-use super::{Holidays, Hours, Parsed, fault, first_where, merged};
+use super::holidays::{Listed, ROUND};
+use super::{Holidays, Hours, Parsed, fault, first_where};
 use crate::diagnostic::Span;
 use crate::time::{DAY, Instant, Wall, Zone};
 
@@ -16,8 +17,7 @@ pub struct Calendar {
     zone: Option<Zone>,
     /// Each weekday's open spans, from Monday.
     spans: [Vec<Range<i64>>; 7],
-    /// Day numbers, in order.
-    holidays: Vec<Range<i64>>,
+    holidays: Listed,
     open_millis: Tally,
     working_days: Tally,
 }
@@ -29,6 +29,8 @@ struct Tally {
     week: [i64; 8],
     /// What the holidays before each one have taken, and what all have.
     lost: Vec<i64>,
+    /// The total of each round, once the holidays repeat.
+    round: i64,
 }
 
 /// 1970-01-01 was a Thursday.
@@ -39,15 +41,17 @@ fn weekday(day: i64) -> usize {
 }
 
 impl Tally {
-    fn new(of_weekday: impl Fn(usize) -> i64, holidays: &[Range<i64>]) -> Self {
+    fn new(of_weekday: impl Fn(usize) -> i64, holidays: &Listed) -> Self {
         let week = std::array::from_fn(|weekday| (0..weekday).map(&of_weekday).sum());
-        let mut tally = Self { week, lost: vec![0] };
+        let mut tally = Self { week, lost: vec![0], round: 0 };
         let mut lost = 0;
-        for days in holidays {
+        for days in &holidays.days {
             lost += tally.without_holidays(days.end) - tally.without_holidays(days.start);
             tally.lost.push(lost);
         }
-        tally
+        let [start, end] = [0, ROUND]
+            .map(|days| tally.listed_before(holidays.repeats_from + days, &holidays.days).0);
+        Self { round: end - start, ..tally }
     }
 
     fn without_holidays(&self, day: i64) -> i64 {
@@ -55,7 +59,13 @@ impl Tally {
     }
 
     /// The total before a day begins, and whether that day is a holiday.
-    fn before(&self, day: i64, holidays: &[Range<i64>]) -> (i64, bool) {
+    fn before(&self, day: i64, holidays: &Listed) -> (i64, bool) {
+        let rounds = (day - holidays.repeats_from).max(0) / ROUND;
+        let (total, is_holiday) = self.listed_before(day - rounds * ROUND, &holidays.days);
+        (total + rounds * self.round, is_holiday)
+    }
+
+    fn listed_before(&self, day: i64, holidays: &[Range<i64>]) -> (i64, bool) {
         let passed = holidays.partition_point(|days| days.end <= day);
         let current = holidays.get(passed).filter(|days| days.start <= day);
         let counted_to = current.map_or(day, |days| days.start);
@@ -63,7 +73,7 @@ impl Tally {
     }
 
     /// The day, from `first` on, during which the total reaches `target`.
-    fn day_of(&self, target: i64, first: i64, holidays: &[Range<i64>]) -> i64 {
+    fn day_of(&self, target: i64, first: i64, holidays: &Listed) -> i64 {
         let weeks = (target - self.before(first, holidays).0) / self.week[7];
         let reached = |day: i64| day > LAST_DAY || self.before(day + 1, holidays).0 >= target;
         first_where(first, weeks.saturating_mul(7).saturating_add(first).min(LAST_DAY), reached)
@@ -80,7 +90,7 @@ impl Calendar {
     /// Fails if it is never open.
     pub fn new(hours: &Hours, holidays: Holidays, zone: Option<Zone>) -> Parsed<Self> {
         let spans: [_; 7] = std::array::from_fn(|weekday| hours.within(weekday));
-        let holidays = merged(holidays.days);
+        let holidays = holidays.listed();
         let open = |weekday: usize| spans[weekday].iter().map(|span| span.end - span.start).sum();
         let open_millis = Tally::new(open, &holidays);
         if open_millis.before(0, &holidays).0 == open_millis.before(LAST_DAY - 1, &holidays).0 {

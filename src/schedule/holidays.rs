@@ -1,29 +1,111 @@
-//! The days on which a calendar is closed, from a list or an iCalendar file.
+//! The days on which a calendar is closed.
 
 use std::ops::Range;
 
-use icalendar::parser::{Component, read_calendar_simple, unfold};
+use chrono::Datelike;
 
 use super::codes::INVALID_HOLIDAYS;
 use super::yearly::Yearly;
-use super::{Parsed, Schedule, fault};
+use super::{Parsed, Schedule, fault, merged};
 use crate::diagnostic::quoted;
 use crate::time::{DAY, Date, Wall};
+
+/// The days in 400 years, after which dates fall on the same weekdays again.
+pub(super) const ROUND: i64 = 146_097;
+const LAST_YEAR: i32 = 9999;
 
 /// Whole days, each closed from midnight to midnight.
 #[derive(Clone, Debug, Default)]
 pub struct Holidays {
     /// In days since 1970-01-01, in any order.
-    pub(super) days: Vec<Range<i64>>,
+    days: Vec<Range<i64>>,
+    endless: Vec<Endless>,
+    /// The sum of the years in which those begin.
+    first_years: i64,
+    /// The day from which there is nothing but the endless ones, with no exception.
+    regular_from: i64,
+}
+
+/// An event that comes back for ever.
+#[derive(Clone, Debug)]
+struct Endless {
+    rule: Yearly,
+    occurrences: Occurrences,
+}
+
+/// What turns an event's dates into holidays.
+#[derive(Clone, Debug)]
+pub(super) struct Occurrences {
+    /// In days.
+    pub length: i64,
+    /// In order.
+    pub excepted: Vec<Date>,
+}
+
+impl Occurrences {
+    fn on(&self, dates: impl Iterator<Item = Date>) -> impl Iterator<Item = Range<i64>> {
+        let kept = dates.filter(|date| self.excepted.binary_search(date).is_err());
+        kept.map(|date| i64::from(date.to_epoch_days())).map(|day| day..day + self.length)
+    }
+}
+
+/// Holidays as a calendar looks them up.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) struct Listed {
+    /// Day numbers, in order, until at least one [`ROUND`] after `repeats_from`.
+    pub days: Vec<Range<i64>>,
+    /// The day from which each round is like the first.
+    pub repeats_from: i64,
 }
 
 impl Holidays {
-    /// Holidays in one calendar. One that comes every year counts until the year 9999.
+    /// Holidays in one calendar. One that comes every year for ever counts until 400 years after
+    /// the last of the others.
     pub const MOST: usize = 1_000_000;
 
-    /// How many have been added.
+    /// How many there are to list.
     pub(crate) fn count(&self) -> usize {
-        self.days.len()
+        let years =
+            self.endless.len() as i64 * (i64::from(self.last_year()) + 1) - self.first_years;
+        self.days.len() + years.max(0) as usize
+    }
+
+    /// The last year for which the endless ones are listed.
+    fn last_year(&self) -> i32 {
+        let end = i32::try_from(self.regular_from + ROUND).ok().and_then(Date::from_epoch_days);
+        end.map_or(LAST_YEAR, |end| end.year().min(LAST_YEAR))
+    }
+
+    pub(super) fn listed(mut self) -> Listed {
+        let last_year = self.last_year();
+        for Endless { rule, occurrences } in &self.endless {
+            self.days.extend(occurrences.on(rule.dates(last_year)));
+        }
+        Listed { days: merged(self.days), repeats_from: self.regular_from }
+    }
+
+    pub(super) fn add_recurring(
+        &mut self,
+        mut dates: Vec<Date>,
+        mut rule: Option<Yearly>,
+        occurrences: Occurrences,
+    ) {
+        if let Some(finite) = rule.take_if(|rule| !rule.is_periodic()) {
+            dates.extend(finite.dates(LAST_YEAR));
+        }
+        occurrences.on(dates.into_iter()).for_each(|days| self.close(days));
+        if let Some(rule) = rule {
+            let last_odd = occurrences.excepted.iter().copied().fold(rule.start, Date::max);
+            let regular_from = i64::from(last_odd.to_epoch_days()) + occurrences.length;
+            self.regular_from = self.regular_from.max(regular_from);
+            self.first_years += i64::from(rule.start.year());
+            self.endless.push(Endless { rule, occurrences });
+        }
+    }
+
+    fn close(&mut self, days: Range<i64>) {
+        self.regular_from = self.regular_from.max(days.end);
+        self.days.push(days);
     }
 
     /// Adds a date, or the days from one to another as in `2027-12-24..2027-12-31`.
@@ -51,105 +133,7 @@ impl Holidays {
                 "put the first day first",
             ));
         }
-        self.days.push(first..last + 1);
+        self.close(first..last + 1);
         Ok(())
-    }
-
-    /// Adds every day that an event of an iCalendar file touches, as the file writes its dates.
-    /// Events may last several days, and may come back yearly.
-    ///
-    /// # Errors
-    /// Gives the reason why the file cannot be used, naming the event.
-    pub fn add_icalendar(&mut self, text: &str) -> Result<(), String> {
-        let text = needed_lines(text);
-        let calendars = text.as_deref().and_then(|text| read_calendar_simple(text).ok());
-        let calendars = calendars
-            .ok_or("it is not iCalendar, which runs from `BEGIN:VCALENDAR` to `END:VCALENDAR`")?;
-        let components = calendars.iter().flat_map(|outer| outer.components.iter().chain([outer]));
-        for (event, number) in components.filter(|inner| inner.name == "VEVENT").zip(1..) {
-            self.add_event(event).map_err(|cause| match value(event, "SUMMARY") {
-                Some(summary) => format!("the event {} {cause}", quoted(summary)),
-                None => format!("event {number} {cause}"),
-            })?;
-        }
-        Ok(())
-    }
-
-    fn add_event(&mut self, event: &Component<'_>) -> Result<(), String> {
-        if value(event, "STATUS") == Some("CANCELLED") {
-            return Ok(());
-        }
-        let start = reading(value(event, "DTSTART").ok_or("has no `DTSTART`")?)?;
-        let end = match (value(event, "DTEND"), value(event, "DURATION")) {
-            (Some(end), _) => reading(end)?,
-            (None, Some(text)) => match Schedule::parse(text, None) {
-                Ok(Schedule::Duration(period)) => Wall(start.0 + period.typical_millis()),
-                _ => return Err(format!("has {} for a duration", quoted(text))),
-            },
-            (None, None) => start,
-        };
-        let length = (Wall(end.0 - 1).day_number() + 1 - start.day_number()).max(1);
-        let listed = |name: &str| -> Result<Vec<Date>, String> {
-            let properties = event.properties.iter().filter(|property| property.name == name);
-            let texts = properties.flat_map(|property| property.val.as_str().split(','));
-            texts.map(|text| Ok(reading(text)?.date())).collect()
-        };
-        let (mut dates, mut excepted) = (listed("RDATE")?, listed("EXDATE")?);
-        dates.push(start.date());
-        if let Some(rule) = value(event, "RRULE") {
-            dates.extend(Yearly::parse(rule, start.date())?.dates());
-        }
-        excepted.sort_unstable();
-        let kept = dates.iter().filter(|date| excepted.binary_search(date).is_err());
-        self.days
-            .extend(kept.map(|date| i64::from(date.to_epoch_days())).map(|day| day..day + length));
-        if self.days.len() > Self::MOST {
-            return Err(format!("brings the holidays past the limit of {}", Self::MOST));
-        }
-        Ok(())
-    }
-}
-
-/// The lines that bear on holidays, as the parser wants them: it is strict about space and letter
-/// case. `None` if components nest too deeply, since it recurses into them.
-fn needed_lines(text: &str) -> Option<String> {
-    const DEEPEST: usize = 16;
-    const NEEDED: [&str; 10] = [
-        "BEGIN", "END", "SUMMARY", "STATUS", "DTSTART", "DTEND", "DURATION", "RRULE", "RDATE",
-        "EXDATE",
-    ];
-    let lines = text
-        .trim_start_matches('\u{FEFF}')
-        .split(['\r', '\n'])
-        .map(str::trim_end)
-        .filter(|line| !line.is_empty());
-    let (mut needed, mut depth) = (String::new(), 0_usize);
-    for line in unfold(&lines.collect::<Vec<_>>().join("\n")).lines().map(str::trim) {
-        let upper = line.to_ascii_uppercase();
-        let (name, _) = upper.split_once([':', ';']).unwrap_or_default();
-        match name {
-            "BEGIN" if depth == DEEPEST => return None,
-            "BEGIN" => depth += 1,
-            "END" => depth = depth.saturating_sub(1),
-            _ => {}
-        }
-        if NEEDED.contains(&name) {
-            let rest = if name == "SUMMARY" { line } else { &upper };
-            // It seeks a CRLF first, so with LF alone each line would cost a search of the whole file.
-            needed.extend([name, &rest[name.len()..], "\r\n"]);
-        }
-    }
-    Some(needed)
-}
-
-fn value<'a>(event: &'a Component<'_>, name: &str) -> Option<&'a str> {
-    Some(event.find_prop(name)?.val.as_str().trim())
-}
-
-/// The date and time that a value shows, whatever its zone.
-pub(super) fn reading(text: &str) -> Result<Wall, String> {
-    match Schedule::parse(text, None) {
-        Ok(Schedule::Date(moment)) => Ok(Wall(moment.wall)),
-        _ => Err(format!("has {} for a date", quoted(text))),
     }
 }

@@ -105,7 +105,7 @@ fn moment(node: Node<'_>) -> Parsed<Moment> {
         let message = format!("{} is past the end of its day", quoted(text));
         return Err(fault(&INVALID_DATE, whole, message, "a day ends at `24:00`"));
     }
-    Ok(Moment { wall: Wall::new(date, time).0, offset, zone })
+    Ok(Moment { wall: Wall::new(date, time).0, offset, zone, later: 0 })
 }
 
 /// The milliseconds in one field of a time or an offset.
@@ -139,6 +139,7 @@ fn other_spelling(text: &str) -> Parsed<Moment> {
                 wall: utc.0,
                 offset: (elsewhere == Ok(utc)).then_some(0),
                 zone: None,
+                later: 0,
             });
         }
         Err(MomentError::Ambiguous(_, one, other)) => {

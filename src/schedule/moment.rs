@@ -11,14 +11,22 @@ pub struct Moment {
     pub(super) wall: i64,
     pub(super) offset: Option<i64>,
     pub(super) zone: Option<Zone>,
+    /// Exact milliseconds after that, for the end of an interval.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub(super) later: i64,
+}
+
+fn is_zero(millis: &i64) -> bool {
+    *millis == 0
 }
 
 impl Moment {
     /// The instant. `zone` serves if the text had neither an offset nor a zone of its own.
     pub fn instant(&self, zone: Zone) -> Instant {
-        match self.offset {
+        let start = match self.offset {
             Some(offset) => Instant(self.wall.saturating_sub(offset)),
             None => self.zone.unwrap_or(zone).reading(Wall(self.wall)).earlier(),
-        }
+        };
+        Instant(start.0.saturating_add(self.later))
     }
 }

@@ -2,13 +2,14 @@
 
 use chrono::Datelike;
 
-use super::holidays::reading;
+use super::ics::reading;
 use crate::diagnostic::quoted;
 use crate::time::{Date, Weekday};
 
 /// "Every 25 December", "the fourth Thursday of November" or "the Monday from 18 to 24 May".
+#[derive(Clone, Debug)]
 pub(super) struct Yearly {
-    start: Date,
+    pub start: Date,
     until: Date,
     count: usize,
     interval: usize,
@@ -76,8 +77,13 @@ impl Yearly {
             .then_some(rule)
     }
 
-    pub(super) fn dates(&self) -> impl Iterator<Item = Date> {
-        (self.start.year()..=self.until.year().min(9999))
+    /// Whether it gives the same dates for ever in each round of the Gregorian calendar.
+    pub(super) fn is_periodic(&self) -> bool {
+        self.until == Date::MAX && self.count == usize::MAX && 400 % self.interval == 0
+    }
+
+    pub(super) fn dates(&self, last_year: i32) -> impl Iterator<Item = Date> {
+        (self.start.year()..=self.until.year().min(last_year))
             .step_by(self.interval)
             .filter_map(|year| self.date_in(year))
             .filter(|date| (self.start..=self.until).contains(date))

@@ -11,7 +11,7 @@ use super::{
     Workflow, WorkflowDefinition, codes, placement,
 };
 use crate::diagnostic::{Code, Diagnostic, Span, nearest, quoted};
-use crate::schedule::{self, Calendar, Schedule, Series};
+use crate::schedule::{self, BareNumbers, Calendar, Schedule, Series};
 use crate::schema::{Coverage, Named, Type};
 use crate::time::MINUTE;
 use crate::{Engine, Expression};
@@ -168,7 +168,8 @@ impl<'a> Compiler<'a> {
     /// A duration, date or cycle, read now if it has no names in it.
     fn timed(&mut self, stated: &TimerDefinition) -> Option<Trigger> {
         let accepts = match stated.form {
-            _ if self.workflow.foreign => Accepts::Any,
+            _ if self.workflow.for_jbpm => Accepts::Any(BareNumbers::Milliseconds),
+            _ if self.workflow.foreign => Accepts::Any(BareNumbers::Refused),
             Form::Cycle => Accepts::Cycle,
             Form::Date => Accepts::Date,
             _ => Accepts::Duration,
@@ -201,7 +202,7 @@ impl<'a> Compiler<'a> {
     }
 
     fn schedule(&mut self, text: &Text, accepts: Accepts) -> Option<Schedule> {
-        let parsed = Schedule::parse(text.as_str(), self.workflow.weekdays);
+        let parsed = accepts.parse(text.as_str(), self.workflow.weekdays);
         let schedule = parsed.map_err(|mistake| self.reject(text, *mistake)).ok()?;
         if accepts.allows(&schedule) {
             return Some(schedule);
@@ -224,6 +225,8 @@ impl<'a> Compiler<'a> {
     /// Reports a mistake in a schedule. Another engine's expression is one only in our own files.
     fn reject(&mut self, text: &Text, mistake: Diagnostic) {
         let is_foreign = *mistake.code == codes::FOREIGN_EXPRESSION;
+        let is_for_jbpm =
+            || Schedule::parse_foreign(text.as_str(), None, BareNumbers::Milliseconds).is_ok();
         let mistake = text.place(mistake);
         if is_foreign && !self.workflow.foreign {
             self.report(&codes::INVALID_TEMPLATE, mistake.span, mistake.message, mistake.help);
@@ -231,6 +234,11 @@ impl<'a> Compiler<'a> {
             let message =
                 format!("{} is another engine's expression", quoted(text.as_str().trim()));
             let help = "the timer never fires; write the value itself, or read it as `${name}`";
+            self.report(&codes::FOREIGN_EXPRESSION, text.span(), message, help);
+        } else if self.workflow.foreign && is_for_jbpm() {
+            let message =
+                format!("only jBPM reads {} as milliseconds", quoted(text.as_str().trim()));
+            let help = "the timer never fires; give it a unit, as in `PT1S` or `1000ms`";
             self.report(&codes::FOREIGN_EXPRESSION, text.span(), message, help);
         } else {
             self.out.diagnostics.push(mistake);

@@ -41,6 +41,9 @@ pub struct WorkflowDefinition {
     /// its [`Form`], and a timer that only that engine could run is left out with a warning.
     #[serde(skip)]
     pub foreign: bool,
+    /// Whether that engine is jBPM, where a number without a unit counts milliseconds.
+    #[serde(skip)]
+    pub for_jbpm: bool,
 }
 
 impl WorkflowDefinition {

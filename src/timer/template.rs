@@ -7,7 +7,7 @@ use serde_json::value::RawValue;
 
 use super::codes;
 use crate::diagnostic::{Diagnostic, Span, quoted};
-use crate::schedule::{Schedule, Weekdays};
+use crate::schedule::{BareNumbers, Schedule, Weekdays};
 
 /// A schedule's text with names in it: `PT${hours}H`, `#{order.due}` or FEEL's `=duration(wait)`.
 #[derive(Clone, Debug, PartialEq)]
@@ -26,14 +26,25 @@ pub(super) enum Accepts {
     Date,
     Cycle,
     /// As in BPMN, where engines go by the text rather than by the element around it.
-    Any,
+    Any(BareNumbers),
 }
 
 impl Accepts {
+    pub(super) fn parse(
+        self,
+        text: &str,
+        weekdays: Option<Weekdays>,
+    ) -> Result<Schedule, Box<Diagnostic>> {
+        match self {
+            Self::Any(bare) => Schedule::parse_foreign(text, weekdays, bare),
+            _ => Schedule::parse(text, weekdays),
+        }
+    }
+
     pub(super) fn allows(self, schedule: &Schedule) -> bool {
         matches!(
             (self, schedule),
-            (Self::Any, _)
+            (Self::Any(_), _)
                 | (Self::Duration, Schedule::Duration(_))
                 | (Self::Date, Schedule::Date(_))
                 | (Self::Cycle, Schedule::Cycle(_))
@@ -45,7 +56,7 @@ impl Accepts {
             Self::Duration => "a duration",
             Self::Date => "a date",
             Self::Cycle => "a cycle",
-            Self::Any => "a schedule",
+            Self::Any(_) => "a schedule",
         }
     }
 }
@@ -61,7 +72,7 @@ impl Template {
     pub fn resolve(&self, contexts: &[&str]) -> Result<Option<Schedule>, String> {
         let read = |pieces: &Pieces, accepts: Accepts| {
             let Some(text) = pieces.fill(contexts)? else { return Ok(None) };
-            let cause = match Schedule::parse(&text, self.weekdays) {
+            let cause = match accepts.parse(&text, self.weekdays) {
                 Ok(schedule) if accepts.allows(&schedule) => return Ok(Some(schedule)),
                 Ok(_) => format!("{} is needed", accepts.described()),
                 Err(mistake) => format!("{}; {}", mistake.message, mistake.help),

@@ -190,3 +190,26 @@ fn every_beginning_of_a_file_loads_with_spans_inside_it() {
         }
     }
 }
+
+#[test]
+fn single_engines_have_spellings_of_their_own() {
+    let model = |namespace: &str, text: &str| {
+        let event = catch(&format!("<timeCycle>{text}</timeCycle>"));
+        load(&format!("<process id='P' xmlns:x='http://{namespace}'>{event}</process>"))
+    };
+    let jbpm = "www.jboss.org/drools";
+    for (namespace, text, want) in [
+        (jbpm, "1500", &["2027-01-01T00:00:01.500"][..]),
+        (jbpm, "1000###5m", &["2027-01-01T00:00:01", "2027-01-01T00:05:01"]),
+        ("example.org", "1h 30M", &["2027-01-01T01:30"]),
+        ("example.org", "2027-01-31T09:00Z/P1MT1H", &["2027-02-28T10:00"]),
+        ("example.org", "2027-03-28T01:00[Europe/Berlin]/PT3H", &["2027-03-28T03:00"]),
+    ] {
+        let workflows = model(namespace, text).into_workflows().unwrap();
+        let Trigger::Schedule(schedule) = &workflows[0].timers()[0].trigger else { panic!() };
+        let times = schedule.times(at("2027-01-01"), Zone::UTC.into()).take(2);
+        assert!(times.eq(want.iter().map(|time| at(time))), "{text}");
+    }
+    assert_eq!(marks(&model("example.org", "1500")), [("foreign-expression", "1500")]);
+    assert!(load("workflow = 'W'\ntimers.t.after = '5m'").has_errors());
+}

@@ -206,3 +206,35 @@ fn an_icalendar_that_cannot_be_followed_is_refused() {
     assert!(cause(&"BEGIN:VEVENT\n".repeat(100_000)).contains("not iCalendar"));
     assert!(cause(&"BEGIN:A\nEND:X\n".repeat(100_000)).contains("not iCalendar"));
 }
+
+#[test]
+fn endless_holidays_agree_with_those_listed_to_the_last_year() {
+    let office = |text: &str| {
+        let mut holidays = Holidays::default();
+        holidays.add_icalendar(text).unwrap();
+        holidays.add("2100-03-01").unwrap();
+        calendar(&[("mon-fri", "09:00-17:00")], holidays, None)
+    };
+    let calendars = ["YEARLY", "YEARLY;COUNT=9000"].map(|rule| {
+        let text =
+            ICALENDAR.replace("YEARLY\n", &format!("{rule}\n")).replace("20201227", "20210103");
+        office(&text.replace("YEARLY;BYMONTH=11", &format!("{rule};BYMONTH=11")))
+    });
+    let mut random = fastrand::Rng::with_seed(7);
+    for _ in 0..500 {
+        let (start, days) = (at("2020-01-01"), random.i64(0..2_000_000));
+        let period = format!("P{days}DT{}H", days / 9).parse::<Schedule>().unwrap();
+        let [endless, listed] = calendars.each_ref().map(|calendar| {
+            let clock = Clock { zone: Zone::UTC, calendar: Some(calendar) };
+            (
+                clock.open_time(start, Instant(start.0 + days * DAY)),
+                period.times(start, clock).next(),
+            )
+        });
+        assert_eq!(endless, listed, "{days}");
+    }
+    let event = "BEGIN:VEVENT\nDTSTART:19700101\nRRULE:FREQ=YEARLY\nEND:VEVENT\n";
+    let many = |count| format!("BEGIN:VCALENDAR\n{}END:VCALENDAR\n", event.repeat(count));
+    assert_eq!(Holidays::default().add_icalendar(&many(2_000)), Ok(()));
+    assert!(Holidays::default().add_icalendar(&many(3_000)).unwrap_err().contains("limit"));
+}
