@@ -2,7 +2,8 @@
 
 use foldhash::HashSet;
 use serde::Deserialize;
-use toml::de::ValueDeserializer;
+use toml::Spanned;
+use toml::de::{DeString, DeTable, DeValue, ValueDeserializer};
 
 use super::codes::{INVALID_SCHEMA, UNKNOWN_KEY, UNKNOWN_TYPE};
 use super::table::{Reader, Value};
@@ -36,12 +37,47 @@ pub fn read_schema(text: &str) -> (Option<Schema>, Vec<Diagnostic>) {
 }
 
 pub(super) fn from_toml(table: &Value<'_>, reader: &mut Reader<'_>) -> Option<Schema> {
-    match Declarations::deserialize(ValueDeserializer::from(table.clone())) {
+    match declarations(table.clone()) {
         Ok(declared) => Some(checked(declared, reader.source, reader.diagnostics)),
-        Err(error) => {
-            reader.push(reworded(error.message(), error.span().unwrap_or(table.span()).into()));
+        Err(first) => {
+            let mut mistakes = vec![*first];
+            find_mistakes(table, &mut Vec::new(), &mut mistakes);
+            mistakes.sort_by_key(|mistake| mistake.span.start);
+            mistakes.dedup();
+            mistakes.into_iter().for_each(|mistake| reader.push(mistake));
             None
         }
+    }
+}
+
+fn declarations(table: Value<'_>) -> Result<Declarations, Box<Diagnostic>> {
+    let whole = table.span();
+    Declarations::deserialize(ValueDeserializer::from(table))
+        .map_err(|error| reworded(error.message(), error.span().unwrap_or(whole).into()).into())
+}
+
+/// serde stops at its first complaint, so each entry of a faulty table is tried as a schema alone.
+fn find_mistakes<'i>(
+    table: &Value<'i>,
+    path: &mut Vec<Spanned<DeString<'i>>>,
+    mistakes: &mut Vec<Diagnostic>,
+) {
+    for (key, value) in table.get_ref().as_table().into_iter().flatten() {
+        if mistakes.len() > super::Document::MOST_DIAGNOSTICS {
+            return;
+        }
+        path.push(key.clone());
+        let alone = path.iter().rev().fold(value.clone(), |value, key| {
+            Spanned::new(value.span(), DeValue::Table(DeTable::from_iter([(key.clone(), value)])))
+        });
+        if let Err(mistake) = declarations(alone) {
+            mistakes.push(*mistake);
+            // A function's keys need one another, so only an entity is taken further apart.
+            if path.len() == 1 || path.len() == 2 && path[0].get_ref() == "entities" {
+                find_mistakes(value, path, mistakes);
+            }
+        }
+        path.pop();
     }
 }
 

@@ -48,3 +48,14 @@ fn mistakes_have_a_place_and_a_suggestion() {
     let report = |case: &str| format!("{case}\n{}", listed(case, &read_schema(case).1));
     insta::assert_snapshot!(cases.map(report).concat());
 }
+
+#[test]
+fn every_structural_mistake_is_reported_once() {
+    let text = "varibles = { a = 'String', b = 'String' }
+        entities.Order = { Due = 1, Note = 'String', Paid = true }
+        enumerations = { A = 'Open', B = ['Open'], C = 2 }
+        functions.f = { params = [], returns = 3 }";
+    let (schema, mistakes) = read_schema(text);
+    let marked: Vec<_> = mistakes.iter().map(|mistake| mistake.span.of(text)).collect();
+    assert_eq!((schema, marked), (None, vec!["varibles", "1", "true", "'Open'", "2", "3"]));
+}
