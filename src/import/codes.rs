@@ -11,5 +11,6 @@ crate::diagnostic::codes! {
     Error DAMAGED_PROJECT "damaged-project" "A unit of a Mendix project is missing or cannot be read.";
     Warning UNKNOWN_TYPE "unknown-type" "A type in a schema looks like a slip, and would be an entity with no members.";
     Warning UNKNOWN_STEP "unknown-step" "A timer is attached to what looks like a slip for a step in `paths`, or to an id that a BPMN process lacks.";
+    Warning DOUBTFUL_MEMBER "doubtful-member" "In a Mendix project, a name looks like a slip for a member, though System might supply it.";
     Warning MISPLACED_TIMER "misplaced-timer" "A BPMN timer is on an event that cannot wait, so it never fires.";
 }

@@ -280,3 +280,14 @@ fn a_nanoflow_runs_in_the_client() {
     flow["$Type"] = "Microflows$Nanoflow".into();
     assert_eq!(check(&flow).0, [""; 0]);
 }
+
+#[test]
+fn a_slip_on_an_entity_that_inherits_from_system_draws_a_warning() {
+    let read = |member: &str| {
+        let path = format!("$Order/Sales.Invoice_Order/Sales.Invoice/{member}");
+        messages(vec![variable("flag", "Boolean", &path)])
+    };
+    assert_eq!(read("Piad"), ["`Sales.Invoice` is not known to have `Piad`"]);
+    assert_eq!(read("HasContent"), ["`Sales.Invoice` is not known to have `HasContent`"]);
+    assert!(read("HasContents").is_empty());
+}

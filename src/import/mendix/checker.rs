@@ -7,10 +7,12 @@ use super::signatures::Signatures;
 use super::sites::{Site, Surroundings};
 use super::{Checked, Finding, Place, system};
 use crate::check::codes::{CLIENT_ONLY, UNKNOWN_VARIABLE};
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, nearest, quoted};
 use crate::eval::Engine;
+use crate::import::codes::DOUBTFUL_MEMBER;
+use crate::import::offer;
 use crate::schema::{Name, Named, Schema, Type, lookup};
-use crate::syntax::{Expr, ExprKind};
+use crate::syntax::{Expr, ExprKind, Step};
 use crate::value::split_enumeration;
 
 pub(super) struct Checker<'c> {
@@ -75,6 +77,13 @@ impl<'c> Checker<'c> {
         self.checked.expressions += 1;
         self.checked.untyped += usize::from(is_sound && is_trusted());
         analysis.diagnostics.retain(|found| !(self.is_in_client && *found.code == CLIENT_ONLY));
+        let paths = analysis.tree.descendants().filter_map(|part| match &part.kind {
+            ExprKind::Path(steps) if is_sound => Some(steps),
+            _ => None,
+        });
+        let pairs = paths.flat_map(|steps| steps.array_windows());
+        let slips = pairs.filter_map(|pair| doubtful(pair, self.schema));
+        analysis.diagnostics.extend(slips.take(self.engine.limits().diagnostics));
         for found in &mut analysis.diagnostics {
             if *found.code == UNKNOWN_VARIABLE && found.fix.is_none() {
                 found.help = "make it a parameter, or create it on every path to here".to_owned();
@@ -98,6 +107,20 @@ impl<'c> Checker<'c> {
             diagnostics,
         });
     }
+}
+
+/// An entity that inherits from System may have members that are not listed, so a name that is
+/// close to a listed one draws a warning and no more.
+fn doubtful([owner, step]: &[Step<'_>; 2], schema: &Schema) -> Option<Diagnostic> {
+    let Type::Object(entity) = &owner.ty else { return None };
+    let is_unlisted = !step.name.contains('.') && schema.member(entity, step.name).is_none();
+    let is_described = |entity: &Name| schema.entities.contains_key(entity);
+    if !is_unlisted || schema.trusts(entity) || !schema.lineage(entity).all(is_described) {
+        return None;
+    }
+    let meant = nearest(step.name, schema.members(entity).map(|(name, _)| &**name))?;
+    let message = format!("{} is not known to have {}", quoted(entity), quoted(step.name));
+    Some(offer(Diagnostic::new(&DOUBTFUL_MEMBER, step.span, message, ""), Some(meant)))
 }
 
 /// Whether a node names something that the schema does not describe.
