@@ -14,15 +14,16 @@ use crate::diagnostic::{nearest, quoted};
 use crate::limits::Limits;
 use crate::time::Zone;
 
-/// Each `do`, with the keys that it takes besides the common ones.
+/// Each `do`, with the keys that it takes besides the common ones. A timer's `activity` says
+/// nothing new, but comes along when a host copies the keys of an event.
 const FORMS: [(&str, &[&str]); 15] = [
     ("start", &["context", "zone"]),
     ("enter", &["activity", "token", "context"]),
     ("leave", &["activity", "token"]),
     ("jump", &["from", "to", "token", "context"]),
     ("update", &["context", "zone"]),
-    ("finish", &["timer", "token", "occurrence"]),
-    ("reschedule", &["timer", "token", "due"]),
+    ("finish", &["timer", "token", "occurrence", "activity"]),
+    ("reschedule", &["timer", "token", "due", "activity"]),
     ("pause", &[]),
     ("fail", &["reason"]),
     ("resume", &[]),
@@ -32,8 +33,7 @@ const FORMS: [(&str, &[&str]); 15] = [
     ("deploy", &["file", "source"]),
     ("advance", &[]),
 ];
-const COMMON_KEYS: [&str; 3] = ["do", "at", "id"];
-const INSTANCE_KEYS: [&str; 3] = ["instance", "workflow", "run"];
+const COMMON_KEYS: [&str; 6] = ["instance", "workflow", "run", "do", "at", "id"];
 
 /// One line of a scenario, or one command sent to a server.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -65,10 +65,11 @@ pub enum Order {
 pub struct BadCommand(String);
 
 impl Request {
-    /// Reads one JSON object. A key whose value is `null` counts as left out.
+    /// Reads one JSON object. A key whose value is `null` counts as left out, and one that means
+    /// nothing here, such as a comment, is ignored.
     ///
     /// # Errors
-    /// Fails for an unknown `do`, an unknown or missing key, a value of the wrong type, or one
+    /// Fails for an unknown `do`, a misspelt or missing key, a value of the wrong type, or one
     /// past the limits.
     pub fn parse(json: &str, limits: &Limits) -> Result<Self, BadCommand> {
         Self::read(json, limits).map_err(BadCommand)
@@ -147,7 +148,7 @@ struct Keys<'a> {
 }
 
 impl<'a> Keys<'a> {
-    /// Finds the verb, and refuses the keys that it does not take.
+    /// Finds the verb, and checks the keys against it.
     fn check(&mut self) -> Result<(), String> {
         let verbs = FORMS.iter().map(|&(verb, _)| verb);
         let Some(word) = self.text("do")? else {
@@ -156,19 +157,35 @@ impl<'a> Keys<'a> {
         let form = FORMS.iter().find(|(verb, _)| verb.eq_ignore_ascii_case(word.trim()));
         let &(verb, own) = form
             .ok_or_else(|| format!("{} is not a command; {}", quoted(&word), hint(&word, verbs)))?;
-        let addressing =
-            if matches!(verb, "deploy" | "advance") { &[][..] } else { &INSTANCE_KEYS };
-        let known = own.iter().chain(addressing).chain(&COMMON_KEYS).copied();
+        self.verb = verb;
+        let known = own.iter().chain(&COMMON_KEYS).copied();
+        let mut strays = Vec::new();
         for (place, (key, _)) in self.members.iter().enumerate() {
             if !known.clone().any(|known| known == key) {
-                return Err(format!("`{verb}` takes no key {}; {}", quoted(key), hint(key, known)));
-            }
-            if self.members[..place].iter().any(|(earlier, _)| earlier == key) {
+                strays.push(key.as_str());
+            } else if self.members[..place].iter().any(|(earlier, _)| earlier == key) {
                 return Err(format!("the key `{key}` is given twice"));
             }
         }
-        self.verb = verb;
-        Ok(())
+        if strays.is_empty() { Ok(()) } else { self.check_strays(&strays, known) }
+    }
+
+    /// Refuses a key that was meant to have an effect: a slip, or another command's. `complete`
+    /// with an `activity` must not end the whole instance in silence.
+    #[cold]
+    fn check_strays(
+        &self,
+        strays: &[&str],
+        known: impl Iterator<Item = &'static str> + Clone,
+    ) -> Result<(), String> {
+        let lacking: Vec<&str> = known.clone().filter(|key| self.raw(key).is_none()).collect();
+        let is_meant = |key: &&&str| {
+            **key != "reason" && FORMS.iter().any(|(_, keys)| keys.contains(key))
+                || nearest(key, lacking.iter().copied()).is_some()
+        };
+        strays.iter().find(is_meant).map_or(Ok(()), |key| {
+            Err(format!("`{}` takes no key {}; {}", self.verb, quoted(key), hint(key, known)))
+        })
     }
 
     fn command(&self) -> Result<Command, String> {

@@ -127,3 +127,17 @@ fn the_stored_form_and_the_view_are_stable() {
 fn an_instance_with_one_timer_stays_small() {
     assert!(size_of::<Option<Instance>>() <= 104, "{}", size_of::<Option<Instance>>());
 }
+
+#[test]
+fn a_key_that_means_nothing_is_ignored() {
+    let order = |json: &str| Request::parse(json, &Limits::DEFAULT).unwrap().order;
+    for (plain, more) in [
+        (r#""do": "start", "instance": "a""#, r#""comment": "x", "note": 1, "_": [], "id": 7"#),
+        (r#""do": "abort", "instance": "a""#, r#""reason": "withdrawn""#),
+        (r#""do": "finish", "instance": "a", "timer": "t""#, r#""activity": "x", "time": 1"#),
+        (r#""do": "advance""#, r#""instance": "a""#),
+        (r#""do": "deploy", "file": "f""#, r#""workflow": "W""#),
+    ] {
+        assert_eq!(order(&format!("{{{plain}, {more}}}")), order(&format!("{{{plain}}}")));
+    }
+}
