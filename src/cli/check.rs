@@ -4,7 +4,8 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use duetime::diagnostic::{Located, Span};
-use duetime::import::{self, Format};
+use duetime::import::{self, Folder, Format};
+use duetime::simulate::Suite;
 use duetime::text::LineIndex;
 use duetime::{Diagnostic, Engine, Type};
 use serde::{Deserialize, Serialize};
@@ -83,6 +84,7 @@ pub fn run(args: &Args, out: &mut Out) -> Outcome {
 enum Content {
     Expression,
     Schema,
+    Tests,
     Workflows,
 }
 
@@ -106,7 +108,9 @@ impl Content {
                 .lines()
                 .any(|line| starts.iter().any(|start| line.trim_start().starts_with(start)))
         };
-        if Format::of_text(source) == Format::Bpmn
+        if has_line(&["[[test]]", "[[tests]]"]) || path.to_string_lossy().ends_with(".tests.toml") {
+            Self::Tests
+        } else if Format::of_text(source) == Format::Bpmn
             || has_line(&["workflow ", "workflow=", "[timers", "mendix ="])
         {
             Self::Workflows
@@ -124,6 +128,7 @@ fn check(source: &str, path: &Path, engine: &Engine, args: &Args) -> Vec<Diagnos
     match Content::of_path(path).unwrap_or_else(|| Content::of_text(source, path)) {
         Content::Expression => engine.check(source, Type::Unknown).diagnostics,
         Content::Schema => import::read_schema(source).1,
+        Content::Tests => Suite::mistakes(source, &Folder::around(path, engine.limits())),
         Content::Workflows => args.load.document_of(source, path, engine).diagnostics,
     }
 }

@@ -37,7 +37,7 @@ pub struct Args {
     /// Print each event as a line of JSON
     #[arg(long)]
     json: bool,
-    /// Draw the timeline into this file too
+    /// Draw the timeline into this file too, or for `-` in place of the other output
     #[arg(long, value_name = "FILE")]
     svg: Option<PathBuf>,
     #[command(flatten)]
@@ -45,6 +45,10 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, out: &mut Out) -> Outcome {
+    if args.file == Path::new("-") && args.scenario == args.file {
+        let cause = "standard input can hold the file or the scenario, but not both";
+        return Err(Failure::Input(cause.to_owned()));
+    }
     let engine = args.load.engine()?;
     let zone = args.zone.as_deref().map(str::parse::<Zone>).transpose();
     let zone = zone.map_err(|error| Failure::Input(format!("--zone: {error}")))?;
@@ -53,6 +57,7 @@ pub fn run(args: &Args, out: &mut Out) -> Outcome {
     let mut audience = Audience {
         narrator: (!args.json).then(|| Narrator::new(simulation.zone())),
         timeline: args.svg.as_ref().map(|_| Timeline::new(simulation.zone(), engine.limits())),
+        only_draws: args.svg.as_deref() == Some(Path::new("-")),
         subject_width: 0,
     };
     batch::each_line(&args.scenario, engine.limits(), out, |number, line, out| {
@@ -76,6 +81,7 @@ pub fn run(args: &Args, out: &mut Out) -> Outcome {
         }
     })?;
     match args.svg.as_ref().zip(audience.timeline) {
+        Some((_, timeline)) if audience.only_draws => Ok(out.write_all(timeline.svg().as_bytes())?),
         Some((path, timeline)) => {
             std::fs::write(path, timeline.svg()).map_err(|error| input::fault(path, error))
         }
@@ -110,6 +116,8 @@ fn deployed(source: Source<'_>, args: &Args, engine: &Engine) -> Result<Vec<Work
 struct Audience {
     narrator: Option<Narrator>,
     timeline: Option<Timeline>,
+    /// Whether the drawing takes standard output.
+    only_draws: bool,
     /// That of the widest so far, since the output streams.
     subject_width: usize,
 }
@@ -121,6 +129,7 @@ impl Audience {
 
     fn write(&mut self, happening: Happening<'_>, out: &mut Out) -> Outcome {
         match (&mut self.narrator, happening) {
+            _ if self.only_draws => {}
             (Some(narrator), _) => {
                 if let Some(sentence) = narrator.tell(happening) {
                     self.say(&sentence, out)?;

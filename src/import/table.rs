@@ -253,9 +253,10 @@ fn syntax_fault(cause: &str, span: Span, line: &str, source: &str) -> Diagnostic
 }
 
 /// Declares a table once, for reading, for its list of [`Key`]s and for the JSON Schema.
+/// `key | "other"` accepts another name in its place.
 macro_rules! table {
     ($(#[doc = $about:literal])* $name:ident $what:literal {
-        $($(#[doc = $doc:literal])* $key:ident: $ty:ty,)*
+        $($(#[doc = $doc:literal])* $key:ident $(| $alias:literal)*: $ty:ty,)*
     }) => {
         $(#[doc = $about])*
         #[derive(Default)]
@@ -279,6 +280,11 @@ macro_rules! table {
                 let entries = reader.table(value, key)?;
                 for (name, value) in entries {
                     let (key, given) = (Span::from(name.span()), &**name.get_ref());
+                    let given = match given {
+                        $($($alias if !entries.contains_key(stringify!($key))
+                            && table.$key.is_none() => stringify!($key),)*)*
+                        _ => given,
+                    };
                     // A misspelt key is read as the one meant, so that no other mistake follows.
                     let meant = reader.known_key(given, key, $what, Self::KEYS);
                     let meant = meant.filter(|&meant| meant == given || !entries.contains_key(meant));

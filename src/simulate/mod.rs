@@ -39,7 +39,9 @@ pub use suite::{Mismatch, Suite, Verdict, codes};
 pub use timeline::Timeline;
 
 use crate::limits::Limits;
-use crate::runtime::{BadCommand, Command, Event, Order, Request, Runtime, Sink};
+use crate::runtime::{
+    Action, BadCommand, Command, Event, Order, Request, Runtime, Sink, Variables,
+};
 use crate::time::{Instant, Zone};
 use crate::timer::Workflow;
 
@@ -52,6 +54,8 @@ pub struct Simulation {
     zone: Zone,
     overrides_zone: bool,
     now: Option<Instant>,
+    /// For new instances whose `start` gives none.
+    context: Option<Variables>,
 }
 
 /// One thing that an observer of a [`Simulation`] sees.
@@ -117,6 +121,7 @@ impl Simulation {
             overrides_zone: zone.is_some(),
             undeployed: workflows,
             now: None,
+            context: None,
         }
     }
 
@@ -130,7 +135,8 @@ impl Simulation {
         &self.runtime
     }
 
-    /// Plays one line of a scenario: moves the clock to its `at`, and handles its command.
+    /// Plays one line of a scenario: moves the clock to its `at`, and handles its command. A line
+    /// that begins with `#` or `//` is a comment.
     ///
     /// # Errors
     /// Fails for a line that is no command or goes back in time. A rejected command is an event.
@@ -140,9 +146,18 @@ impl Simulation {
         compile: &mut Compiler<'_>,
         observer: &mut Observer<'_>,
     ) -> Result<(), Stop> {
-        let request = Request::parse(line, self.runtime.machine().limits())
+        if line.starts_with('#') || line.starts_with("//") {
+            return Ok(());
+        }
+        let mut request = Request::parse(line, self.runtime.machine().limits())
             .map_err(|error| unreadable(line, &error))?;
         let at = self.time_of(&request)?;
+        if let (Order::Command(command), Some(default)) = (&mut request.order, &self.context)
+            && let Action::Start { context: context @ None, .. } = &mut command.action
+            && self.runtime.instance(&command.instance).is_none()
+        {
+            *context = Some(default.clone());
+        }
         let deployed = match &request.order {
             Order::DeployFile(path) => compile(Source::File(path)).map_err(Stop::BadLine)?,
             Order::DeploySource(text) => compile(Source::Text(text)).map_err(Stop::BadLine)?,

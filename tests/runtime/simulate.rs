@@ -138,3 +138,12 @@ fn an_endless_scenario_streams_and_ends_with_its_reader() {
         "{run:?}"
     );
 }
+
+#[test]
+fn standard_streams_hold_one_thing_each() {
+    let scenario =
+        "# why\n// how\n{\"at\": \"2027-03-01\", \"do\": \"start\", \"instance\": \"a\"}";
+    let drawn = duetime(&["simulate", EXPENSES, "-", "--svg", "-"], scenario);
+    assert!(drawn.stdout.starts_with("<svg") && drawn.status == 0, "{drawn:?}");
+    assert_eq!(duetime(&["simulate", "-", "-"], "workflow = 'W'").status, 1);
+}

@@ -101,3 +101,37 @@ fn a_test_that_cannot_run_never_passes() {
     });
     insta::assert_snapshot!(messages.join("\n"));
 }
+
+#[test]
+fn a_test_may_be_written_in_any_natural_way() {
+    let scenario = "[[test]]\nfile = 'w.timers.toml'\nnow = 2027-03-01\ncontext.wait = 'PT1H'
+        through = 2027-03-02
+        commands = [
+          { at = 2027-03-01T08:00:00, do = 'start', instance = 'a' },
+          { at = 2027-03-01T08:00:00, do = 'enter', instance = 'a', activity = 'named' },
+        ]\nwant = [2027-03-01T0{}:00:00]";
+    for (tests, right, wrong) in [
+        ("[[tests]]\nexpression = '1 + 1'\nwant = {}", "2", "3"),
+        ("[test]\nexpr = '1 + 1'\nwant = { type = 'Integer', value = {} }", "2", "3"),
+        ("[tests.sum]\nexpr = '1 + 1'\nwants = {}", "2", "3"),
+        (
+            "[[test]]\nexpr = '$a + 1'\nschema.variables.a = '{}'\ncontext.a = '1'\nwant = 2",
+            "Decimal",
+            "String",
+        ),
+        (scenario, "9", "8"),
+    ] {
+        let [passed, failed] = [right, wrong].map(|it| run(&tests.replace("{}", it), &["--json"]));
+        assert_eq!((passed.status, failed.status), (0, 1), "{passed:?}");
+        assert_eq!(failed.json()[0]["diagnostic"]["code"], "test-failed");
+    }
+    let both = "test = [{ expr = '1', want = 1 }]\ntests = [{ expr = '1', want = 2 }]";
+    assert_eq!(run(both, &[]).status, 1);
+}
+
+#[test]
+fn check_knows_a_file_of_tests() {
+    assert_eq!(duetime(&["check", "examples/dunning.tests.toml"], "").status, 0);
+    let slip = duetime(&["check", "-", "--json"], "[[test]]\nexpr = '1'\nwnat = 1");
+    assert_eq!(slip.json()[0]["help"], "did you mean `want`?");
+}

@@ -41,6 +41,9 @@ pub(super) fn moment(text: &str, span: Span, zone: Zone) -> Checked<Instant> {
 
 /// `want` is read as the type that the expression gave.
 pub(super) fn value(want: &Data, got: &Value, zone: Zone) -> Checked {
+    if as_printed(want, got) {
+        return Ok(());
+    }
     let text = want.text();
     let is_string = want.json.starts_with('"');
     let as_json = |text: &str| serde_json::from_str::<JsonValue>(text).ok();
@@ -70,6 +73,12 @@ pub(super) fn value(want: &Data, got: &Value, zone: Zone) -> Checked {
         _ => format!("the {} {}", got.ty().category(), quoted(&got.to_string())),
     };
     Err(differs(want.span, &quoted(&want.json), &shown))
+}
+
+/// Whether `want` is the `{ type, value }` that `eval --json` prints for this value.
+fn as_printed(want: &Data, got: &Value) -> bool {
+    let wanted = serde_json::from_str::<Members>(&want.json).map(JsonValue::Object);
+    wanted.is_ok_and(|wanted| serde_json::to_value(got).is_ok_and(|got| got == wanted))
 }
 
 pub(super) fn times(want: &Data, got: &[Instant], zone: Zone) -> Checked {
@@ -108,9 +117,16 @@ pub(super) fn events(want: &Data, got: &[JsonValue], zone: Zone) -> Checked {
 }
 
 fn wanted_event(want: &Data, zone: Zone) -> Checked<Members> {
+    if want.json.starts_with('"') {
+        let at = moment(&want.text(), want.span, zone)?.to_string();
+        return Ok(Members::from_iter([
+            ("event".into(), "fired".into()),
+            ("at".into(), at.into()),
+        ]));
+    }
     let help = r#"write it as `{ at = "2027-03-01 10:00", timer = "remind" }`"#;
     let mut members: Members = serde_json::from_str(&want.json)
-        .map_err(|_| invalid(want.span, "a wanted event must be a table", help))?;
+        .map_err(|_| invalid(want.span, "a wanted event must be a table or a time", help))?;
     for (key, value) in &mut members {
         if !EVENT_KEYS.contains(&key.as_str()) {
             let help = hint(key, EVENT_KEYS.into_iter());

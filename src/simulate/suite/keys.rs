@@ -3,7 +3,7 @@
 use toml::de::DeValue;
 
 use crate::diagnostic::Span;
-use crate::import::table::{Key, Read, Reader, Value, schema_of, table};
+use crate::import::table::{Key, Named, Read, Reader, Value, schema_of, table};
 use crate::import::timer_keys::SchemaSource;
 use crate::timer::{Entry, Text};
 
@@ -21,7 +21,7 @@ table! {
         /// The variables. A test's own are merged into these.
         context: Data,
         /// The tests, each under a heading `[[test]]`.
-        test: Vec<Placed>,
+        test | "tests": Tests,
     }
 }
 
@@ -31,26 +31,50 @@ table! {
         /// What the test shows.
         name: Text,
         /// An expression to evaluate.
-        expr: Text,
+        expr | "expression": Text,
         /// A timer of `file` to arm on its own.
         timer: Text,
         /// The name of a scenario to play on `file`, or a list of commands.
-        scenario: Data,
+        scenario | "commands": Data,
         /// The timer file or BPMN under test.
         file: Text,
-        /// When the expression is evaluated or the timer is armed.
+        /// The schema for an expression, in place of the one at the top.
+        schema: SchemaSource,
+        /// When the expression is evaluated, the timer is armed or a scenario's file is deployed.
         now: Text,
         /// The IANA time zone.
         zone: Text,
         /// The variables.
         context: Data,
-        /// The last moment at which a timer's firings count.
+        /// The last moment at which a timer's firings or a scenario's events count.
         through: Text,
         /// The value, the times of the firings, or the events.
-        want: Data,
+        want | "wants": Data,
         /// A part of the message that the expression or the timer must fail with.
         error: Text,
     }
+}
+
+/// `[[test]]`, one `[test]`, or several `[test.NAME]`.
+pub(crate) struct Tests(pub Vec<Placed>);
+
+impl Read for Tests {
+    fn read(value: &Value<'_>, key: &str, reader: &mut Reader<'_>) -> Option<Self> {
+        let Some(table) = value.get_ref().as_table() else {
+            return Vec::read(value, key, reader).map(Self);
+        };
+        if !table.values().all(|inner| inner.get_ref().is_table()) {
+            return Some(Self(vec![Placed::read(value, key, reader)?]));
+        }
+        let named = |(name, test): (Text, Option<Placed>)| {
+            let mut test = test?;
+            test.1.name.get_or_insert(Entry { key: name.span(), value: name });
+            Some(test)
+        };
+        Some(Self(Named::read(value, key, reader)?.0.into_iter().filter_map(named).collect()))
+    }
+
+    schema_of!(serde_json::Value);
 }
 
 /// A test and the place of its heading.

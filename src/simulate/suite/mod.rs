@@ -67,19 +67,18 @@ fn invalid(span: Span, message: impl ToString, help: &str) -> Box<Mismatch> {
 }
 
 impl Suite {
+    /// The mistakes that keep a file's tests from being run.
+    pub fn mistakes(source: &str, files: &dyn Files) -> Vec<Diagnostic> {
+        let mut diagnostics = Vec::new();
+        read_tests(source, files, &mut diagnostics);
+        diagnostics
+    }
+
     /// Reads a file of tests and runs them. `files` gives the files that it names, and `now` serves
     /// expressions whose tests give no time.
     pub fn run(source: &str, engine: &Engine, files: &dyn Files, now: Instant) -> Self {
         let mut diagnostics = Vec::new();
-        let (mut reader, root) = Reader::parse(source, &mut diagnostics);
-        let mut shared = FileTable::read(&root, "", &mut reader).unwrap_or_default();
-        let tests = shared.test.take().map(|tests| tests.value).unwrap_or_default();
-        let schema = shared.schema.take().map(|schema| load_schema(schema.value, files));
-        let schema = schema.and_then(|it| it.map_err(|bad| diagnostics.push(bad.diagnostic)).ok());
-        if tests.is_empty() && diagnostics.is_empty() {
-            let help = "add one under the heading `[[test]]`";
-            diagnostics.push(invalid(Span::default(), "this file has no tests", help).diagnostic);
-        }
+        let (shared, tests, schema) = read_tests(source, files, &mut diagnostics);
         if diagnostics.iter().any(Diagnostic::is_error) {
             return Self { diagnostics, verdicts: Vec::new() };
         }
@@ -91,6 +90,24 @@ impl Suite {
         });
         Self { diagnostics, verdicts: verdicts.collect() }
     }
+}
+
+/// The keys at the top of a file, its tests and its schema.
+fn read_tests(
+    source: &str,
+    files: &dyn Files,
+    diagnostics: &mut Vec<Diagnostic>,
+) -> (FileTable, Vec<Placed>, Option<Arc<Schema>>) {
+    let (mut reader, root) = Reader::parse(source, diagnostics);
+    let mut shared = FileTable::read(&root, "", &mut reader).unwrap_or_default();
+    let tests = shared.test.take().map(|tests| tests.value.0).unwrap_or_default();
+    let schema = shared.schema.as_ref().map(|schema| load_schema(&schema.value, files));
+    let schema = schema.and_then(|it| it.map_err(|bad| diagnostics.push(bad.diagnostic)).ok());
+    if tests.is_empty() && diagnostics.is_empty() {
+        let help = "add one under the heading `[[test]]`";
+        diagnostics.push(invalid(Span::default(), "this file has no tests", help).diagnostic);
+    }
+    (shared, tests, schema)
 }
 
 fn name_of(test: &TestTable) -> String {
@@ -111,9 +128,9 @@ fn read(files: &dyn Files, name: &str, span: Span) -> Checked<String> {
         .map_err(|error| invalid(span, format!("cannot read {}: {error}", quoted(name)), help))
 }
 
-fn load_schema(source: SchemaSource, files: &dyn Files) -> Checked<Arc<Schema>> {
+fn load_schema(source: &SchemaSource, files: &dyn Files) -> Checked<Arc<Schema>> {
     match source {
-        SchemaSource::Inline(schema) => Ok(schema.into()),
+        SchemaSource::Inline(schema) => Ok(schema.clone().into()),
         SchemaSource::File(name) => {
             let text = read(files, name.as_str(), name.span())?;
             let (schema, mistakes) = read_schema(&text);
@@ -209,8 +226,10 @@ impl Runner<'_> {
 
     fn check_expression(&self, case: &Case<'_>, source: &Text) -> Checked {
         unused(&case.test.through, "through", "an expression")?;
-        let own_schema =
-            case.document.as_ref().and_then(|it| it.definitions.first()?.schema.clone());
+        let own_schema = match &case.test.schema {
+            Some(schema) => Some(load_schema(&schema.value, self.files)?),
+            None => case.document.as_ref().and_then(|it| it.definitions.first()?.schema.clone()),
+        };
         let engine =
             own_schema.map_or_else(|| self.engine.clone(), |it| self.engine.with_schema(it));
         let now = case.now.unwrap_or(self.now);
@@ -255,7 +274,12 @@ impl Case<'_> {
         }
     }
 
+    fn through(&self) -> Checked<Option<Instant>> {
+        self.test.through.as_ref().map(|end| moment(&end.value, self.zone)).transpose()
+    }
+
     fn document(&self) -> Checked<&Document> {
+        unused(&self.test.schema, "schema", "a timer file, which names its own")?;
         let help = "name the timer file or BPMN, here or at the top of the file";
         self.document
             .as_deref()

@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 
 use super::keys::Data;
-use super::{Case, Checked, Runner, beside, compare, invalid, moment, read, unused};
+use super::{Case, Checked, Runner, beside, compare, invalid, read, unused};
 use crate::diagnostic::{Span, quoted};
 use crate::import::{Document, Loader};
 use crate::runtime::{Command, Event, EventKind, Runtime, hint};
@@ -16,8 +16,7 @@ impl Runner<'_> {
     pub(super) fn check_timer(&self, case: &Case<'_>, name: &Text) -> Checked {
         let help = "give the moment at which the timer is armed";
         let now = case.now.ok_or_else(|| invalid(case.heading, "this test needs a `now`", help))?;
-        let through = case.test.through.as_ref().map(|end| moment(&end.value, case.zone));
-        let through = through.transpose()?.unwrap_or(Instant::MAX);
+        let through = case.through()?.unwrap_or(Instant::MAX);
         let mut workflow = self.alone(case.document()?, name)?;
         workflow.zone = case.given_zone.or(workflow.zone);
         let activity = workflow.timers().first().and_then(|timer| timer.activity());
@@ -71,14 +70,11 @@ impl Runner<'_> {
     }
 
     pub(super) fn check_scenario(&self, case: &Case<'_>, scenario: &Data) -> Checked {
-        let subject = "a scenario, whose commands give the times and the contexts";
-        unused(&case.test.now, "now", subject)?;
-        unused(&case.test.through, "through", subject)?;
-        unused(&case.test.context, "context", subject)?;
         unused(&case.test.error, "error", "a scenario, which can want a `failed` event")?;
 
         let workflows = case.document()?.workflows.clone();
         let mut simulation = Simulation::new(workflows, case.given_zone, *self.engine.limits());
+        simulation.context = Some(case.context.clone());
         let path = if scenario.items.is_some() { String::new() } else { scenario.text() };
         let mut compile = |source: Source<'_>| match source {
             Source::File(name) => self
@@ -91,29 +87,35 @@ impl Runner<'_> {
             }
         };
         let most = self.engine.limits().listed_firings;
-        let mut got = Vec::new();
+        let (through, mut got) = (case.through()?, Vec::new());
         let mut observe = |happening: Happening<'_>| {
             if let Happening::Event(event) = happening
+                && through.is_none_or(|through| event.at <= through)
                 && (event.kind.needs_delivery() || matches!(event.kind, EventKind::Rejected { .. }))
             {
                 got.extend(serde_json::to_value(event));
             }
             if got.len() > most { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         };
+        let stopped = |stop, span, place: &str| match stop {
+            Stop::BadLine(cause) => {
+                invalid(span, format!("{place}{cause}"), "correct that command")
+            }
+            Stop::Observer => {
+                let message = format!("this passes the limit of {most} firings");
+                invalid(span, message, "shorten the scenario")
+            }
+        };
+        // A `now` at the top of the file is there for other tests, and may lie past these commands.
+        if let Some(now) = case.now.filter(|_| case.test.now.is_some()) {
+            simulation
+                .advance(now, &mut observe)
+                .map_err(|stop| stopped(stop, case.heading, ""))?;
+        }
         let mut play = |line: Result<&str, String>, span: Span, place: &str| {
-            let played = line
-                .map_err(Stop::BadLine)
-                .and_then(|line| simulation.play(line, &mut compile, &mut observe));
-            played.map_err(|stop| match stop {
-                Stop::BadLine(cause) => {
-                    invalid(span, format!("{place}{cause}"), "correct that command")
-                }
-                Stop::Observer => invalid(
-                    span,
-                    format!("this passes the limit of {most} firings"),
-                    "shorten the scenario",
-                ),
-            })
+            let line = line.map_err(Stop::BadLine);
+            let played = line.and_then(|line| simulation.play(line, &mut compile, &mut observe));
+            played.map_err(|stop| stopped(stop, span, place))
         };
         if let Some(commands) = &scenario.items {
             commands.iter().try_for_each(|command| play(Ok(&command.text()), command.span, ""))?;
@@ -123,6 +125,10 @@ impl Runner<'_> {
             while let Ok(Some(line)) = lines.next_line() {
                 play(line.text, scenario.span, &format!("{path}: line {}: ", line.number))?;
             }
+        }
+        if let Some(through) = through {
+            let played = simulation.advance(through, &mut observe);
+            played.map_err(|stop| stopped(stop, case.heading, ""))?;
         }
         case.judge(Ok(got), |want, got| compare::events(want, &got, case.zone))
     }
