@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 
-use super::table::{Named, Reader, Texts};
+use super::reader::Reader;
+use super::table::{Named, Texts};
 use super::timer_file::{ReadFile, named_file, value, zone};
 use super::timer_keys::CalendarTable;
 use crate::diagnostic::{Diagnostic, quoted};

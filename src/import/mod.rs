@@ -20,6 +20,7 @@ mod files;
 #[cfg(feature = "mendix")]
 pub mod mendix;
 mod outline;
+pub(crate) mod reader;
 mod schema_file;
 pub(crate) mod table;
 mod timer_file;

@@ -6,7 +6,8 @@
 use std::sync::Arc;
 
 use super::codes::DAMAGED_PROJECT;
-use super::table::{Key, Read, Reader, Value, table};
+use super::reader::{Reader, Value};
+use super::table::{Key, Read, table};
 use super::timer_file::{self, value};
 use super::timer_keys::{FileTable, SchemaSource};
 use crate::diagnostic::{Diagnostic, Severity, Span, quoted};

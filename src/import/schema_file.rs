@@ -6,7 +6,7 @@ use toml::Spanned;
 use toml::de::{DeString, DeTable, DeValue, ValueDeserializer};
 
 use super::codes::{INVALID_SCHEMA, UNKNOWN_KEY, UNKNOWN_TYPE};
-use super::table::{Reader, Value};
+use super::reader::{Reader, Value};
 use super::{offer, outline};
 use crate::diagnostic::{Diagnostic, Span, nearest, quoted};
 use crate::schema::{Declarations, Schema, Type};

@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use indexmap::IndexSet;
 
-use super::table::{Read, Reader};
+use super::reader::Reader;
+use super::table::Read;
 use super::timer_keys::{FileTable, RepeatTable, SchemaSource, TimerTable};
 use super::{calendars, codes, offer, read_schema};
 use crate::diagnostic::{Diagnostic, Span, nearest, quoted};

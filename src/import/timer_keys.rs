@@ -1,7 +1,8 @@
 //! The tables and keys of a timer file. Each is listed here and nowhere else.
 
+use super::reader::{Reader, Value};
 use super::schema_file;
-use super::table::{Key, Named, Read, Reader, Texts, Value, choice, schema_of, table};
+use super::table::{Key, Named, Read, Texts, choice, schema_of, table};
 use crate::diagnostic::Span;
 use crate::schedule::Weekdays;
 use crate::schema::Schema;

@@ -3,7 +3,8 @@
 use toml::de::DeValue;
 
 use crate::diagnostic::Span;
-use crate::import::table::{Key, Named, Read, Reader, Value, schema_of, table};
+use crate::import::reader::{Reader, Value};
+use crate::import::table::{Key, Named, Read, schema_of, table};
 use crate::import::timer_keys::SchemaSource;
 use crate::timer::{Entry, Text};
 

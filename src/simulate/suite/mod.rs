@@ -11,7 +11,8 @@ use std::sync::Arc;
 use keys::{Data, FileTable, Placed, TestTable};
 
 use crate::diagnostic::{Diagnostic, Report, Span, quoted};
-use crate::import::table::{Read, Reader};
+use crate::import::reader::Reader;
+use crate::import::table::Read;
 use crate::import::timer_keys::SchemaSource;
 use crate::import::{Document, Files, Format, Loader, read_schema};
 use crate::runtime::Variables;
