@@ -3,16 +3,13 @@
 //! Its JSON is what stores keep, so a field here may be added with a default, but never renamed or
 //! given another meaning. What few instances need is boxed, to keep the usual one small.
 
-use std::fmt;
-use std::str::FromStr;
 use std::sync::Arc;
 
 use compact_str::CompactString;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-use super::{Token, Variables, hint};
-use crate::diagnostic::quoted;
+use super::{State, Token, Variables};
 use crate::schedule::{Series, Slot};
 use crate::time::{Instant, Zone};
 
@@ -69,21 +66,6 @@ pub(super) struct Conflict {
     pub timer: Name,
     pub added: bool,
     pub reason: String,
-}
-
-/// Whether an instance's timers fire.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum State {
-    /// They do.
-    #[default]
-    Running,
-    /// Halted by `pause`.
-    Paused,
-    /// Halted by `fail`, or by an expression that failed.
-    Failed,
-    /// Halted by a deploy that conflicts with where it is.
-    Incompatible,
 }
 
 /// One visit to an activity.
@@ -325,36 +307,5 @@ impl Armed {
     #[inline]
     pub fn is_counting(&self) -> bool {
         matches!(self.phase, Phase::Pending | Phase::Stopped)
-    }
-}
-
-impl State {
-    /// Every state.
-    pub const ALL: [Self; 4] = [Self::Running, Self::Paused, Self::Failed, Self::Incompatible];
-
-    /// Its name in JSON.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Running => "running",
-            Self::Paused => "paused",
-            Self::Failed => "failed",
-            Self::Incompatible => "incompatible",
-        }
-    }
-}
-
-impl fmt::Display for State {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.pad(self.name())
-    }
-}
-
-impl FromStr for State {
-    type Err = String;
-
-    fn from_str(name: &str) -> Result<Self, String> {
-        let found = Self::ALL.into_iter().find(|state| state.name().eq_ignore_ascii_case(name));
-        let names = Self::ALL.into_iter().map(Self::name);
-        found.ok_or_else(|| format!("{} is not a state; {}", quoted(name), hint(name, names)))
     }
 }

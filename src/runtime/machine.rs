@@ -5,8 +5,8 @@ use std::sync::Arc;
 use compact_str::CompactString;
 use indexmap::IndexMap;
 
+use super::hints::listed;
 use super::instance::{Label, Name};
-use super::request::listed;
 use super::turn::Turn;
 use super::{Action, BadContext, Command, Event, EventKind, Instance, Rejection, Sink, hint};
 use crate::diagnostic::quoted;

@@ -9,6 +9,7 @@ use serde::de::{MapAccess, Visitor};
 use serde_json::value::RawValue;
 use smallvec::SmallVec;
 
+use super::hints::{hint, listed};
 use super::{Action, Command, Due, Token, Variables};
 use crate::diagnostic::{nearest, quoted};
 use crate::limits::Limits;
@@ -284,20 +285,4 @@ fn check_name(key: &str, name: &str, limits: &Limits) -> Result<(), String> {
     } else {
         Ok(())
     }
-}
-
-/// The name that `wrong` is a slip for, or else all the names.
-pub(crate) fn hint<'a>(wrong: &str, names: impl Iterator<Item = &'a str> + Clone) -> String {
-    match nearest(wrong, names.clone()) {
-        Some(name) => format!("did you mean {}?", quoted(name)),
-        None if names.clone().next().is_none() => "there are none".to_owned(),
-        None => format!("use one of {}", listed(names)),
-    }
-}
-
-/// Names in backticks, as many as a message has room for.
-pub(crate) fn listed<'a>(mut names: impl Iterator<Item = &'a str>) -> String {
-    const MOST: usize = 16;
-    let shown: Vec<String> = names.by_ref().take(MOST).map(quoted).collect();
-    shown.join(", ") + if names.next().is_some() { ", …" } else { "" }
 }

@@ -75,7 +75,7 @@ impl Series {
     }
 
     /// Whether it names its own start, and so ignores the anchor.
-    pub fn has_start(&self) -> bool {
+    pub(crate) fn has_start(&self) -> bool {
         matches!(self.rule, Rule::Starting(..))
     }
 

@@ -52,7 +52,7 @@ impl Steps {
 
     /// Forgets the connections that lead back to a step already passed on the way from `starts`,
     /// so that a step on a loop's way back does not count as coming before the loop.
-    pub fn open_loops<'a>(&mut self, starts: impl IntoIterator<Item = &'a str>) {
+    pub(crate) fn open_loops<'a>(&mut self, starts: impl IntoIterator<Item = &'a str>) {
         let mut unvisited = std::mem::take(&mut self.following);
         let mut on_path = HashSet::default();
         let mut path = Vec::new();
