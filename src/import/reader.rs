@@ -183,15 +183,22 @@ impl<'a> Reader<'a> {
     }
 }
 
-/// The parser keeps up to 200 bytes for each token, and for each mistaken escape.
-const MOST_TOKENS: usize = 3_000_000;
+/// The parser keeps a few hundred bytes for each token, mistaken escape and control character.
+const MOST_TOKENS: usize = 2_000_000;
 
 fn past_most_tokens(source: &str) -> Option<usize> {
     if source.len() < MOST_TOKENS {
         return None;
     }
     let tokens = toml_parser::Source::new(source).lex().map(|token| token.span().start());
-    memchr::memchr_iter(b'\\', source.as_bytes()).chain(tokens).nth(MOST_TOKENS)
+    let may_be_mistake =
+        |byte: u8| byte == b'\\' || byte.is_ascii_control() && !b"\t\r\n".contains(&byte);
+    let mistakes = source
+        .bytes()
+        .enumerate()
+        .filter(|&(_, byte)| may_be_mistake(byte))
+        .map(|(offset, _)| offset);
+    mistakes.chain(tokens).nth(MOST_TOKENS)
 }
 
 fn escape(raw: &str) -> Option<Markup> {

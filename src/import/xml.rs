@@ -39,7 +39,7 @@ pub(super) fn parse<T>(
     read: impl FnOnce(Node<'_, '_>, Places<'_>) -> T,
 ) -> Result<T, Box<Diagnostic>> {
     const MOST_UNDECLARED: usize = 16;
-    const MOST_MARKS: usize = 3_000_000;
+    const MOST_MARKS: usize = 1_500_000;
     let content = source.trim_start_matches('\u{FEFF}').trim_start();
     let after_declaration = content.strip_prefix("<?xml").and_then(|rest| rest.split_once("?>"));
     let content = after_declaration.map_or(content, |(_, rest)| rest);
