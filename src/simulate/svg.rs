@@ -17,6 +17,7 @@ const RIGHT: f64 = WIDTH - 40.0;
 /// Where the first lane begins, below the title and the axis.
 const TOP: f64 = 88.0;
 const ROW: f64 = 28.0;
+const BOLD_CHARACTER: f64 = 1.2 * CHARACTER;
 const LABEL_CHARACTERS: usize = 18;
 /// A generous width for one character of small text.
 const CHARACTER: f64 = 6.4;
@@ -177,17 +178,18 @@ impl Canvas {
     }
 
     fn axis(&mut self, bottom: f64) {
-        let mut free_from = 0.0;
-        for tick in ticks(self.start, self.end, self.zone) {
+        // From the right, so that the first day, which is only partly shown, gives way to the next.
+        let mut free_until = WIDTH - 12.0;
+        for tick in ticks(self.start, self.end, self.zone).into_iter().rev() {
             let x = self.x(tick.at);
             self.add(&format!(r#"<path class="grid" d="M{x:.1} {}V{bottom}"/>"#, TOP - 5.0));
             self.text("note", (x, TOP - 11.0), "middle", &tick.label);
             let Some(above) = tick.above else { continue };
-            let width = above.len() as f64 * CHARACTER;
-            let left = (x - tick.label.len() as f64 * CHARACTER / 2.0).min(WIDTH - 12.0 - width);
-            if left >= free_from {
+            let width = above.len() as f64 * BOLD_CHARACTER;
+            let left = (x - tick.label.len() as f64 * CHARACTER / 2.0).min(free_until - width);
+            if left + width > x {
                 self.text("note owner", (left, TOP - 27.0), "start", &above);
-                free_from = left + width;
+                free_until = left;
             }
         }
     }

@@ -32,7 +32,7 @@ fn every_scenario_fires_as_a_separate_model_of_the_rules_does() {
     }
 }
 
-/// `INSTA_UPDATE=always` redraws them.
+/// `UPDATE_DOCS=1` redraws them.
 #[test]
 fn the_drawings_in_the_manual_are_current() {
     let files = folder(&[]);
@@ -45,7 +45,7 @@ fn the_drawings_in_the_manual_are_current() {
         let run = duetime(&["simulate", &timers, &scenario, "--svg", drawn.to_str().unwrap()], "");
         assert_eq!((run.status, &*run.stderr), (0, ""));
         let picture = format!("docs/{picture}.svg");
-        if std::env::var("INSTA_UPDATE").is_ok_and(|mode| mode == "always") {
+        if std::env::var_os("UPDATE_DOCS").is_some() {
             std::fs::copy(&drawn, &picture).unwrap();
         }
         let [drawn, kept] =
