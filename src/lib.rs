@@ -80,4 +80,8 @@ mod manual {
     struct Runtime;
     #[doc = include_str!("../docs/timers.md")]
     struct Timers;
+    #[doc = include_str!("../docs/limits.md")]
+    struct Limits;
+    #[doc = include_str!("../docs/fuzzing.md")]
+    struct Fuzzing;
 }

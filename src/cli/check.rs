@@ -4,6 +4,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use duetime::diagnostic::{Located, Span};
+use duetime::ide::{self, Language};
 use duetime::import::{self, Folder, Format};
 use duetime::simulate::Suite;
 use duetime::text::LineIndex;
@@ -83,6 +84,7 @@ pub fn run(args: &Args, out: &mut Out) -> Outcome {
 #[derive(Clone, Copy)]
 enum Content {
     Expression,
+    Project,
     Schema,
     Tests,
     Workflows,
@@ -91,14 +93,13 @@ enum Content {
 impl Content {
     /// The files that are checked in a folder.
     fn of_path(path: &Path) -> Option<Self> {
-        let name = path.file_name()?.to_string_lossy().to_ascii_lowercase();
-        let endings = [
-            (".mxexpr", Self::Expression),
-            (".schema.toml", Self::Schema),
-            (".mpr", Self::Workflows),
-        ];
-        let by_ending = endings.into_iter().find(|(ending, _)| name.ends_with(ending));
-        by_ending.map(|(_, content)| content).or(Format::of_path(path).map(|_| Self::Workflows))
+        Some(match Language::of_path(path) {
+            Some(Language::Expression(_)) => Self::Expression,
+            Some(Language::Project) => Self::Project,
+            Some(Language::Schema) => Self::Schema,
+            Some(Language::Timers | Language::Bpmn) => Self::Workflows,
+            None => path.extension()?.eq_ignore_ascii_case("mpr").then_some(Self::Workflows)?,
+        })
     }
 
     /// For standard input and other names. No expression has a line that begins in these ways.
@@ -126,7 +127,16 @@ impl Content {
 
 fn check(source: &str, path: &Path, engine: &Engine, args: &Args) -> Vec<Diagnostic> {
     match Content::of_path(path).unwrap_or_else(|| Content::of_text(source, path)) {
-        Content::Expression => engine.check(source, Type::Unknown).diagnostics,
+        Content::Expression => {
+            let (engine, fault) = args.load.engine_for(path, engine);
+            fault.into_iter().chain(engine.check(source, Type::Unknown).diagnostics).collect()
+        }
+        Content::Project => {
+            let files = Folder::around(path, engine.limits());
+            ide::Document::new(source, Language::Project, engine, Some(&files))
+                .diagnostics()
+                .to_vec()
+        }
         Content::Schema => import::read_schema(source).1,
         Content::Tests => Suite::mistakes(source, &Folder::around(path, engine.limits())),
         Content::Workflows => args.load.document_of(source, path, engine).diagnostics,

@@ -1,9 +1,12 @@
 //! Loading a timer file or BPMN, with the options that bear on it.
 
+use std::cell::RefCell;
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use duetime::diagnostic::{Code, Severity, nearest};
-use duetime::import::{Document, Folder, Format, Loader};
+use duetime::ide::{Language, PROJECT_FILE, project_engine};
+use duetime::import::{Document, Files, Folder, Format, Loader, is_mendix};
 use duetime::schedule::Weekdays;
 use duetime::{Diagnostic, Engine};
 
@@ -15,7 +18,8 @@ const ALL: &str = "warnings";
 
 #[derive(clap::Args)]
 pub struct LoadOptions {
-    /// A schema in TOML or JSON, or a Mendix `.mpr`, for what has none of its own; without one, names are taken on trust
+    /// A schema in TOML or JSON, or a Mendix `.mpr`, for what has none of its own [default: that of
+    /// the nearest duetime.toml; without one, names are taken on trust]
     #[arg(long, value_name = "FILE")]
     schema: Option<PathBuf>,
     /// How cron lines of 6 or 7 fields number their weekdays, where the file does not say
@@ -25,11 +29,32 @@ pub struct LoadOptions {
     pub levels: Levels,
     #[command(flatten)]
     settings: EngineOptions,
+    /// The engine of each project file met so far.
+    #[arg(skip)]
+    projects: RefCell<HashMap<PathBuf, Result<Engine, Box<Diagnostic>>>>,
 }
 
 impl LoadOptions {
     pub fn engine(&self) -> Outcome<Engine> {
         input::with_schema(&self.settings, self.schema.as_deref())
+    }
+
+    /// The engine that an editor has for the file at `path`, unless `--schema` is given, and the
+    /// mistake in the project file that kept it from being used.
+    pub fn engine_for(&self, path: &Path, engine: &Engine) -> (Engine, Option<Diagnostic>) {
+        let file = path.canonicalize().ok().filter(|_| self.schema.is_none());
+        let folders = file.iter().flat_map(|file| file.ancestors().skip(1));
+        let Some(project) = folders.map(|folder| folder.join(PROJECT_FILE)).find(|it| it.is_file())
+        else {
+            return (engine.clone(), None);
+        };
+        let mut projects = self.projects.borrow_mut();
+        let loaded = projects.entry(project).or_insert_with_key(|project| {
+            let files = Folder::around(project, engine.limits());
+            let text = files.read(PROJECT_FILE).map_err(|error| error.to_string());
+            project_engine(project, text.as_deref().map_err(String::as_str), &files, engine)
+        });
+        loaded.clone().map_or_else(|fault| (engine.clone(), Some(*fault)), |engine| (engine, None))
     }
 
     /// Loads a file, or standard input for `-`. Its mistakes are in the document.
@@ -41,9 +66,13 @@ impl LoadOptions {
 
     /// Loads the text of the file at `path`.
     pub fn document_of(&self, source: &str, path: &Path, engine: &Engine) -> Document {
+        let takes_project = !is_mendix(path) && Language::Timers.takes_project(source);
+        let (engine, fault) =
+            if takes_project { self.engine_for(path, engine) } else { (engine.clone(), None) };
         let folder = Folder::around(path, engine.limits());
-        let loader = Loader::new(engine).files(&folder).format(Format::of_path(path));
+        let loader = Loader::new(&engine).files(&folder).format(Format::of_path(path));
         let mut document = loader.weekdays(self.weekdays).text(source);
+        document.diagnostics.splice(..0, fault);
         self.levels.apply(&mut document.diagnostics);
         document
     }

@@ -16,6 +16,7 @@
 mod answers;
 mod expression;
 mod firings;
+mod project;
 mod ranking;
 mod schedule;
 mod toml;
@@ -27,6 +28,7 @@ use std::path::Path;
 pub use answers::{
     Class, Completion, Completions, Highlight, Hint, Hover, SignatureHelp, SignatureLabel,
 };
+pub use project::{PROJECT_FILE, project_engine};
 pub use utf16::Utf16;
 
 use crate::diagnostic::{Diagnostic, Span};
@@ -34,9 +36,6 @@ use crate::import::{self, Files, Format, Loader};
 use crate::time::{Instant, Zone};
 use crate::timer::{Expects, Site, Text};
 use crate::{Engine, Type};
-
-/// The file that names a schema for everything in and below its folder.
-pub const PROJECT_FILE: &str = "duetime.toml";
 
 /// What a text holds.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -8,9 +8,9 @@ use gen_lsp_types::Uri;
 
 use super::Options;
 use super::disk::{Beside, Disk, Snapshot};
-use crate::diagnostic::{Diagnostic, Span, quoted};
-use crate::ide::{Document, Language, PROJECT_FILE};
-use crate::import::{Files, codes};
+use crate::diagnostic::Diagnostic;
+use crate::ide::{Document, Language, PROJECT_FILE, project_engine};
+use crate::import::Files;
 use crate::{Engine, Type};
 
 /// One version of an open document.
@@ -73,16 +73,7 @@ fn project(files: &Beside<'_>, engine: &Engine) -> Option<Result<Engine, Box<Dia
     files.file.ancestors().skip(1).find_map(|folder| {
         let file = &folder.join(PROJECT_FILE);
         let files = Beside { file, ..*files };
-        let fault = |cause: &str| {
-            let message = format!("{} cannot be used: {cause}", quoted(PROJECT_FILE));
-            let help = format!("names are taken on trust until {} is repaired", file.display());
-            Box::new(Diagnostic::new(&codes::INVALID_SCHEMA, Span::default(), message, help))
-        };
         let snapshot = files.snapshot(PROJECT_FILE);
-        Some(snapshot.text()?.map_err(fault).and_then(|text| {
-            let project = Document::new(text, Language::Project, engine, Some(&files));
-            let error = project.diagnostics().iter().find(|found| found.is_error());
-            error.map_or_else(|| Ok(project.engine()), |error| Err(fault(&error.message)))
-        }))
+        Some(project_engine(file, snapshot.text()?, &files, engine))
     })
 }

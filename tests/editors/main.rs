@@ -15,6 +15,7 @@ mod firings;
 mod fixture;
 mod half_typed;
 mod json_schema;
+mod project;
 mod protocol;
 mod reading;
 mod schemas;
