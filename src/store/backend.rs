@@ -28,6 +28,9 @@ pub(super) trait Backend: Send {
 
     fn instances(&mut self, select: Select<'_>) -> Result<Vec<InstanceRow>>;
 
+    /// The running or the halted instances that have a due time, from a due time and place on.
+    fn by_due(&mut self, halted: bool, from: (Instant, &str), most: usize) -> Result<Vec<Placed>>;
+
     /// The id, workflow and version of the next instances in whichever order is cheapest to
     /// rewrite. It moves `cursor`, which starts empty.
     fn scan(&mut self, cursor: &mut String, most: usize) -> Result<Vec<Summary>>;
@@ -75,8 +78,6 @@ pub(super) enum Select<'a> {
     Due { now: Instant, most: usize },
     /// All or only the halted ones, in order of id.
     ById { only_halted: bool, from: &'a str, most: usize },
-    /// The running or the halted ones that have a due time, in order of that and of id.
-    ByDue { halted: bool, from: (Instant, &'a str), most: usize },
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -89,6 +90,9 @@ pub(super) struct InstanceRow {
     pub due: Option<Instant>,
     pub body: String,
 }
+
+/// A row, and a text that gives its place among those with the same due time.
+pub(super) type Placed = (CompactString, InstanceRow);
 
 pub(super) type Summary = (CompactString, CompactString, i64);
 

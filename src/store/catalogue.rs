@@ -8,13 +8,13 @@ use serde::{Deserialize, Serialize};
 
 use super::backend::{Backend, VersionRow};
 use super::error::{Error, Result};
-use crate::Engine;
 use crate::diagnostic::quoted;
 use crate::import::{Document, Loader};
 use crate::runtime::Machine;
 use crate::schedule::Weekdays;
 use crate::time::Instant;
 use crate::timer::Workflow;
+use crate::{Engine, Limits};
 
 /// Instances that a sweep looks at in one transaction: a few milliseconds' work.
 const SWEEP_SLICE: usize = 256;
@@ -49,8 +49,12 @@ impl Deployment {
         if workflows.is_empty() {
             return Err(Error::Invalid("there is no workflow in it".to_owned()));
         }
-        if let Some(odd) = workflows.iter().find(|workflow| workflow.name.contains('\0')) {
-            return Err(Error::Invalid(format!("{} holds a null character", quoted(&odd.name))));
+        let most = Limits::DEFAULT.name_bytes;
+        let mut names = workflows.iter().map(|workflow| &workflow.name);
+        if let Some(odd) = names.find(|name| name.len() > most || name.contains('\0')) {
+            let odd = quoted(odd);
+            let message = format!("the name {odd} is over {most} bytes or holds a null character");
+            return Err(Error::Invalid(message));
         }
         Ok(Self { workflows, bundle: serde_json::to_string(&bundle)?, from_file: false })
     }

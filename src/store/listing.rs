@@ -172,25 +172,25 @@ impl Store {
     pub fn timers(&mut self, filter: &Filter) -> Result<Page<PendingTimer>> {
         let cursor = filter.cursor(|after| {
             let (due, rest) = after.split_once('.')?;
-            let (shown, id) = rest.split_once('.')?;
-            Some(((Instant(due.parse().ok()?), id), shown.parse().ok()?))
+            let (shown, place) = rest.split_once('.')?;
+            Some(((Instant(due.parse().ok()?), place), shown.parse().ok()?))
         })?;
         let (from, shown) = cursor.unwrap_or(((Instant(i64::MIN), ""), 0));
         let (mut rows, now) = self.read(|backend, _, now| {
             let mut rows = Vec::new();
             for halted in [false, true] {
                 if filter.state.is_none_or(|state| (state != State::Running) == halted) {
-                    rows.extend(backend.instances(Select::ByDue { halted, from, most: SLICE })?);
+                    rows.extend(backend.by_due(halted, from, SLICE)?);
                 }
             }
             Ok((rows, now))
         })?;
         let is_in_time = |due: Instant| filter.due_before.is_none_or(|before| due < before);
-        rows.retain(|row| row.due.is_some_and(is_in_time));
-        rows.sort_by(|a, b| (a.due, &a.id).cmp(&(b.due, &b.id)));
+        rows.retain(|(_, row)| row.due.is_some_and(is_in_time));
+        rows.sort_by(|a, b| (a.1.due, &a.0).cmp(&(b.1.due, &b.0)));
         rows.truncate(SLICE);
-        let timers = rows.iter().flat_map(|row| {
-            let key = (row.due.unwrap_or_default(), row.id.as_str());
+        let timers = rows.iter().flat_map(|(place, row)| {
+            let key = (row.due.unwrap_or_default(), place.as_str());
             let cursor = move |count: usize| format!("{}.{count}.{}", key.0.0, key.1);
             let mut timers = if filter.takes(row) { timers_of(row, now) } else { Vec::new() };
             timers.retain(|timer| is_in_time(timer.due));
@@ -218,13 +218,13 @@ impl Store {
             let since = |then: Option<Instant>| {
                 Duration::from_millis(then.map_or(0, |then| now.0.abs_diff(then.min(now).0)))
             };
-            let first = Select::ByDue { halted: false, from: (Instant(i64::MIN), ""), most: 1 };
+            let first = backend.by_due(false, (Instant(i64::MIN), ""), 1)?.pop();
             let counts = backend.counts()?;
             Ok(Statistics {
                 instances: State::ALL.map(|state| (state, counts.instances[state as usize])),
                 events: counts.events,
                 oldest_event: since(backend.events(0, 1)?.first().map(|row| row.at)),
-                behind: since(backend.instances(first)?.first().and_then(|row| row.due)),
+                behind: since(first.and_then(|(_, row)| row.due)),
                 versions: catalogue.latest().map(|(name, number)| (name.clone(), number)).collect(),
                 is_migrating: catalogue.is_sweeping(),
             })

@@ -7,7 +7,7 @@ use compact_str::CompactString;
 use foldhash::HashMap;
 
 use super::backend::{
-    Backend, Changes, Counts, EventRow, InstanceRow, Lease, Select, Summary, VersionRow,
+    Backend, Changes, Counts, EventRow, InstanceRow, Lease, Placed, Select, Summary, VersionRow,
 };
 use super::error::Result;
 use crate::runtime::State;
@@ -98,11 +98,17 @@ impl Backend for Memory {
                 let rows = rows.filter(|(_, row)| !only_halted || row.state != State::Running);
                 rows.take(most).map(|(_, row)| row.clone()).collect()
             }
-            Select::ByDue { halted, from: (due, id), most } => {
-                let keys = self.by_due[usize::from(halted)].range((due, id.into())..);
-                keys.take(most).filter_map(|(_, id)| row(id)).collect()
-            }
         })
+    }
+
+    fn by_due(
+        &mut self,
+        halted: bool,
+        (due, place): (Instant, &str),
+        most: usize,
+    ) -> Result<Vec<Placed>> {
+        let keys = self.by_due[usize::from(halted)].range((due, place.into())..).take(most);
+        Ok(keys.filter_map(|(_, id)| Some((id.clone(), self.instances.get(id)?.clone()))).collect())
     }
 
     fn scan(&mut self, cursor: &mut String, most: usize) -> Result<Vec<Summary>> {

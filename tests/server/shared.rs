@@ -135,12 +135,12 @@ fn sslmode_decides_what_is_checked() {
         ("localhost", "disable", "", Some("no encryption")),
         ("localhost", "prefer", "", None),
         ("localhost", "require", "", None),
-        ("localhost", "require", "other.crt", Some("UnknownIssuer")),
+        ("localhost", "require", "other.crt", Some("is not trusted")),
         ("127.0.0.1", "verify-ca", "ca.crt", None),
-        ("localhost", "verify-ca", "other.crt", Some("UnknownIssuer")),
+        ("localhost", "verify-ca", "other.crt", Some("is not trusted")),
         ("localhost", "verify-full", "ca.crt", None),
         ("127.0.0.1", "verify-full", "ca.crt", Some("not valid for name")),
-        ("localhost", "verify-full", "", Some("UnknownIssuer")),
+        ("localhost", "verify-full", "", Some("is not trusted")),
     ];
     let plain = place.argument();
     let (_, rest) = plain.split_once("@127.0.0.1").unwrap();

@@ -67,7 +67,7 @@ pub fn in_schema<T>(url: &str, work: impl FnOnce(&str) -> Result<T>) -> Result<T
 
 /// Nanoseconds to add a row and to take it, each step with as many clients as suit it best.
 pub fn plain_table_life(url: &str) -> Result<f64> {
-    const ROWS: usize = 8_000;
+    const ROWS: usize = 4_000;
     let folder = tempfile::tempdir()?;
     let mut best = [f64::INFINITY; 2];
     for clients in [1, 4, 16] {

@@ -14,7 +14,7 @@ use postgres::{Row, SimpleQueryMessage, SimpleQueryRow};
 use self::address::Address;
 use self::session::{Params, Session};
 use super::backend::{
-    Backend, Changes, Counts, EventRow, InstanceRow, Lease, Select, Summary, VersionRow,
+    Backend, Changes, Counts, EventRow, InstanceRow, Lease, Placed, Select, Summary, VersionRow,
 };
 use super::error::{Error, Result};
 use crate::runtime::State;
@@ -168,20 +168,28 @@ impl Backend for Postgres {
                 };
                 self.query(sql, &[&from, &(most as i64)], instance)
             }
-            Select::ByDue { halted, from: (due, id), most } => {
-                let sql = match halted {
-                    false => select_instances!(
-                        "WHERE state = 'running' AND due IS NOT NULL AND (due, id) >= ($1, $2)
-                         ORDER BY due, id LIMIT $3"
-                    ),
-                    true => select_instances!(
-                        "WHERE state <> 'running' AND due IS NOT NULL AND (due, id) >= ($1, $2)
-                         ORDER BY due, id LIMIT $3"
-                    ),
-                };
-                self.query(sql, &[&due.0, &id, &(most as i64)], instance)
-            }
         }
+    }
+
+    fn by_due(
+        &mut self,
+        halted: bool,
+        (due, place): (Instant, &str),
+        most: usize,
+    ) -> Result<Vec<Placed>> {
+        let sql = match halted {
+            false => select_instances!(
+                "WHERE state = 'running' AND due IS NOT NULL AND (due, id) >= ($1, $2)
+                 ORDER BY due, id LIMIT $3"
+            ),
+            true => select_instances!(
+                "WHERE state <> 'running' AND due IS NOT NULL AND (due, id) >= ($1, $2)
+                 ORDER BY due, id LIMIT $3"
+            ),
+        };
+        self.query(sql, &[&due.0, &place, &(most as i64)], |row| {
+            Ok((name(row, 0)?, instance(row)?))
+        })
     }
 
     fn scan(&mut self, cursor: &mut String, most: usize) -> Result<Vec<Summary>> {

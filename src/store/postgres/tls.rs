@@ -9,7 +9,8 @@ use rustls::pki_types::pem::PemObject;
 use rustls::pki_types::{CertificateDer, ServerName, UnixTime};
 use rustls::server::ParsedCertificate;
 use rustls::{
-    CertificateError, ClientConfig, DigitallySignedStruct, RootCertStore, SignatureScheme,
+    CertificateError, ClientConfig, DigitallySignedStruct, OtherError, RootCertStore,
+    SignatureScheme,
 };
 use tokio_postgres_rustls::MakeRustlsConnect;
 
@@ -87,6 +88,12 @@ impl ServerCertVerifier for Verifier {
             // server once it has checked the dates. As in libpq, it passes if it is itself trusted.
             Err(rustls::Error::InvalidCertificate(CertificateError::Other(_)))
                 if self.trusted.contains(own) => {}
+            Err(rustls::Error::InvalidCertificate(
+                CertificateError::UnknownIssuer | CertificateError::Other(_),
+            )) => {
+                let message = "the certificate is not trusted; name its issuer with `sslrootcert`";
+                return Err(OtherError(Arc::new(Error::Invalid(message.to_owned()))).into());
+            }
             outcome => outcome?,
         }
         if self.check == Check::IssuerAndName {

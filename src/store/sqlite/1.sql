@@ -18,9 +18,10 @@ CREATE TABLE instances (
     due      INTEGER,
     body     TEXT NOT NULL
 ) STRICT;
-CREATE INDEX instances_due ON instances (due, id) WHERE state = 'running' AND due IS NOT NULL;
+-- Ties are in the table's own order, so firing or migrating many at once touches few pages.
+CREATE INDEX instances_due ON instances (due) WHERE state = 'running' AND due IS NOT NULL;
 CREATE INDEX instances_halted ON instances (id) WHERE state <> 'running';
-CREATE INDEX instances_halted_due ON instances (due, id) WHERE state <> 'running' AND due IS NOT NULL;
+CREATE INDEX instances_halted_due ON instances (due) WHERE state <> 'running' AND due IS NOT NULL;
 
 CREATE TABLE events (
     id           INTEGER PRIMARY KEY,

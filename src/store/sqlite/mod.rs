@@ -5,11 +5,11 @@ mod open;
 use std::fs::File;
 use std::path::Path;
 
-use compact_str::CompactString;
+use compact_str::{CompactString, format_compact};
 use rusqlite::{Connection, ErrorCode, Params, Row, params};
 
 use super::backend::{
-    Backend, Changes, Counts, EventRow, InstanceRow, Lease, Select, Summary, VersionRow,
+    Backend, Changes, Counts, EventRow, InstanceRow, Lease, Placed, Select, Summary, VersionRow,
 };
 use super::error::{Error, Result};
 use crate::runtime::State;
@@ -17,7 +17,7 @@ use crate::time::Instant;
 
 macro_rules! select_instances {
     ($rest:literal) => {
-        concat!("SELECT id, workflow, version, state, due, body FROM instances ", $rest)
+        concat!("SELECT id, workflow, version, state, due, body, rowid FROM instances ", $rest)
     };
 }
 
@@ -125,20 +125,25 @@ impl Backend for Sqlite {
                 };
                 self.query_each(sql, [[from]], most, instance)
             }
-            Select::ByDue { halted, from: (due, id), most } => {
-                let sql = match halted {
-                    false => select_instances!(
-                        "WHERE state = 'running' AND due IS NOT NULL AND (due, id) >= (?, ?)
-                         ORDER BY due, id"
-                    ),
-                    true => select_instances!(
-                        "WHERE state <> 'running' AND due IS NOT NULL AND (due, id) >= (?, ?)
-                         ORDER BY due, id"
-                    ),
-                };
-                self.query_each(sql, [(due.0, id)], most, instance)
-            }
         }
+    }
+
+    fn by_due(
+        &mut self,
+        halted: bool,
+        (due, place): (Instant, &str),
+        most: usize,
+    ) -> Result<Vec<Placed>> {
+        // As one comparison of pairs, this would read all the earlier rows with that due time.
+        let state = if halted { "state <> 'running'" } else { "state = 'running'" };
+        let select = select_instances!("WHERE");
+        let sql = format!(
+            "{select} {state} AND due = ?1 AND rowid >= ?2
+             UNION ALL {select} {state} AND due > ?1 ORDER BY due, rowid"
+        );
+        self.query_each(&sql, [[due.0, place.parse().unwrap_or(0)]], most, |row| {
+            Ok((format_compact!("{:019}", row.get::<_, i64>(6)?), instance(row)?))
+        })
     }
 
     fn scan(&mut self, cursor: &mut String, most: usize) -> Result<Vec<Summary>> {

@@ -15,11 +15,13 @@ const MIGRATIONS: &[&str] = &[include_str!("1.sql")];
 /// Marks the file's header as ours.
 const APPLICATION_ID: i32 = i32::from_be_bytes(*b"duet");
 
-/// `fullfsync` makes a sync real on macOS. The cache, of 16 MiB, is all that grows with the file.
+/// `fullfsync` makes a sync real on macOS. Nothing fires during a checkpoint, so those are kept
+/// small. The cache, of 16 MiB, is all that grows with the file.
 const SETTINGS: &str = "
     PRAGMA journal_mode = WAL;
     PRAGMA synchronous = FULL;
     PRAGMA fullfsync = ON;
+    PRAGMA wal_autocheckpoint = 256;
     PRAGMA cache_size = -16384;
     PRAGMA temp_store = MEMORY;
     PRAGMA journal_size_limit = 67108864;";
