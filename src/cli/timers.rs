@@ -101,8 +101,11 @@ fn row(timer: Timer, zone: Zone) -> Vec<String> {
     vec![zone.show(due), workflow, instance, timer, occurrence.to_string(), activity, status]
 }
 
-/// The timers, each also as the server wrote it, and whether there are more.
-fn fetch(args: &Args) -> Outcome<(Vec<(Timer, Box<RawValue>)>, bool)> {
+/// Each timer, also as the server wrote it.
+type Timers = Vec<(Timer, Box<RawValue>)>;
+
+/// The timers, and whether there are more.
+fn fetch(args: &Args) -> Outcome<(Timers, bool)> {
     let before = (args.overdue || args.due_before.is_some())
         .then(|| input::moment(args.due_before.as_deref(), args.zone));
     let before =

@@ -26,7 +26,8 @@ fn a_second_server_is_refused_even_through_a_link() {
 
 #[test]
 fn a_foreign_or_newer_file_is_refused_untouched() {
-    let cases: [(fn(&Place), &str); 4] = [
+    type Prepare = fn(&Place);
+    let cases: [(Prepare, &str); 4] = [
         (
             |place| fs::write(place.path(), "Dear diary, ".repeat(99)).unwrap(),
             "not a duetime store",
