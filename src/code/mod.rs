@@ -83,6 +83,8 @@ type Closure<T> = Box<dyn Fn(&Frame<'_>, &mut T) -> Out<()> + Send + Sync>;
 pub(crate) enum Node<T> {
     Const(T),
     Slot(usize),
+    /// `[%CurrentDateTime%]`.
+    Now,
     Run(Closure<T>),
 }
 
@@ -109,12 +111,13 @@ impl<T: Typed> Node<T> {
         })
     }
 
-    /// Its value, if that is at hand and small: a constant, or in a slot.
+    /// Its value, if that is at hand and small: a constant, the present, or in a slot.
     #[inline(always)]
     pub fn peek<'a>(&'a self, frame: &'a Frame<'_>) -> Option<&'a T> {
         let value = match self {
             Self::Const(value) => value,
             Self::Slot(slot) => T::exact(frame.slots.get(*slot)?)?,
+            Self::Now => T::now(frame)?,
             Self::Run(_) => return None,
         };
         value.is_small().then_some(value)
@@ -130,6 +133,7 @@ impl<T: Typed> Node<T> {
                 Some(value) => T::view(value, spare).ok_or(Stop::Empty)?,
                 None => frame.fetch(*slot, spare).map(|()| &*spare)?,
             },
+            Self::Now => T::now(frame).ok_or_else(Stop::internal)?,
             Self::Run(closure) => closure(frame, spare).map(|()| &*spare)?,
         };
         value.charge(&frame.budget)?;
@@ -142,6 +146,15 @@ impl<T: Typed> Node<T> {
         if let Self::Run(closure) = self {
             return closure(frame, out);
         }
+        match self.peek(frame) {
+            Some(value) => *out = value.clone(),
+            None => return self.put_slowly(frame, out),
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn put_slowly(&self, frame: &Frame<'_>, out: &mut T) -> Out<()> {
         *out = self.get(frame, &mut T::default())?.clone();
         Ok(())
     }

@@ -154,6 +154,12 @@ pub(crate) trait Typed: Clone + Default + PartialEq + Send + Sync + 'static {
     /// The code as a node of this type. The checker has seen to it that it is one.
     fn node(code: Code) -> Node<Self>;
 
+    /// The present moment, if this is the type of one.
+    #[inline(always)]
+    fn now<'a>(_: &'a Frame<'_>) -> Option<&'a Self> {
+        None
+    }
+
     /// What `empty` counts as when it is a function's argument.
     #[inline(always)]
     fn blank() -> Option<&'static Self> {
@@ -232,6 +238,11 @@ impl Typed for i64 {
 impl Typed for Instant {
     variant!(DateTime);
     exact!(DateTime);
+
+    #[inline(always)]
+    fn now<'a>(frame: &'a Frame<'_>) -> Option<&'a Self> {
+        Some(&frame.now)
+    }
 }
 
 /// An Integer goes wherever a Decimal is expected.

@@ -3,13 +3,13 @@
 use smallvec::SmallVec;
 
 use super::Engine;
-use crate::code::{Code, Frame, Node, Operand, Piece, Stop, Typed, for_any_type};
+use crate::code::{Code, Frame, Node, Piece, Stop, for_any_type};
 use crate::context::{Layout, Want};
 use crate::diagnostic::Span;
 use crate::functions::{Reads, Site, token};
 use crate::limits::Budget;
 use crate::schema::{Type, lookup};
-use crate::syntax::{Branch, Call, Expr, ExprKind};
+use crate::syntax::{Call, Expr, ExprKind};
 use crate::time::{Instant, Zone};
 use crate::value::{Value, split_enumeration};
 
@@ -46,7 +46,7 @@ impl<'e> Lowering<'e> {
                 for_any_type!(expr.ty, T => self.conditional::<T>(branches, otherwise))
             }
             ExprKind::Negate(operand) => self.negation(operand, expr.span),
-            ExprKind::Not(operand) => self.not(operand),
+            ExprKind::Not(_) => self.not(expr),
             _ => self.leaf(expr),
         };
         Piece { code, span: expr.span }
@@ -137,30 +137,5 @@ impl<'e> Lowering<'e> {
             budget,
         };
         self.fold((signature.build)(site), is_fixed)
-    }
-
-    fn conditional<T: Typed>(&mut self, branches: &[Branch<'_>], otherwise: &Expr<'_>) -> Code {
-        let mut lowered: Vec<(Operand<bool>, Node<T>)> = Vec::with_capacity(branches.len());
-        for Branch { condition, value } in branches {
-            lowered.push((self.lower(condition).typed(), self.branch(value)));
-        }
-        let otherwise = self.branch::<T>(otherwise);
-        let is_fixed = otherwise.constant().is_some()
-            && lowered.iter().all(|(condition, value)| {
-                condition.node.constant().and(value.constant()).is_some()
-            });
-        let node = Node::write(move |frame, out| {
-            for (condition, value) in &lowered {
-                if condition.value(frame)? {
-                    return value.put(frame, out);
-                }
-            }
-            otherwise.put(frame, out)
-        });
-        self.fold(node.into(), is_fixed)
-    }
-
-    fn branch<T: Typed>(&mut self, value: &Expr<'_>) -> Node<T> {
-        T::node(self.lower(value).code)
     }
 }

@@ -1,6 +1,7 @@
 //! The evaluator: a checked tree becomes typed closures, which run against a context.
 
 mod adaptive;
+mod decisions;
 mod engine;
 mod expression;
 mod lower;

@@ -21,12 +21,6 @@ impl Lowering<'_> {
         self.stretch(zero, subtracted, &operand.ty).code
     }
 
-    pub fn not(&mut self, operand: &Expr<'_>) -> Code {
-        let operand = self.lower(operand).typed::<bool>();
-        let is_fixed = operand.node.constant().is_some();
-        self.fold(Node::run(move |frame| Ok(!operand.value(frame)?)).into(), is_fixed)
-    }
-
     pub fn chain(&mut self, first: &Expr<'_>, links: &[Link<'_>]) -> Code {
         let Some(link) = links.first() else { return self.lower(first).code };
         match link.operator.precedence() {
@@ -35,24 +29,6 @@ impl Lowering<'_> {
             Precedence::Comparison => self.comparison(first, link.operator, &link.operand),
             Precedence::Sum | Precedence::Product => self.arithmetic(first, links),
         }
-    }
-
-    /// `and` or `or`: the first operand that is `decisive` ends it.
-    fn logic(&mut self, first: &Expr<'_>, links: &[Link<'_>], decisive: bool) -> Code {
-        let mut operands: Vec<Operand<bool>> = Vec::with_capacity(links.len() + 1);
-        for operand in std::iter::once(first).chain(links.iter().map(|link| &link.operand)) {
-            operands.push(self.lower(operand).typed());
-        }
-        let is_fixed = operands.iter().all(|operand| operand.node.constant().is_some());
-        let node = Node::run(move |frame| {
-            for operand in &operands {
-                if operand.value(frame)? == decisive {
-                    return Ok(decisive);
-                }
-            }
-            Ok(!decisive)
-        });
-        self.fold(node.into(), is_fixed)
     }
 
     fn comparison(&mut self, left: &Expr<'_>, operator: Operator, right: &Expr<'_>) -> Code {

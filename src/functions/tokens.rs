@@ -99,7 +99,7 @@ impl Token {
     pub(crate) fn code(&self, span: Span, settings: &Settings) -> Result<Code, &'static str> {
         let first_day = settings.first_day_of_week;
         Ok(Code::DateTime(match self.meaning {
-            Meaning::Now => Node::run(|frame| Ok(frame.now)),
+            Meaning::Now => Node::Now,
             Meaning::Edge { edge, period, days_ahead, clock } => Node::run(move |frame| {
                 let zone = clock.zone(frame);
                 let around = Wall(zone.wall(frame.now).0 + days_ahead * DAY);
