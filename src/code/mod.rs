@@ -77,14 +77,16 @@ impl<'a> Frame<'a> {
 /// written, which stalls the processor for longer than most nodes take.
 type Closure<T> = Box<dyn Fn(&Frame<'_>, &mut T) -> Out<()> + Send + Sync>;
 
+/// The slot that stands for `[%CurrentDateTime%]`. As a fourth kind of node it would turn every
+/// choice between the kinds into a jump table, which is slower.
+pub(crate) const NOW: usize = usize::MAX;
+
 /// Code that gives a `T`.
 // A tag of its own is read in one step, unlike one that is hidden in the constant.
 #[repr(u8)]
 pub(crate) enum Node<T> {
     Const(T),
     Slot(usize),
-    /// `[%CurrentDateTime%]`.
-    Now,
     Run(Closure<T>),
 }
 
@@ -116,8 +118,10 @@ impl<T: Typed> Node<T> {
     pub fn peek<'a>(&'a self, frame: &'a Frame<'_>) -> Option<&'a T> {
         let value = match self {
             Self::Const(value) => value,
-            Self::Slot(slot) => T::exact(frame.slots.get(*slot)?)?,
-            Self::Now => T::now(frame)?,
+            Self::Slot(slot) => match frame.slots.get(*slot) {
+                Some(value) => T::exact(value)?,
+                None => T::now(frame).filter(|_| *slot == NOW)?,
+            },
             Self::Run(_) => return None,
         };
         value.is_small().then_some(value)
@@ -131,9 +135,11 @@ impl<T: Typed> Node<T> {
             Self::Slot(slot) => match frame.slots.get(*slot) {
                 // Filling saw to its type, so a slot that holds no `T` is empty.
                 Some(value) => T::view(value, spare).ok_or(Stop::Empty)?,
-                None => frame.fetch(*slot, spare).map(|()| &*spare)?,
+                None => match T::now(frame).filter(|_| *slot == NOW) {
+                    Some(now) => now,
+                    None => frame.fetch(*slot, spare).map(|()| &*spare)?,
+                },
             },
-            Self::Now => T::now(frame).ok_or_else(Stop::internal)?,
             Self::Run(closure) => closure(frame, spare).map(|()| &*spare)?,
         };
         value.charge(&frame.budget)?;

@@ -253,11 +253,12 @@ fn calculation<T: Number>(first: Piece, rest: Vec<(Operator, Piece)>, rounding: 
 }
 
 /// Joins strings and numbers. An empty part adds nothing.
-fn concatenation(parts: Vec<Code>, span: Span) -> Code {
-    #[inline(always)]
+fn concatenation(mut parts: Vec<Code>, span: Span) -> Code {
+    #[inline(never)]
     fn append<T: Spelled>(part: &Node<T>, frame: &Frame<'_>, out: &mut Text) -> Out<()> {
         part.optional(frame, &mut T::default())?.map_or(Ok(()), |value| value.spell(frame, out))
     }
+    parts.retain(|part| !matches!(part, Code::Empty));
     // Growing past the inline bytes costs a copy, which room for the likely length spares.
     let literal = |part: &Code| {
         if let Code::String(Node::Const(text)) = part { text.len() } else { LIKELY_BYTES_IN_A_PART }
@@ -268,16 +269,21 @@ fn concatenation(parts: Vec<Code>, span: Span) -> Code {
             *text = Text::with_capacity(2 * likely);
         }
         for part in &parts {
+            if let Code::String(part) = part
+                && let Some(short) = part.peek(frame)
+            {
+                text.push_str(short);
+                continue;
+            }
             match part {
-                Code::String(part) => append(part, frame, text),
                 Code::Integer(part) => append(part, frame, text),
                 Code::Decimal(part) => append(part, frame, text),
-                Code::Empty => Ok(()),
+                Code::String(part) => append(part, frame, text),
                 _ => Err(Stop::internal()),
             }
             .map_err(|stop| stop.at(span))?;
         }
-        Ok(())
+        frame.allow_string(text.len()).map_err(|stop| stop.at(span))
     })
     .into()
 }

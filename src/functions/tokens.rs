@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use super::calendar::{Edge, Period};
 use super::site::Clock;
-use crate::code::{Code, Node};
+use crate::code::{Code, NOW, Node};
 use crate::diagnostic::Span;
 use crate::schema::{Named, Type};
 use crate::settings::Settings;
@@ -99,7 +99,7 @@ impl Token {
     pub(crate) fn code(&self, span: Span, settings: &Settings) -> Result<Code, &'static str> {
         let first_day = settings.first_day_of_week;
         Ok(Code::DateTime(match self.meaning {
-            Meaning::Now => Node::Now,
+            Meaning::Now => Node::Slot(NOW),
             Meaning::Edge { edge, period, days_ahead, clock } => Node::run(move |frame| {
                 let zone = clock.zone(frame);
                 let around = Wall(zone.wall(frame.now).0 + days_ahead * DAY);

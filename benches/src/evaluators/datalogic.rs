@@ -27,7 +27,7 @@ pub fn run(trial: &mut Trial<'_>) -> Result<()> {
             session.reset();
             black_box(session.eval_borrowed(&logic, black_box(json.as_str()))).is_ok()
         }),
-        // Through JSON text in a reused buffer, which is quicker than through serde_json's tree.
+        // It takes no struct, so this goes through JSON text in a reused buffer.
         Task::FromStruct => trial.time(NAME, || {
             session.reset();
             buffer.clear();

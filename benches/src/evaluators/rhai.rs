@@ -1,4 +1,4 @@
-//! rhai: floats, dates as milliseconds, and its syntax tree, which is quicker than its bytecode.
+//! rhai: floats, dates as milliseconds, and its default evaluator.
 
 use std::hint::black_box;
 
