@@ -137,6 +137,12 @@ fn reading_a_context_has_a_budget() {
 }
 
 #[test]
+fn a_member_may_be_read_as_many_types() {
+    let source = numbered(40, " and ", |n| format!("$a = Sales.E{}.Open", n % 20));
+    assert_eq!(eval_with(&source, r#"{"a": "Open"}"#, &[]).stdout, "true\n");
+}
+
+#[test]
 fn a_sweep_has_one_budget_for_its_year() {
     let source = format!("addDays([%CurrentDateTime%], {})", ["$n"; 1_000].join(" * "));
     let run = eval_with(&source, r#"{"n": 1}"#, &["--sweep=2027", LESS_WORK]);

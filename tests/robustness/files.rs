@@ -52,8 +52,10 @@ fn deep_files_are_refused() {
 
 #[test]
 fn files_too_dense_for_memory_are_refused() {
-    for (name, piece) in [("a.bpmn", "<"), ("a.timers.toml", "\n"), ("a.schema.toml", "\\")] {
-        assert_refused(&check(&[(name, &piece.repeat(3_000_001))]), "more than 3000000");
+    for (name, piece) in
+        [("a.bpmn", "<"), ("a.timers.toml", "\n"), ("a.schema.toml", "\\"), ("a.schema.toml", "\0")]
+    {
+        assert_refused(&check(&[(name, &piece.repeat(2_000_001))]), "this file has more than");
     }
 }
 
