@@ -3,6 +3,7 @@
 
 use duetime::import::{Document, Loader, decode, read_schema};
 use duetime::runtime::{Command, Variables};
+use duetime::schedule::Schedule;
 use duetime::timer::Trigger;
 
 use super::choices::two_parts;
@@ -40,8 +41,10 @@ fn as_saved_on_windows(text: &str) -> String {
 }
 
 fn timers(document: &Document) -> Vec<impl PartialEq + std::fmt::Debug> {
+    fn schedule(trigger: &Trigger) -> Option<&Schedule> {
+        if let Trigger::Schedule(schedule) = trigger { Some(schedule) } else { None }
+    }
     let timers = document.workflows.iter().flat_map(|workflow| workflow.timers());
-    let schedule = |trigger| if let &Trigger::Schedule(ref it) = trigger { Some(it) } else { None };
     timers
         .map(|it| (it.kind, it.interrupting, schedule(&it.trigger), &it.repeat, &it.calendar))
         .collect()
