@@ -21,7 +21,8 @@ macro_rules! limits {
                 vec![$((stringify!($name), self.$name as u64, concat!($($doc),+).trim_ascii())),*]
             }
 
-            /// The same limits with the one of that name changed, or `None` if there is no such limit.
+            /// The same limits with the one of that name changed, or `None` if there is no such
+            /// limit.
             #[must_use]
             pub fn with(mut self, name: &str, value: usize) -> Option<Self> {
                 match name {

@@ -26,6 +26,8 @@ struct Plan {
     cancelled: Vec<u32>,
 }
 
+type Cycle = fn(&Plan) -> Result<u64>;
+
 pub fn run(report: &mut Report) -> Result<()> {
     // First, while the allocator has no freed memory to hand out again.
     if report.wants("runtime") {
@@ -67,7 +69,7 @@ fn queue(report: &mut Report, name: &str, count: u32, rounds: usize) -> Result<(
         delays: (0..count).map(|_| random.u32(1..=HOUR as u32)).collect(),
         cancelled: order,
     };
-    let subjects: [(&str, fn(&Plan) -> Result<u64>); 3] =
+    let subjects: [(&str, Cycle); 3] =
         [(OURS, our_queue), ("DelayQueue", delay_queue), ("BinaryHeap", binary_heap)];
     for (subject, cycle) in subjects {
         report.ns(name, subject, best(rounds, count as usize, expected, || cycle(&plan))?);

@@ -30,7 +30,8 @@ Examples:
   duetime serve expenses.timers.toml
   duetime serve --store postgres://duetime@db/timers?sslmode=verify-full --listen 0.0.0.0:7420")]
 pub struct Args {
-    /// Timer files, BPMN or Mendix projects to deploy, each only if it differs from the one last given here
+    /// Timer files, BPMN or Mendix projects to deploy, each only if it differs from the one last
+    /// given here
     #[arg(value_name = "FILE")]
     files: Vec<PathBuf>,
     /// A SQLite file, a postgres:// URL, or :memory: to keep nothing

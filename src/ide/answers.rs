@@ -126,7 +126,8 @@ pub struct SignatureLabel {
     pub parameters: Vec<String>,
     /// `): DateTime`.
     pub after: String,
-    /// The index of the parameter at the cursor. It is past the last if there are too many arguments.
+    /// The index of the parameter at the cursor. It is past the last if there are too many
+    /// arguments.
     pub active: usize,
 }
 

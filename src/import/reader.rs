@@ -15,7 +15,8 @@ pub(crate) type Value<'i> = Spanned<DeValue<'i>>;
 pub(crate) struct Reader<'a> {
     pub(crate) source: &'a str,
     pub(crate) diagnostics: &'a mut Vec<Diagnostic>,
-    /// The lines that are not valid TOML, in order. What was salvaged from them is not faulted again.
+    /// The lines that are not valid TOML, in order. What was salvaged from them is not faulted
+    /// again.
     broken: Vec<Span>,
 }
 
@@ -166,7 +167,8 @@ impl<'a> Reader<'a> {
         }
         let start = span.start + raw.len() - inner.len();
         let inner = inner.strip_suffix(quote).unwrap_or(inner);
-        // There is no telling what was salvaged from a bad escape, so such a text is taken as spelled.
+        // There is no telling what was salvaged from a bad escape, so such a text is taken as
+        // spelled.
         let has_escapes = quote.starts_with('"') && !self.is_broken_in(span);
         let value = if has_escapes { value } else { inner };
         // What was salvaged from a faulty string need not line up with its spelling.

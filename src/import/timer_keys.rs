@@ -13,7 +13,8 @@ table! {
     FileTable "a timer file" {
         /// The workflow's name, which commands and events use.
         workflow: Text,
-        /// The IANA time zone of instances that name none, such as `Europe/Amsterdam`. Default: UTC.
+        /// The IANA time zone of instances that name none, such as `Europe/Amsterdam`. Default:
+        /// UTC.
         zone: Text,
         /// The names that expressions may use: the name of a schema file or a Mendix project, or a
         /// `[schema]` table.
@@ -38,7 +39,8 @@ table! {
     TimerTable "a timer" {
         /// Text for people.
         caption: Text,
-        /// Where the timer sits. Default: `boundary` with `attached_to`, and otherwise `standalone`.
+        /// Where the timer sits. Default: `boundary` with `attached_to`, and otherwise
+        /// `standalone`.
         kind: Kind,
         /// The activity that a boundary timer runs beside.
         attached_to: Text,
@@ -52,7 +54,8 @@ table! {
         /// With `cycle`: a DateTime expression that the series counts from. Slots already past are
         /// not owed.
         from: Text,
-        /// Whether a boundary or event sub-process timer aborts what it runs beside. Default: false.
+        /// Whether a boundary or event sub-process timer aborts what it runs beside. Default:
+        /// false.
         interrupting: bool,
         /// Fires again and again, counted from the first due time: `{ every = "1 hour", max = 3 }`.
         /// For boundary and event sub-process timers that do not interrupt.

@@ -1,4 +1,5 @@
-//! Reads framed messages. `lsp_server`'s own reader trusts a frame's length, and stops at a bad one.
+//! Reads framed messages. `lsp_server`'s own reader trusts a frame's length, and stops at a bad
+//! one.
 
 use std::io::{self, BufRead, Read, Write};
 

@@ -7,7 +7,8 @@ use serde::{Serialize, Serializer};
 use super::Token;
 use crate::time::Instant;
 
-/// Takes each event as it happens. An event borrows its names, so that making one allocates nothing.
+/// Takes each event as it happens. An event borrows its names, so that making one allocates
+/// nothing.
 pub type Sink<'s> = dyn FnMut(&Event<'_>) + 's;
 
 /// Something that happened to a timer or an instance. It serialises as one flat JSON object.

@@ -142,7 +142,8 @@ impl Turn<'_, '_> {
         Ok(())
     }
 
-    /// A flow may outlive its timer, so it is no mistake to finish one that is not followed any more.
+    /// A flow may outlive its timer, so it is no mistake to finish one that is not followed any
+    /// more.
     fn finish(&mut self, name: &str, token: Option<&Token>, occurrence: Option<u64>) -> Outcome {
         let index = self.find_timer(name, token)?;
         let progress = index.and_then(|index| self.instance.timers[index].progress.as_mut());

@@ -86,7 +86,8 @@ fn needed_lines(text: &str) -> Option<String> {
         }
         if NEEDED.contains(&name) {
             let rest = if name == "SUMMARY" { line } else { &upper };
-            // It seeks a CRLF first, so with LF alone each line would cost a search of the whole file.
+            // It seeks a CRLF first, so with LF alone each line would cost a search of the whole
+            // file.
             needed.extend([name, &rest[name.len()..], "\r\n"]);
         }
     }

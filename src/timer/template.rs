@@ -62,8 +62,10 @@ impl Accepts {
 }
 
 impl Template {
-    /// The schedule for these contexts, which are JSON objects; a later one overlays an earlier one.
-    /// `None` if the text is a name alone and that is missing or `null`, like an `empty` expression.
+    /// The schedule for these contexts, which are JSON objects; a later one overlays an earlier
+    /// one.
+    /// `None` if the text is a name alone and that is missing or `null`, like an `empty`
+    /// expression.
     ///
     /// A name is a key of a context or, failing that, a member of its `WorkflowContext`.
     ///

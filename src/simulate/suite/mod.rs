@@ -23,8 +23,10 @@ use crate::{Engine, Json, Schema};
 /// The ways in which a test does not pass.
 pub mod codes {
     crate::diagnostic::codes! {
-        Error TEST_FAILED "test-failed" "A test got something other than it wants.";
-        Error INVALID_TEST "invalid-test" "A test lacks a key, or names something that cannot be used.";
+        Error TEST_FAILED "test-failed"
+            "A test got something other than it wants.";
+        Error INVALID_TEST "invalid-test"
+            "A test lacks a key, or names something that cannot be used.";
     }
 }
 

@@ -24,7 +24,8 @@ pub(super) enum Check {
     IssuerAndName,
 }
 
-/// `roots` names a PEM file of those to trust. Without one, or with `system`, they are the system's.
+/// `roots` names a PEM file of those to trust. Without one, or with `system`, they are the
+/// system's.
 pub(super) fn connector(check: Check, roots: Option<&str>) -> Result<MakeRustlsConnect> {
     let trusted = match roots {
         _ if check == Check::Nothing => Vec::new(),
