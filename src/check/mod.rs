@@ -3,7 +3,7 @@
 //! Its promise is that an expression without errors never meets a type error when it runs.
 //!
 //! Types flow up from the leaves. A name that no schema describes is *open*: it has a set of
-//! possible types, which its use narrows until [`Checker::settle`] passes one type back down.
+//! possible types, which its use narrows until one type is passed back down to settle it.
 //! A node with a mistake is open to every type, so that nothing is reported twice.
 
 mod calls;
