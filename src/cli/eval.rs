@@ -111,7 +111,8 @@ pub fn run(args: &Args, out: &mut Out) -> Outcome {
         };
     }
     match expression.eval(&context, now, &zone) {
-        Ok(value) => show_value(&value, zone, args.json, out),
+        Ok(value) if args.json => out.json(&value),
+        Ok(value) => Ok(writeln!(out, "{}", shown(&value, zone, out))?),
         Err(error) => fail(error, out),
     }
 }
@@ -137,18 +138,13 @@ fn show_error(error: &Error, source: &str, args: &Args, out: &mut Out) -> Outcom
     Out::stderr().diagnostics("<expression>", source, diagnostics).and(Err(Failure::Shown))
 }
 
-fn show_value(value: &Value, zone: Zone, json: bool, out: &mut Out) -> Outcome {
-    let line = match value {
-        _ if json => return out.json(value),
+/// A value for people. Its tabs and line breaks stay, but nothing that would steer a terminal.
+fn shown(value: &Value, zone: Zone, out: &Out) -> String {
+    let steers = |character: char| character.is_control() && !matches!(character, '\t' | '\n');
+    match value {
         Value::DateTime(instant) => format!("{instant}  {}", out.paint(DIM, &zone.show(*instant))),
-        Value::String(text) => text
-            .split('\n')
-            .map(|line| out.paint(anstyle::Style::new(), line.trim_end_matches('\r')))
-            .collect::<Vec<_>>()
-            .join("\n"),
-        other => out.paint(anstyle::Style::new(), &other.to_string()),
-    };
-    Ok(writeln!(out, "{line}")?)
+        other => other.to_string().replace("\r\n", "\n").replace(steers, "\u{FFFD}"),
+    }
 }
 
 /// One line out for each context. One that fails spoils no other, but sets the exit status.
@@ -171,7 +167,11 @@ fn each(
                 .map_err(|error| refusal(&error))
             });
         let Refusal { error, message } = match value {
-            Ok(value) => return show_value(&value, setting.zone, json, out),
+            Ok(value) if json => return out.json(&value),
+            Ok(value) => {
+                let line = shown(&value, setting.zone, out).replace('\n', "\\n");
+                return Ok(writeln!(out, "{line}")?);
+            }
             Err(refusal) => refusal,
         };
         outcome = Err(Failure::Shown);

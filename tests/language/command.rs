@@ -108,6 +108,13 @@ fn each_context_gets_a_line_over_the_shared_one() {
 }
 
 #[test]
+fn a_line_break_in_a_result_stays_unless_each_result_has_a_line() {
+    let context = r#"{"text": "a\tb\nc"}"#;
+    assert_eq!(duetime(&["eval", "$text", "--context", "-"], context).stdout, "a\tb\nc\n");
+    assert_eq!(duetime(&["eval", "$text", "--each", "-"], context).stdout, "a\tb\\nc\n");
+}
+
+#[test]
 fn a_result_cannot_steer_the_terminal() {
     assert_eq!(duetime(&["eval", "urlDecode('%1B[2J')"], "").stdout, "\u{FFFD}[2J\n");
 }
