@@ -161,10 +161,15 @@ impl<'s> Checker<'_, '_, 's> {
         let (enumeration, key) = split_enumeration(name);
         let first = name.split(['.', '/']).next().unwrap_or_default();
         let with_key = schema.enumerations.iter().find(|(_, values)| values.contains_key(key));
-        let meant = if let Some((variable, members)) = name.split_once('/') {
+        let meant = if name.contains('/') && name.split(['.', '/']).any(str::is_empty) {
+            None
+        } else if let Some((variable, members)) = name.split_once('/') {
             Some(format!("${}/{members}", variable.replace('.', "/")))
         } else if self.scope.variable(first).is_some() {
-            Some(format!("${}", name.replace('.', "/")))
+            Some(format!(
+                "${}",
+                name.split('.').filter(|step| !step.is_empty()).collect::<Vec<_>>().join("/")
+            ))
         } else if token(name).is_some() {
             Some(format!("[%{name}%]"))
         } else if schema.constants.contains_key(name) {

@@ -153,7 +153,9 @@ impl Document {
                         schedule::complete(site.text.as_str(), cursor, *form, &self.engine())
                     }
                 };
-                found.map(|found| found.placed_in(&site.text))
+                // Inside an escape such as `\u00e9` there is nothing to complete.
+                let placed = found.map(|found| found.placed_in(&site.text));
+                placed.filter(|found| found.span.touches(offset))
             }
             None if self.is_toml() => toml::complete(self.source(), offset, &self.language),
             None => None,

@@ -1,5 +1,6 @@
 //! The right answers to inputs on which a fuzz target once failed.
 
+use duetime::ide::{Document, Language};
 use duetime::import::Loader;
 use duetime::{Engine, Instant, Json, Schema, Type, Value, Zone};
 
@@ -33,6 +34,12 @@ fn a_fix_keeps_the_precedence() {
 #[test]
 fn a_fix_makes_a_path_that_parses() {
     assert_eq!(fixed("Order.Customer/Name"), "$Order/Customer/Name");
+    assert_eq!(Engine::default().check("Order./Name", Type::Unknown).diagnostics[0].fix, None);
+}
+
+#[test]
+fn a_space_before_the_arguments_changes_no_mistake() {
+    assert_eq!(fixed("total/abs (2)"), "total div abs (2)");
 }
 
 #[test]
@@ -54,4 +61,13 @@ fn mistakes_keep_their_places_after_a_faulty_escape() {
     let document = Loader::new(&Engine::default()).text(file);
     let found = document.diagnostics.iter().find(|found| found.message.contains("`==`")).unwrap();
     assert_eq!(found.span.of(file), "==");
+}
+
+#[test]
+fn nothing_is_completed_inside_an_escape() {
+    let file = r#"timers.a.at = "addDays(\u0020""#;
+    let document = Document::new(file, Language::Timers, &Engine::default(), None);
+    let after = file.len() - 1;
+    assert_eq!(document.complete(after - 2, None).items, []);
+    assert!(!document.complete(after, None).items.is_empty());
 }
