@@ -12,6 +12,9 @@ use crate::diagnostic::{Diagnostic, Span, nearest, quoted};
 use crate::schema::{Declarations, Schema, Type};
 use crate::text::LineIndex;
 
+/// A schema takes up to 60 bytes of memory for each byte of its JSON.
+const MOST_JSON_BYTES: usize = 8 << 20;
+
 /// Reads a schema file: JSON if it begins with `{`, and otherwise TOML. What
 /// [`read_file`](super::read_file) gives for a Mendix project is one too.
 ///
@@ -20,6 +23,11 @@ pub fn read_schema(text: &str) -> (Option<Schema>, Vec<Diagnostic>) {
     let mut diagnostics = Vec::new();
     let json = text.trim_start_matches('\u{FEFF}');
     let schema = if json.trim_start().starts_with('{') {
+        if json.len() > MOST_JSON_BYTES {
+            let message = format!("this file has more than {MOST_JSON_BYTES} bytes");
+            let help = "describe only the modules that the expressions use";
+            return (None, vec![Diagnostic::new(&INVALID_SCHEMA, Span::default(), message, help)]);
+        }
         match serde_json::from_str(json) {
             Ok(declared) => Some(checked(declared, text, &mut diagnostics)),
             Err(error) => {

@@ -57,6 +57,8 @@ fn files_too_dense_for_memory_are_refused() {
     {
         assert_refused(&check(&[(name, &piece.repeat(2_000_001))]), "this file has more than");
     }
+    let schema = format!("{{{}}}", " ".repeat(8 << 20));
+    assert_refused(&check(&[("a.json", &schema)]), "this file has more than");
 }
 
 #[test]
