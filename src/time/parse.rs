@@ -51,6 +51,8 @@ impl Zone {
     pub fn parse_moment(self, text: &str) -> Result<Instant, MomentError> {
         let text = text.trim();
         let instant = match Pieces::parse(text) {
+            // An annotation such as `[u-ca=hebrew]` would be passed over in silence.
+            _ if text.ends_with(']') && text.contains('=') => None,
             Ok(pieces) => self.place(&pieces)?,
             Err(_) => self.parse_spelled(text)?,
         };

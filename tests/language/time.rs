@@ -120,7 +120,15 @@ fn a_date_that_could_be_two_or_none_is_refused() {
         refusal("01/02/2027"),
         "`01/02/2027` could be 2027-02-01 or 2027-01-02; write it year first, as one of those"
     );
-    for text in ["2027-02-30", "01/02/27", "2027-01-16T25:00", "1800000000", ""] {
+    for text in [
+        "2027-02-30",
+        "01/02/27",
+        "2027-01-16T25:00",
+        "1800000000",
+        "2027-3-3[u-ca=hebrew]",
+        "2027-03-03[x=y]",
+        "",
+    ] {
         assert!(refusal(text).contains("is not a date and time"), "{text}");
     }
 }
