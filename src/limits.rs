@@ -76,6 +76,11 @@ limits! {
 impl Limits {
     /// The depth at which the grammar itself stops, so that a 2 MiB stack always suffices.
     pub const MAX_NESTING: usize = 100;
+
+    /// The limit on nesting, which can be set lower than the grammar's but not higher.
+    pub(crate) fn nesting_in_force(&self) -> usize {
+        self.nesting.min(Self::MAX_NESTING)
+    }
 }
 
 impl Default for Limits {

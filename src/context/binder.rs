@@ -97,11 +97,7 @@ impl<'a> Binder<'a> {
             Ok(integer) => self.store(member, Found::Integer(integer)),
             Err(_) => match Decimal::parse(digits, &self.budget) {
                 Ok(decimal) => self.store(member, Found::Decimal(&decimal)),
-                Err(error) => Err(self.fault(
-                    member,
-                    &format!("cannot be read: {error}"),
-                    "give a shorter number",
-                )),
+                Err(error) => Err(self.too_long(member, error)),
             },
         }
     }
@@ -153,13 +149,9 @@ impl<'a> Binder<'a> {
             (Want::Value(Type::Decimal), Found::Text(text)) => {
                 match Decimal::parse(text.trim(), &self.budget) {
                     Err(NumberError::Malformed) => None,
-                    parsed => Some(Value::Decimal(parsed.map_err(|error| {
-                        self.fault(
-                            member,
-                            &format!("cannot be read: {error}"),
-                            "give a shorter number",
-                        )
-                    })?)),
+                    parsed => {
+                        Some(Value::Decimal(parsed.map_err(|error| self.too_long(member, error))?))
+                    }
                 }
             }
             (Want::Value(Type::DateTime), Found::Instant(instant)) => {
@@ -246,6 +238,11 @@ impl<'a> Binder<'a> {
             &format!("should be a `{enumeration}` value, but is {}", quoted(text)),
             &help,
         ))
+    }
+
+    #[cold]
+    fn too_long(&self, member: usize, error: NumberError) -> EvalError {
+        self.fault(member, &format!("cannot be read: {error}"), "give a shorter number")
     }
 
     #[cold]

@@ -81,7 +81,7 @@ impl<'s, 'l> Builder<'s, 'l> {
     }
 
     pub fn too_deep(&self, offset: usize) -> Diagnostic {
-        let limit = self.limits.nesting.min(Limits::MAX_NESTING);
+        let limit = self.limits.nesting_in_force();
         let message = format!("the expression is nested more than {limit} levels deep");
         let help =
             "use fewer parentheses, calls and `if`s inside one another; `else if` does not count";
@@ -90,7 +90,7 @@ impl<'s, 'l> Builder<'s, 'l> {
 
     /// Builds one level further in, unless that is past the limit.
     pub fn nested(&mut self, span: Span, build: impl FnOnce(&mut Self) -> Expr<'s>) -> Expr<'s> {
-        if self.depth >= self.limits.nesting.min(Limits::MAX_NESTING) {
+        if self.depth >= self.limits.nesting_in_force() {
             self.too_deep_at.get_or_insert(span.start);
         }
         if self.too_deep_at.is_some() {

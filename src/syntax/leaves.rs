@@ -8,7 +8,7 @@ use super::builder::{Builder, span_of};
 use super::{Expr, ExprKind, Operator, Rule, Step, codes, string_literal};
 use crate::decimal::Decimal;
 use crate::diagnostic::{Diagnostic, Span, quoted};
-use crate::limits::{Budget, Limits};
+use crate::limits::Budget;
 use crate::schema::Type;
 
 impl<'s> Builder<'s, '_> {
@@ -53,7 +53,7 @@ impl<'s> Builder<'s, '_> {
             start += piece.len() + 1;
         }
         steps[0].span.start = span.start;
-        if steps.len() > self.limits.nesting.min(Limits::MAX_NESTING) {
+        if steps.len() > self.limits.nesting_in_force() {
             self.too_deep_at.get_or_insert(span.start);
         }
         ExprKind::Path(steps)

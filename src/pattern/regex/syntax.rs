@@ -8,7 +8,7 @@ use super::anchor::{Anchor, Breaks};
 use super::escape::Escape;
 use super::tree::{Case, Count, Node, Seal, Set, UNBOUNDED, class_of, negated_if};
 use crate::diagnostic::quoted;
-use crate::limits::{Budget, Limits};
+use crate::limits::Budget;
 use crate::pattern::{Fault, PatternError, Symbol};
 
 pub(super) type Parsed<T> = Result<T, PatternError>;
@@ -128,7 +128,7 @@ impl Parser<'_> {
 
     /// Reads the inside of a group or a class.
     pub fn nested<T>(&mut self, at: usize, read: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
-        let most = self.budget.limits.nesting.min(Limits::MAX_NESTING);
+        let most = self.budget.limits.nesting_in_force();
         if self.depth >= most {
             return self.fail(at, format!("brackets are nested deeper than the limit of {most}"));
         }
