@@ -20,43 +20,42 @@
 
 #![warn(clippy::expect_used, clippy::panic, clippy::todo, clippy::unwrap_used)]
 
-pub mod check;
-mod code;
-mod context;
-pub mod decimal;
-pub mod diagnostic;
-pub mod eval;
-pub mod functions;
+mod base;
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod cli;
+mod expr;
+#[doc(hidden)]
 pub mod ide;
 pub mod import;
-pub mod limits;
 #[cfg(feature = "lsp")]
+#[doc(hidden)]
 pub mod lsp;
-pub mod pattern;
 pub mod runtime;
-pub mod schedule;
-pub mod schema;
 #[cfg(feature = "server")]
 pub mod server;
-mod settings;
-pub mod simulate;
 pub mod store;
-pub mod syntax;
-pub mod text;
-pub mod time;
 pub mod timer;
-mod value;
 
-pub use check::Analysis;
-pub use context::{Bound, Context, Json, Lazy, Read, Resolver, Serde};
-pub use decimal::{Decimal, Rounding};
-pub use diagnostic::{Diagnostic, Report};
-pub use eval::{Adaptive, Engine, Error, EvalError, Expression};
-pub use limits::Limits;
-pub use schema::{Schema, Type};
-pub use settings::Settings;
-pub use time::{Instant, Zone};
-pub use value::{Object, Text, Value};
+pub use base::decimal::{Decimal, Rounding};
+pub use base::diagnostic::{Diagnostic, Report};
+pub use base::limits::Limits;
+pub use base::time::{Instant, Zone};
+pub use expr::check::Analysis;
+pub use expr::context::{Bound, Context, Json, Lazy, Read, Resolver, Serde};
+pub use expr::eval::{Adaptive, Engine, Error, EvalError, Expression};
+pub use expr::schema::{Schema, Type};
+pub use expr::settings::Settings;
+pub use expr::value::{Object, Text, Value};
+pub use timer::schedule;
+
+// The tests, the fuzz targets and the benchmarks reach inside. These may change in any release.
+#[doc(hidden)]
+pub use {
+    base::{decimal, diagnostic, limits, text, time},
+    expr::{check, eval, functions, pattern, schema, syntax},
+    runtime::simulate,
+};
 
 /// Every diagnostic code, by the stage that reports it.
 pub static CODES: &[(&str, &[&diagnostic::Code])] = &[

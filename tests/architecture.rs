@@ -25,26 +25,27 @@ fn imports(code: &str) -> Vec<&str> {
 }
 
 #[test]
-fn a_module_imports_only_those_above_it() {
+fn a_folder_imports_only_those_above_it() {
     let page = fs::read_to_string("docs/architecture.md").unwrap();
     let modules = page.lines().filter_map(|line| line.strip_prefix("| `")?.split('`').next());
     let mut rank: HashMap<&str, usize> = modules.zip(0..).collect();
     let root = fs::read_to_string("src/lib.rs").unwrap();
-    for export in root.split("pub use ").skip(1) {
+    for export in root.split("pub use ").skip(1).filter(|export| !export.starts_with('{')) {
         let mut names = words(export.split(';').next().unwrap());
         let of_module = rank[names.next().unwrap()];
         rank.extend(names.map(|name| (name, of_module)));
     }
     for file in sources(Path::new("src")) {
         let module = Path::new(file.iter().nth(1).unwrap()).file_stem().unwrap().to_str().unwrap();
-        if ["lib", "main", "cli"].contains(&module) {
+        if ["lib", "main"].contains(&module) {
             continue;
         }
         let text = fs::read_to_string(&file).unwrap();
         let code: String =
             text.lines().filter(|line| !line.trim_start().starts_with("//")).collect();
         for name in imports(&code) {
-            assert!(rank[name] <= rank[module], "{} imports `{name}`", file.display());
+            let of_name = rank.get(name).copied().unwrap_or_default();
+            assert!(of_name <= rank[module], "{} imports `{name}`", file.display());
         }
     }
 }

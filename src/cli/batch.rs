@@ -3,34 +3,34 @@
 use std::io::Write;
 use std::path::Path;
 
-use duetime::{Engine, Limits, Schema};
+use crate::{Engine, Limits, Schema};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
 use super::{Out, Outcome, input};
 
 /// Where the answer to one line goes.
-pub struct Reply<'a> {
+pub(super) struct Reply<'a> {
     out: &'a mut Out,
     id: Option<&'a RawValue>,
 }
 
 /// An answer that is an error.
 #[derive(Serialize)]
-pub struct Refusal {
+pub(super) struct Refusal {
     pub error: &'static str,
     pub message: String,
 }
 
 impl Refusal {
-    pub fn compile(cause: impl ToString) -> Self {
+    pub(super) fn compile(cause: impl ToString) -> Self {
         Self { error: "compile", message: cause.to_string() }
     }
 }
 
 impl Reply<'_> {
     /// Writes the members of `answer`, after the request's `id`.
-    pub fn send(self, answer: &impl Serialize) -> Outcome {
+    pub(super) fn send(self, answer: &impl Serialize) -> Outcome {
         #[derive(Serialize)]
         struct Identified<'a, T> {
             id: &'a RawValue,
@@ -45,7 +45,7 @@ impl Reply<'_> {
 }
 
 /// Calls `answer` with each line of `path`. A line that cannot be read is refused here.
-pub fn each_line(
+pub(super) fn each_line(
     path: &Path,
     limits: &Limits,
     out: &mut Out,
@@ -63,7 +63,7 @@ pub fn each_line(
 }
 
 /// Answers each request on standard input. `answer` gets the line, to read as it likes.
-pub fn serve(
+pub(super) fn serve(
     limits: &Limits,
     out: &mut Out,
     mut answer: impl FnMut(&str, Reply<'_>) -> Outcome,
@@ -83,23 +83,23 @@ pub fn serve(
 }
 
 /// Reads a request, or says what is wrong with it.
-pub fn request<'a, T: Deserialize<'a>>(line: &'a str) -> Result<T, String> {
+pub(super) fn request<'a, T: Deserialize<'a>>(line: &'a str) -> Result<T, String> {
     serde_json::from_str(line)
         .map_err(|error| error.to_string().replace(" at line 1 column", " at column"))
 }
 
 /// The engines for the schemas that requests carry. A run of lines with one schema reads it once.
-pub struct Schemas<'a> {
+pub(super) struct Schemas<'a> {
     default: &'a Engine,
     latest: Option<(String, Engine)>,
 }
 
 impl<'a> Schemas<'a> {
-    pub fn new(default: &'a Engine) -> Self {
+    pub(super) fn new(default: &'a Engine) -> Self {
         Self { default, latest: None }
     }
 
-    pub fn engine(&mut self, schema: Option<&RawValue>) -> Result<&Engine, Refusal> {
+    pub(super) fn engine(&mut self, schema: Option<&RawValue>) -> Result<&Engine, Refusal> {
         let Some(json) = schema.map(RawValue::get) else { return Ok(self.default) };
         let (_, engine) = match self.latest.take().filter(|(known, _)| known == json) {
             Some(known) => self.latest.insert(known),

@@ -3,12 +3,12 @@
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use duetime::diagnostic::{Located, Span};
-use duetime::ide::{self, Language};
-use duetime::import::{self, Folder, Format};
-use duetime::simulate::Suite;
-use duetime::text::LineIndex;
-use duetime::{Diagnostic, Engine, Type};
+use crate::base::diagnostic::{Located, Span};
+use crate::base::text::LineIndex;
+use crate::ide::{self, Language};
+use crate::import::{self, Folder, Format};
+use crate::runtime::simulate::Suite;
+use crate::{Diagnostic, Engine, Type};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
@@ -25,7 +25,7 @@ use super::{Failure, Out, Outcome, input};
   duetime check order.bpmn expenses.timers.toml --json
   duetime check App.mpr --skip-marketplace
   duetime check -e 'addDays($Order/Due, 2)' --schema sales.schema.toml")]
-pub struct Args {
+pub(super) struct Args {
     /// Files, `-` for standard input, and folders, in which `.mxexpr`, `.timers.toml`,
     /// `.schema.toml`, BPMN and `.mpr` files are found
     #[arg(value_name = "PATH", required_unless_present_any = ["expr", "batch"])]
@@ -48,7 +48,7 @@ pub struct Args {
     load: LoadOptions,
 }
 
-pub fn run(args: &Args, out: &mut Out) -> Outcome {
+pub(super) fn run(args: &Args, out: &mut Out) -> Outcome {
     let engine = args.load.engine()?;
     if args.batch {
         return serve_batch(&engine, &args.load.levels, out);
@@ -144,7 +144,7 @@ fn check(source: &str, path: &Path, engine: &Engine, args: &Args) -> Vec<Diagnos
 }
 
 /// Shows mistakes as they are found, and counts them.
-pub struct Findings<'a> {
+pub(super) struct Findings<'a> {
     args: &'a Args,
     out: &'a mut Out,
     errors: usize,
@@ -157,7 +157,7 @@ impl Findings<'_> {
     }
 
     /// Adds the mistakes of a part of a file, which has a heading for people and keys for JSON.
-    pub fn add_within(
+    pub(super) fn add_within(
         &mut self,
         file: &str,
         (heading, keys): (&str, &impl Serialize),
@@ -184,7 +184,7 @@ impl Findings<'_> {
         located.try_for_each(|diagnostic| self.out.json(&InFile { file, keys, diagnostic }))
     }
 
-    pub fn unreadable(&mut self, path: &Path, cause: &io::Error) -> Outcome {
+    pub(super) fn unreadable(&mut self, path: &Path, cause: &io::Error) -> Outcome {
         let message = format!("cannot read {}: {cause}", input::name(path));
         let (code, help) = (&import::codes::UNREADABLE_FILE, "check the path and the file");
         self.add(
@@ -196,13 +196,13 @@ impl Findings<'_> {
 
     /// Writes a line for people, where it does not mix with JSON.
     #[cfg(feature = "mendix")]
-    pub fn remark(&mut self, line: &str) -> Outcome {
+    pub(super) fn remark(&mut self, line: &str) -> Outcome {
         let out = if self.args.json { &mut Out::stderr() } else { &mut *self.out };
         Ok(writeln!(out, "{}", super::output::printable(line))?)
     }
 
     #[cfg(feature = "mendix")]
-    pub fn flush(&mut self) -> Outcome {
+    pub(super) fn flush(&mut self) -> Outcome {
         Ok(self.out.flush()?)
     }
 

@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::path::PathBuf;
 
-use duetime::timer::{Entry, Form, Overlap, Text, TimerDefinition, WorkflowDefinition};
+use crate::timer::{Entry, Form, Overlap, Text, TimerDefinition, WorkflowDefinition};
 
 use super::load::LoadOptions;
 use super::output::{BOLD, DIM};
@@ -14,7 +14,7 @@ use super::{Failure, Out, Outcome, input};
 #[command(after_help = "Examples:
   duetime compile expenses.timers.toml
   duetime compile order.bpmn --json --deny boundary-not-duration")]
-pub struct Args {
+pub(super) struct Args {
     /// A `.timers.toml`, BPMN or `.mpr` file, or `-` for standard input
     file: PathBuf,
     /// Print `{"workflows":[…],"diagnostics":[…]}`, with the faulty timers too
@@ -24,7 +24,7 @@ pub struct Args {
     load: LoadOptions,
 }
 
-pub fn run(args: &Args, out: &mut Out) -> Outcome {
+pub(super) fn run(args: &Args, out: &mut Out) -> Outcome {
     let document = args.load.document(&args.file, &args.load.engine()?)?;
     if args.json {
         out.json(&document.summary())?;
@@ -60,7 +60,7 @@ fn show(workflow: &WorkflowDefinition, out: &mut Out) -> Outcome {
 }
 
 /// `1 timer`, `2 timers`.
-pub fn counted(count: usize, thing: &str) -> String {
+pub(super) fn counted(count: usize, thing: &str) -> String {
     format!("{count} {thing}{}", if count == 1 { "" } else { "s" })
 }
 

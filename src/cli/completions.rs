@@ -13,12 +13,12 @@ const EXAMPLES: &str = "Examples:
 /// Print a shell's completion script
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
-pub struct Args {
+pub(super) struct Args {
     /// The shell to complete for
     shell: clap_complete::Shell,
 }
 
-pub fn run(args: &Args, out: &mut Out) -> Outcome {
+pub(super) fn run(args: &Args, out: &mut Out) -> Outcome {
     // clap_complete panics if a write fails, so it gets a buffer that cannot.
     let mut script = Vec::new();
     clap_complete::generate(args.shell, &mut Cli::command(), "duetime", &mut script);

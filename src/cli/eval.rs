@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use duetime::{Adaptive, Diagnostic, Engine, Error, Instant, Json, Report, Type, Value, Zone};
+use crate::{Adaptive, Diagnostic, Engine, Error, Instant, Json, Report, Type, Value, Zone};
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
@@ -21,7 +21,7 @@ const EXAMPLES: &str = "Examples:
 /// Evaluate a Mendix expression
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
-pub struct Args {
+pub(super) struct Args {
     /// The expression, or `-` to read it from standard input
     #[arg(required_unless_present = "batch", allow_hyphen_values = true, value_parser = expression)]
     expr: Option<String>,
@@ -58,7 +58,7 @@ pub struct Args {
 }
 
 /// An expression may start with a minus, but `--jsno` is a mistyped option.
-pub fn expression(text: &str) -> Result<String, &'static str> {
+pub(super) fn expression(text: &str) -> Result<String, &'static str> {
     let is_option = text
         .strip_prefix("--")
         .is_some_and(|name| name.starts_with(char::is_alphabetic) && !name.contains('('));
@@ -72,7 +72,7 @@ struct Setting {
     zone: Zone,
 }
 
-pub fn run(args: &Args, out: &mut Out) -> Outcome {
+pub(super) fn run(args: &Args, out: &mut Out) -> Outcome {
     let engine = input::with_schema(&args.engine, args.schema.as_deref())?;
     let context =
         args.context.as_deref().map(|path| input::read_text(path, engine.limits())).transpose()?;
@@ -131,7 +131,7 @@ fn show_error(error: &Error, source: &str, args: &Args, out: &mut Out) -> Outcom
         Error::Eval(error) => std::slice::from_ref(error.diagnostic()),
     };
     if let (Some(path), [found]) = (&args.context, diagnostics)
-        && found.code == &duetime::eval::codes::BAD_CONTEXT
+        && found.code == &crate::expr::eval::codes::BAD_CONTEXT
     {
         return Err(input::fault(path, format_args!("{}; {}", found.message, found.help)));
     }
@@ -193,7 +193,7 @@ fn serve_batch(setting: &Setting, now: Option<&str>, out: &mut Out) -> Outcome {
         context: Option<&'a RawValue>,
         #[serde(borrow)]
         schema: Option<&'a RawValue>,
-        now: Option<duetime::Text>,
+        now: Option<crate::Text>,
         zone: Option<Zone>,
     }
     let mut schemas = Schemas::new(&setting.engine);

@@ -2,8 +2,8 @@
 
 use std::fmt::Display;
 
-use duetime::Diagnostic;
-use duetime::text::LineIndex;
+use crate::Diagnostic;
+use crate::base::text::LineIndex;
 use miette::{LabeledSpan, MietteError, MietteSpanContents, SourceCode, SourceSpan, SpanContents};
 
 /// Characters shown on each side of a mistake's start.
@@ -12,7 +12,7 @@ const REACH: usize = 120;
 /// Cutting the line here keeps the time and the output small, however large the file is.
 #[derive(Debug, thiserror::Error)]
 #[error("{diagnostic}")]
-pub struct Excerpt<'a> {
+pub(super) struct Excerpt<'a> {
     diagnostic: &'a Diagnostic,
     name: &'a str,
     line: usize,
@@ -22,7 +22,7 @@ pub struct Excerpt<'a> {
 }
 
 impl<'a> Excerpt<'a> {
-    pub fn new(name: &'a str, lines: &LineIndex<'_>, diagnostic: &'a Diagnostic) -> Self {
+    pub(super) fn new(name: &'a str, lines: &LineIndex<'_>, diagnostic: &'a Diagnostic) -> Self {
         let span = diagnostic.span;
         let (line, before) = lines.line_up_to(span.start);
         let whole = lines.line(line).map_or("", |(_, text)| text);

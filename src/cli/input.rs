@@ -5,44 +5,44 @@ use std::fs::File;
 use std::io::{self, BufReader, Read};
 use std::path::{Path, PathBuf};
 
-use duetime::text::{self, Lines};
-use duetime::{Engine, Instant, Limits, Zone, import};
+use crate::base::text::{self, Lines};
+use crate::{Engine, Instant, Limits, Zone, import};
 
 use super::options::EngineOptions;
 use super::{Failure, Out, Outcome};
 
 /// A path as messages name it.
-pub fn name(path: &Path) -> String {
+pub(super) fn name(path: &Path) -> String {
     if path == "-" { "<stdin>".to_owned() } else { path.display().to_string() }
 }
 
 /// A fault in the file at `path`.
-pub fn fault(path: &Path, cause: impl Display) -> Failure {
+pub(super) fn fault(path: &Path, cause: impl Display) -> Failure {
     Failure::Input(format!("{}: {cause}", name(path)))
 }
 
 /// Opens a file, or standard input for `-`.
-pub fn open(path: &Path) -> Outcome<Box<dyn Read>> {
+pub(super) fn open(path: &Path) -> Outcome<Box<dyn Read>> {
     if path == "-" {
         return Ok(Box::new(io::stdin()));
     }
     Ok(Box::new(File::open(path).map_err(|error| fault(path, error))?))
 }
 
-pub fn read_bytes(path: &Path, limits: &Limits) -> Outcome<Vec<u8>> {
+pub(super) fn read_bytes(path: &Path, limits: &Limits) -> Outcome<Vec<u8>> {
     text::read_bytes(open(path)?, limits).map_err(|error| fault(path, error))
 }
 
-pub fn read_text(path: &Path, limits: &Limits) -> Outcome<String> {
+pub(super) fn read_text(path: &Path, limits: &Limits) -> Outcome<String> {
     text::decode(&read_bytes(path, limits)?).map_err(|error| fault(path, error))
 }
 
-pub fn lines(path: &Path, limits: &Limits) -> Outcome<Lines<BufReader<Box<dyn Read>>>> {
+pub(super) fn lines(path: &Path, limits: &Limits) -> Outcome<Lines<BufReader<Box<dyn Read>>>> {
     Ok(Lines::new(BufReader::with_capacity(64 << 10, open(path)?), limits))
 }
 
 /// The paths given, with each folder replaced by the `wanted` files below it, in order of name.
-pub fn files(paths: &[PathBuf], wanted: impl Fn(&Path) -> bool) -> Outcome<Vec<PathBuf>> {
+pub(super) fn files(paths: &[PathBuf], wanted: impl Fn(&Path) -> bool) -> Outcome<Vec<PathBuf>> {
     let mut files = Vec::new();
     for path in paths {
         if !path.is_dir() {
@@ -66,7 +66,7 @@ fn is_generated(entry: &walkdir::DirEntry) -> bool {
 }
 
 /// The moment that an option names, or the present one.
-pub fn moment(text: Option<&str>, zone: Zone) -> Result<Instant, String> {
+pub(super) fn moment(text: Option<&str>, zone: Zone) -> Result<Instant, String> {
     match text {
         Some(text) => zone.parse_moment(text).map_err(|error| error.to_string()),
         None => Ok(chrono::Utc::now().into()),
@@ -74,7 +74,7 @@ pub fn moment(text: Option<&str>, zone: Zone) -> Result<Instant, String> {
 }
 
 /// The text of a file or of standard input, or the outline of a Mendix project.
-pub fn source(path: &Path, limits: &Limits) -> io::Result<String> {
+pub(super) fn source(path: &Path, limits: &Limits) -> io::Result<String> {
     if path == "-" {
         return import::decode(&text::read_bytes(io::stdin(), limits)?);
     }
@@ -82,7 +82,7 @@ pub fn source(path: &Path, limits: &Limits) -> io::Result<String> {
 }
 
 /// The engine with the schema that `--schema` names, if any. Options beat the schema's settings.
-pub fn with_schema(options: &EngineOptions, path: Option<&Path>) -> Outcome<Engine> {
+pub(super) fn with_schema(options: &EngineOptions, path: Option<&Path>) -> Outcome<Engine> {
     let engine = options.engine();
     let Some(path) = path else { return Ok(engine) };
     let source = source(path, engine.limits()).map_err(|error| fault(path, error))?;

@@ -4,11 +4,11 @@ use std::cell::RefCell;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use duetime::diagnostic::{Code, Severity, nearest};
-use duetime::ide::{Language, PROJECT_FILE, project_engine};
-use duetime::import::{Document, Files, Folder, Format, Loader, is_mendix};
-use duetime::schedule::Weekdays;
-use duetime::{Diagnostic, Engine};
+use crate::base::diagnostic::{Code, Severity, nearest};
+use crate::ide::{Language, PROJECT_FILE, project_engine};
+use crate::import::{Document, Files, Folder, Format, Loader, is_mendix};
+use crate::timer::schedule::Weekdays;
+use crate::{Diagnostic, Engine};
 
 use super::options::EngineOptions;
 use super::{Outcome, input};
@@ -17,7 +17,7 @@ use super::{Outcome, input};
 const ALL: &str = "warnings";
 
 #[derive(clap::Args)]
-pub struct LoadOptions {
+pub(super) struct LoadOptions {
     /// A schema in TOML or JSON, or a Mendix `.mpr`, for what has none of its own [default: that of
     /// the nearest duetime.toml; without one, names are taken on trust]
     #[arg(long, value_name = "FILE")]
@@ -35,13 +35,13 @@ pub struct LoadOptions {
 }
 
 impl LoadOptions {
-    pub fn engine(&self) -> Outcome<Engine> {
+    pub(super) fn engine(&self) -> Outcome<Engine> {
         input::with_schema(&self.settings, self.schema.as_deref())
     }
 
     /// The engine that an editor has for the file at `path`, unless `--schema` is given, and the
     /// mistake in the project file that kept it from being used.
-    pub fn engine_for(&self, path: &Path, engine: &Engine) -> (Engine, Option<Diagnostic>) {
+    pub(super) fn engine_for(&self, path: &Path, engine: &Engine) -> (Engine, Option<Diagnostic>) {
         let file = path.canonicalize().ok().filter(|_| self.schema.is_none());
         let folders = file.iter().flat_map(|file| file.ancestors().skip(1));
         let Some(project) = folders.map(|folder| folder.join(PROJECT_FILE)).find(|it| it.is_file())
@@ -58,14 +58,14 @@ impl LoadOptions {
     }
 
     /// Loads a file, or standard input for `-`. Its mistakes are in the document.
-    pub fn document(&self, path: &Path, engine: &Engine) -> Outcome<Document> {
+    pub(super) fn document(&self, path: &Path, engine: &Engine) -> Outcome<Document> {
         let source =
             input::source(path, engine.limits()).map_err(|error| input::fault(path, error))?;
         Ok(self.document_of(&source, path, engine))
     }
 
     /// Loads the text of the file at `path`.
-    pub fn document_of(&self, source: &str, path: &Path, engine: &Engine) -> Document {
+    pub(super) fn document_of(&self, source: &str, path: &Path, engine: &Engine) -> Document {
         let takes_project = !is_mendix(path) && Language::Timers.takes_project(source);
         let (engine, fault) =
             if takes_project { self.engine_for(path, engine) } else { (engine.clone(), None) };
@@ -79,7 +79,7 @@ impl LoadOptions {
 }
 
 #[derive(clap::Args)]
-pub struct Levels {
+pub(super) struct Levels {
     /// Hide the warning with this code, or all `warnings`
     #[arg(long, value_name = "CODE", value_delimiter = ',', value_parser = warning)]
     allow: Vec<&'static str>,
@@ -90,7 +90,7 @@ pub struct Levels {
 
 impl Levels {
     /// Drops the warnings that are allowed and raises those denied. A code wins over `warnings`.
-    pub fn apply(&self, diagnostics: &mut Vec<Diagnostic>) {
+    pub(super) fn apply(&self, diagnostics: &mut Vec<Diagnostic>) {
         diagnostics.retain_mut(|found| {
             let is_set = |name: &&str| self.deny.contains(name) || self.allow.contains(name);
             let Some(name) = [found.code.name, ALL].into_iter().find(is_set) else { return true };
@@ -103,7 +103,7 @@ impl Levels {
 }
 
 fn codes() -> impl Iterator<Item = &'static Code> {
-    duetime::CODES.iter().flat_map(|(_, codes)| codes.iter().copied())
+    crate::CODES.iter().flat_map(|(_, codes)| codes.iter().copied())
 }
 
 fn any_code(text: &str) -> Result<&'static str, String> {

@@ -2,9 +2,9 @@
 
 use std::io::{self, BufReader};
 
-use duetime::lsp::{self, Ending, Options};
-use duetime::time::MINUTE;
-use duetime::{Instant, Zone};
+use crate::base::time::MINUTE;
+use crate::lsp::{self, Ending, Options};
+use crate::{Instant, Zone};
 
 use super::load::Levels;
 use super::options::EngineOptions;
@@ -19,7 +19,7 @@ use super::{Failure, Out, Outcome};
 #[command(after_help = "Examples:
   duetime lsp
   duetime lsp --zone Europe/Amsterdam --allow boundary-not-duration")]
-pub struct Args {
+pub(super) struct Args {
     /// The IANA time zone of files that name none
     #[arg(long, default_value = "UTC")]
     zone: String,
@@ -35,7 +35,7 @@ pub struct Args {
     engine: EngineOptions,
 }
 
-pub fn run(args: &Args, out: &mut Out) -> Outcome {
+pub(super) fn run(args: &Args, out: &mut Out) -> Outcome {
     let zone: Zone =
         args.zone.parse().map_err(|error| Failure::Input(format!("--zone: {error}")))?;
     let fixed = args.now.as_deref().map(|text| zone.parse_moment(text)).transpose();

@@ -28,8 +28,8 @@ mod timers;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
+use crate::Zone;
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
-use duetime::Zone;
 
 use output::Out;
 
@@ -61,7 +61,7 @@ enum Command {
 }
 
 /// Why a command ends with status 1.
-pub enum Failure {
+enum Failure {
     /// The mistakes have been shown already.
     Shown,
     /// A fault in the user's input, with its place and cause.
@@ -76,8 +76,9 @@ impl From<io::Error> for Failure {
     }
 }
 
-pub type Outcome<T = ()> = Result<T, Failure>;
+type Outcome<T = ()> = Result<T, Failure>;
 
+/// Runs the command that the process was started with.
 pub fn main() -> ExitCode {
     let version = format!("{} (time zones {})", env!("CARGO_PKG_VERSION"), Zone::data_release());
     let matches = Cli::command().version(&*version.leak()).get_matches();

@@ -3,9 +3,9 @@
 use std::borrow::Cow;
 use std::io::Write;
 
-use duetime::schedule::{Period, Schedule, Weekdays};
-use duetime::time::DAY;
-use duetime::{Instant, Limits, Zone};
+use crate::base::time::DAY;
+use crate::timer::schedule::{Period, Schedule, Weekdays};
+use crate::{Instant, Limits, Zone};
 use serde::{Deserialize, Serialize};
 
 use super::batch::{self, Refusal};
@@ -21,7 +21,7 @@ const DEFAULT_COUNT: usize = 5;
   duetime next P1D --from 2027-03-27T12:00 --zone Europe/Amsterdam
   duetime next R3/2027-01-31T09:00/P1M
   duetime next '0 9 * * MON-FRI' --count 10 --json")]
-pub struct Args {
+pub(super) struct Args {
     /// A duration (`PT2H`, `2 days`), a date, an ISO 8601 cycle (`R3/P1D`) or a cron line; `-`
     /// reads it from standard input
     #[arg(required_unless_present = "batch", conflicts_with = "batch")]
@@ -69,7 +69,7 @@ struct Firings {
     zone: Zone,
 }
 
-pub fn run(args: &Args, out: &mut Out) -> Outcome {
+pub(super) fn run(args: &Args, out: &mut Out) -> Outcome {
     let limits = args.limits.over(Limits::DEFAULT);
     let timer = match args.timer.as_deref() {
         None => {

@@ -1,11 +1,11 @@
 //! The options that set up the engine, shared by the commands.
 
-use duetime::time::Weekday;
-use duetime::{Engine, Limits, Rounding, Settings};
+use crate::base::time::Weekday;
+use crate::{Engine, Limits, Rounding, Settings};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Settings")]
-pub struct EngineOptions {
+pub(super) struct EngineOptions {
     /// How a tie is rounded: half-up (away from zero) or half-even [default: half-up]
     #[arg(long, value_name = "MODE", value_parser = rounding)]
     rounding: Option<Rounding>,
@@ -20,7 +20,7 @@ pub struct EngineOptions {
 }
 
 #[derive(clap::Args)]
-pub struct LimitOptions {
+pub(super) struct LimitOptions {
     /// Change a limit, as in `--limit digits=50000`
     #[arg(long, value_name = "NAME=N", value_parser = limit)]
     limit: Vec<(String, usize)>,
@@ -28,7 +28,7 @@ pub struct LimitOptions {
 
 impl LimitOptions {
     /// These limits, changed by the options that were given.
-    pub fn over(&self, limits: Limits) -> Limits {
+    pub(super) fn over(&self, limits: Limits) -> Limits {
         self.limit
             .iter()
             .fold(limits, |limits, (name, value)| limits.with(name, *value).unwrap_or(limits))
@@ -37,12 +37,12 @@ impl LimitOptions {
 
 impl EngineOptions {
     /// An engine with no schema.
-    pub fn engine(&self) -> Engine {
+    pub(super) fn engine(&self) -> Engine {
         Engine::default().with_settings(self.over(Settings::default()))
     }
 
     /// These settings, changed by the options that were given.
-    pub fn over(&self, settings: Settings) -> Settings {
+    pub(super) fn over(&self, settings: Settings) -> Settings {
         Settings {
             rounding: self.rounding.unwrap_or(settings.rounding),
             first_day_of_week: self.first_day_of_week.unwrap_or(settings.first_day_of_week),

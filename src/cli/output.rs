@@ -2,34 +2,34 @@
 
 use std::io::{self, BufWriter, Write};
 
+use crate::Diagnostic;
+use crate::base::text::LineIndex;
 use anstream::{AutoStream, ColorChoice};
 use anstyle::{AnsiColor, Style};
-use duetime::Diagnostic;
-use duetime::text::LineIndex;
 use miette::{GraphicalReportHandler, GraphicalTheme, ThemeCharacters, ThemeStyles};
 use serde::Serialize;
 use unicode_width::UnicodeWidthStr;
 
 use super::Outcome;
 
-pub const BOLD: Style = Style::new().bold();
-pub const DIM: Style = Style::new().dimmed();
-pub const GOOD: Style = AnsiColor::Green.on_default().bold();
-pub const NOTE: Style = AnsiColor::Yellow.on_default();
-pub const BAD: Style = AnsiColor::Red.on_default().bold();
+pub(super) const BOLD: Style = Style::new().bold();
+pub(super) const DIM: Style = Style::new().dimmed();
+pub(super) const GOOD: Style = AnsiColor::Green.on_default().bold();
+pub(super) const NOTE: Style = AnsiColor::Yellow.on_default();
+pub(super) const BAD: Style = AnsiColor::Red.on_default().bold();
 
 /// A buffered standard stream that knows whether it may use colour.
-pub struct Out {
+pub(super) struct Out {
     stream: BufWriter<Box<dyn Write>>,
     colour: bool,
 }
 
 impl Out {
-    pub fn stdout() -> Self {
+    pub(super) fn stdout() -> Self {
         Self::new(AutoStream::choice(&io::stdout()), Box::new(io::stdout()))
     }
 
-    pub fn stderr() -> Self {
+    pub(super) fn stderr() -> Self {
         Self::new(AutoStream::choice(&io::stderr()), Box::new(io::stderr()))
     }
 
@@ -41,19 +41,19 @@ impl Out {
     }
 
     /// Writes a value as one line of JSON.
-    pub fn json(&mut self, value: &impl Serialize) -> Outcome {
+    pub(super) fn json(&mut self, value: &impl Serialize) -> Outcome {
         serde_json::to_writer(&mut self.stream, value).map_err(io::Error::from)?;
         Ok(self.stream.write_all(b"\n")?)
     }
 
     /// A text in a style, safe to print even if a user wrote it.
-    pub fn paint(&self, style: Style, text: &str) -> String {
+    pub(super) fn paint(&self, style: Style, text: &str) -> String {
         let style = if self.colour { style } else { Style::new() };
         format!("{style}{}{style:#}", printable(text))
     }
 
     /// Writes rows under a bold header, in aligned columns. An empty header is left out.
-    pub fn table(&mut self, header: &[&str], rows: &[Vec<String>]) -> Outcome {
+    pub(super) fn table(&mut self, header: &[&str], rows: &[Vec<String>]) -> Outcome {
         let header: Vec<String> = header.iter().map(|&title| title.to_owned()).collect();
         let header = Some((BOLD, &header)).filter(|(_, titles)| !titles.is_empty());
         let all = || header.into_iter().chain(rows.iter().map(|row| (Style::new(), row)));
@@ -76,12 +76,17 @@ impl Out {
     }
 
     /// Shows each mistake at its place in `source`, which is the text of the file `name`.
-    pub fn diagnostics(&mut self, name: &str, source: &str, diagnostics: &[Diagnostic]) -> Outcome {
+    pub(super) fn diagnostics(
+        &mut self,
+        name: &str,
+        source: &str,
+        diagnostics: &[Diagnostic],
+    ) -> Outcome {
         self.diagnostics_in(name, &LineIndex::new(source), diagnostics)
     }
 
     /// The same, for a caller that comes back many times with one file.
-    pub fn diagnostics_in(
+    pub(super) fn diagnostics_in(
         &mut self,
         name: &str,
         lines: &LineIndex<'_>,
@@ -112,12 +117,12 @@ impl Write for Out {
 }
 
 /// Replaces the characters that would steer a terminal or break a line.
-pub fn printable(text: &str) -> String {
+pub(super) fn printable(text: &str) -> String {
     text.replace(['\n', '\r', '\t'], " ").replace(char::is_control, "\u{FFFD}")
 }
 
 /// Writes `error: …` to standard error.
-pub fn error(message: &str) {
+pub(super) fn error(message: &str) {
     let mut out = Out::stderr();
     let message: Vec<String> = message.lines().map(printable).collect();
     let line = format!("{} {}", out.paint(BAD, "error:"), message.join("\n"));

@@ -4,15 +4,15 @@ use std::io::{self, IsTerminal, Write};
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use duetime::Engine;
-use duetime::import::mendix::{Checked, Finding, Marketplace, Place, Project};
+use crate::Engine;
+use crate::import::mendix::{Checked, Finding, Marketplace, Place, Project};
 use serde::Serialize;
 
 use super::check::Findings;
 use super::compile::counted;
 use super::{Outcome, input};
 
-pub fn check(
+pub(super) fn check(
     path: &Path,
     engine: &Engine,
     skip_marketplace: bool,

@@ -3,8 +3,8 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use duetime::import::mendix::Project;
-use duetime::{Limits, Schema};
+use crate::import::mendix::Project;
+use crate::{Limits, Schema};
 
 use super::{Failure, Out, Outcome, input};
 
@@ -13,7 +13,7 @@ use super::{Failure, Out, Outcome, input};
 #[command(after_help = "Examples:
   duetime schema App.mpr > app.schema.toml
   duetime schema App.mpr --json")]
-pub struct Args {
+pub(super) struct Args {
     /// An `.mpr` of Mendix 9 or later. It is only read, and no constant's value is printed
     project: PathBuf,
     /// Print JSON rather than TOML
@@ -24,7 +24,7 @@ pub struct Args {
     with_workflows: bool,
 }
 
-pub fn run(args: &Args, out: &mut Out) -> Outcome {
+pub(super) fn run(args: &Args, out: &mut Out) -> Outcome {
     let fault = |cause: io::Error| input::fault(&args.project, cause);
     let project = Project::open(&args.project, &Limits::DEFAULT).map_err(fault)?;
     if args.with_workflows {

@@ -6,19 +6,19 @@ use std::io::{self, IsTerminal, Write};
 use std::net::{SocketAddr, ToSocketAddrs};
 use std::path::PathBuf;
 
-use duetime::Engine;
-use duetime::diagnostic::quoted;
-use duetime::import::{Folder, Format, Loader};
-use duetime::schedule::Weekdays;
-use duetime::server::{Access, Server};
-use duetime::store::{Deployment, Store};
+use crate::Engine;
+use crate::base::diagnostic::quoted;
+use crate::import::{Folder, Format, Loader};
+use crate::server::{Access, Server};
+use crate::store::{Deployment, Store};
+use crate::timer::schedule::Weekdays;
 use tracing::Level;
 
 use super::options::EngineOptions;
 use super::{Failure, Out, Outcome, input};
 
-pub const DEFAULT_ADDRESS: &str = "127.0.0.1:7420";
-pub const TOKEN_VARIABLE: &str = "DUETIME_TOKEN";
+pub(super) const DEFAULT_ADDRESS: &str = "127.0.0.1:7420";
+pub(super) const TOKEN_VARIABLE: &str = "DUETIME_TOKEN";
 
 /// Keep timers in SQLite or PostgreSQL, fire them, and serve them over HTTP
 #[derive(clap::Args)]
@@ -29,7 +29,7 @@ server listens on loopback only. GET /openapi.json describes the calls.
 Examples:
   duetime serve expenses.timers.toml
   duetime serve --store postgres://duetime@db/timers?sslmode=verify-full --listen 0.0.0.0:7420")]
-pub struct Args {
+pub(super) struct Args {
     /// Timer files, BPMN or Mendix projects to deploy, each only if it differs from the one last
     /// given here
     #[arg(value_name = "FILE")]
@@ -56,7 +56,7 @@ enum LogFormat {
     Json,
 }
 
-pub fn run(args: &Args, _: &mut Out) -> Outcome {
+pub(super) fn run(args: &Args, _: &mut Out) -> Outcome {
     let cannot_listen = |cause: &dyn Display| {
         Failure::Input(format!("cannot listen on {}: {cause}", quoted(&args.listen)))
     };

@@ -4,12 +4,14 @@ use std::io::Write;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
+use crate::import::Document;
+use crate::runtime::simulate::{
+    Happening, Narrator, Sentence, Simulation, Source, Stop, Timeline, Tone,
+};
+use crate::runtime::{Event, EventKind};
+use crate::timer::Workflow;
+use crate::{Engine, Zone};
 use anstyle::Style;
-use duetime::import::Document;
-use duetime::runtime::{Event, EventKind};
-use duetime::simulate::{Happening, Narrator, Sentence, Simulation, Source, Stop, Timeline, Tone};
-use duetime::timer::Workflow;
-use duetime::{Engine, Zone};
 use unicode_width::UnicodeWidthStr;
 
 use super::load::LoadOptions;
@@ -26,7 +28,7 @@ use super::{Failure, Out, Outcome, batch, input};
 Examples:
   duetime simulate expenses.timers.toml expenses.jsonl
   duetime simulate order.bpmn order.jsonl --zone Europe/Berlin --svg order.svg"#)]
-pub struct Args {
+pub(super) struct Args {
     /// A `.timers.toml` or BPMN file
     file: PathBuf,
     /// Commands as JSON Lines, or `-` for standard input
@@ -44,7 +46,7 @@ pub struct Args {
     load: LoadOptions,
 }
 
-pub fn run(args: &Args, out: &mut Out) -> Outcome {
+pub(super) fn run(args: &Args, out: &mut Out) -> Outcome {
     if args.file == Path::new("-") && args.scenario == args.file {
         let cause = "standard input can hold the file or the scenario, but not both";
         return Err(Failure::Input(cause.to_owned()));

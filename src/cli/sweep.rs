@@ -2,8 +2,8 @@
 
 use std::io::Write;
 
-use duetime::eval::{Finding, Surprise};
-use duetime::{Value, Zone};
+use crate::expr::eval::{Finding, Surprise};
+use crate::{Value, Zone};
 use serde::Serialize;
 
 use super::{Out, Outcome};
@@ -12,7 +12,13 @@ use super::{Out, Outcome};
 const SHOWN_OF_FREQUENT: usize = 3;
 const FREQUENT: usize = 12;
 
-pub fn show(findings: &[Finding], year: i32, zone: Zone, json: bool, out: &mut Out) -> Outcome {
+pub(super) fn show(
+    findings: &[Finding],
+    year: i32,
+    zone: Zone,
+    json: bool,
+    out: &mut Out,
+) -> Outcome {
     if json {
         return findings.iter().try_for_each(|finding| json_line(finding, out));
     }

@@ -3,10 +3,10 @@
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use duetime::diagnostic::Located;
-use duetime::import::Folder;
-use duetime::simulate::{Mismatch, Suite};
-use duetime::text::LineIndex;
+use crate::base::diagnostic::Located;
+use crate::base::text::LineIndex;
+use crate::import::Folder;
+use crate::runtime::simulate::{Mismatch, Suite};
 use serde::Serialize;
 
 use super::compile::counted;
@@ -26,7 +26,7 @@ use super::{Failure, Out, Outcome, input};
 Examples:
   duetime test sla.tests.toml
   duetime test workflows/ --json"#)]
-pub struct Args {
+pub(super) struct Args {
     /// `.tests.toml` files, folders of them, or `-` for standard input
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
@@ -37,7 +37,7 @@ pub struct Args {
     settings: EngineOptions,
 }
 
-pub fn run(args: &Args, out: &mut Out) -> Outcome {
+pub(super) fn run(args: &Args, out: &mut Out) -> Outcome {
     let (engine, now) = (args.settings.engine(), chrono::Utc::now().into());
     let files = input::files(&args.paths, holds_tests)?;
     if files.is_empty() {

@@ -3,8 +3,8 @@
 use std::io::Write;
 use std::time::Duration;
 
-use duetime::runtime::{State, Token};
-use duetime::{Instant, Zone};
+use crate::runtime::{State, Token};
+use crate::{Instant, Zone};
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
@@ -22,7 +22,7 @@ DUETIME_TOKEN is sent if it is set.
 Examples:
   duetime timers --overdue
   duetime timers --workflow Expenses --due-before 2027-04-01 --zone Europe/Amsterdam")]
-pub struct Args {
+pub(super) struct Args {
     /// The server's address
     #[arg(long, value_name = "URL", default_value = DEFAULT_ADDRESS, env = "DUETIME_SERVER")]
     #[arg(aliases = ["url", "listen"], hide_env_values = true)]
@@ -68,7 +68,7 @@ struct Timer {
     token: Option<Token>,
 }
 
-pub fn run(args: &Args, out: &mut Out) -> Outcome {
+pub(super) fn run(args: &Args, out: &mut Out) -> Outcome {
     let (mut timers, has_more) = fetch(args)?;
     timers.sort_by_key(|(timer, _)| timer.due);
     if args.json {

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::diagnostic::Span;
+use crate::base::diagnostic::Span;
 use crate::timer::Text;
 
 /// What kind of thing a name or a piece of text is.

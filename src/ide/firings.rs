@@ -1,10 +1,10 @@
 //! When a timer would fire if it were armed now. The real runtime plays each timer by itself.
 
 use super::{Document, Hint, Hover, Language, Situation};
-use crate::diagnostic::Span;
+use crate::base::diagnostic::Span;
+use crate::base::time::{Instant, Zone};
+use crate::expr::syntax::{self, Expr, ExprKind};
 use crate::runtime::{Command, Event, EventKind, Runtime, Variables};
-use crate::syntax::{self, Expr, ExprKind};
-use crate::time::{Instant, Zone};
 use crate::timer::{self, Form, Site, Text, TimerDefinition, Trigger, WorkflowDefinition};
 use crate::{Engine, Settings};
 

@@ -31,9 +31,9 @@ pub use answers::{
 pub use project::{PROJECT_FILE, project_engine};
 pub use utf16::Utf16;
 
-use crate::diagnostic::{Diagnostic, Span};
+use crate::base::diagnostic::{Diagnostic, Span};
+use crate::base::time::{Instant, Zone};
 use crate::import::{self, Files, Format, Loader};
-use crate::time::{Instant, Zone};
 use crate::timer::{Expects, Site, Text};
 use crate::{Engine, Type};
 

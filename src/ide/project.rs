@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::{Document, Language};
 use crate::Engine;
-use crate::diagnostic::{Diagnostic, Span};
+use crate::base::diagnostic::{Diagnostic, Span};
 use crate::import::{Files, codes};
 
 /// The project file's name. The nearest one in a file's folder or above applies to that file.

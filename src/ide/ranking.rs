@@ -1,7 +1,7 @@
 //! Which completions match what has been typed, and in what order.
 
 use super::{Completion, Completions};
-use crate::diagnostic::Span;
+use crate::base::diagnostic::Span;
 
 /// How well a candidate's type suits its place.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

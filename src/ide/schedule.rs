@@ -2,7 +2,7 @@
 
 use super::ranking::Ranking;
 use super::{Class, Completion, Completions, Highlight};
-use crate::diagnostic::Span;
+use crate::base::diagnostic::Span;
 use crate::timer::Form;
 use crate::{Engine, Type};
 

@@ -5,8 +5,8 @@ use roxmltree::Node;
 
 use super::codes;
 use super::xml::{self, Places};
-use crate::diagnostic::{Diagnostic, Span, quoted};
-use crate::schedule::Weekdays;
+use crate::base::diagnostic::{Diagnostic, Span, quoted};
+use crate::timer::schedule::Weekdays;
 use crate::timer::{Entry, Form, Kind, Steps, Text, TimerDefinition, WorkflowDefinition};
 
 const MODEL: &str = "www.omg.org/spec/BPMN/20100524/MODEL";

@@ -8,10 +8,10 @@ use super::reader::Reader;
 use super::table::{Named, Texts};
 use super::timer_file::{ReadFile, named_file, value, zone};
 use super::timer_keys::CalendarTable;
-use crate::diagnostic::{Diagnostic, quoted};
-use crate::schedule::codes::INVALID_HOLIDAYS;
-use crate::schedule::{Calendar, Holidays, Hours};
+use crate::base::diagnostic::{Diagnostic, quoted};
 use crate::timer::Text;
+use crate::timer::schedule::codes::INVALID_HOLIDAYS;
+use crate::timer::schedule::{Calendar, Holidays, Hours};
 
 /// Gives `None` for each calendar whose mistakes it has reported.
 pub(super) fn read(

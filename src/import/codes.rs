@@ -1,6 +1,6 @@
 //! The mistakes that a file can have, apart from those of its timers.
 
-crate::diagnostic::codes! {
+crate::base::diagnostic::codes! {
     Error INVALID_TOML "invalid-toml"
         "A file is not valid TOML.";
     Error INVALID_XML "invalid-xml"

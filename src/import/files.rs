@@ -6,9 +6,9 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::limits::Limits;
-use crate::schema::Schema;
-use crate::text;
+use crate::base::limits::Limits;
+use crate::base::text;
+use crate::expr::schema::Schema;
 
 /// Supplies a schema or an iCalendar file by the name that a timer file gives it.
 ///

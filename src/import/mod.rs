@@ -42,9 +42,9 @@ pub use timer_keys::keys_in;
 pub use timer_keys::timer_file_schema;
 
 use crate::Engine;
-use crate::diagnostic::{Diagnostic, Report, Span, quoted};
-use crate::schedule::Weekdays;
-use crate::text::{self, LineIndex};
+use crate::base::diagnostic::{Diagnostic, Report, Span, quoted};
+use crate::base::text::{self, LineIndex};
+use crate::timer::schedule::Weekdays;
 use crate::timer::{self, Site, Workflow, WorkflowDefinition};
 
 /// The kinds of text that hold timers.

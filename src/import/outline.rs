@@ -10,8 +10,8 @@ use super::reader::{Reader, Value};
 use super::table::{Key, Read, table};
 use super::timer_file::{self, value};
 use super::timer_keys::{FileTable, SchemaSource};
-use crate::diagnostic::{Diagnostic, Severity, Span, quoted};
-use crate::schema::Schema;
+use crate::base::diagnostic::{Diagnostic, Severity, Span, quoted};
+use crate::expr::schema::Schema;
 use crate::timer::{Entry, Text, WorkflowDefinition};
 
 table! {

@@ -5,7 +5,7 @@ use toml::de::{DeTable, DeValue};
 
 use super::codes::{INVALID_TOML, INVALID_VALUE, UNKNOWN_KEY, UNREADABLE_FILE};
 use super::{Key, offer};
-use crate::diagnostic::{Code, Diagnostic, Span, nearest, quoted};
+use crate::base::diagnostic::{Code, Diagnostic, Span, nearest, quoted};
 use crate::timer::codes::DUPLICATE_NAME;
 use crate::timer::{Markup, Quoting, Text};
 

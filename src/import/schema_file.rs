@@ -8,9 +8,9 @@ use toml::de::{DeString, DeTable, DeValue, ValueDeserializer};
 use super::codes::{INVALID_SCHEMA, UNKNOWN_KEY, UNKNOWN_TYPE};
 use super::reader::{Reader, Value};
 use super::{offer, outline};
-use crate::diagnostic::{Diagnostic, Span, nearest, quoted};
-use crate::schema::{Declarations, Schema, Type};
-use crate::text::LineIndex;
+use crate::base::diagnostic::{Diagnostic, Span, nearest, quoted};
+use crate::base::text::LineIndex;
+use crate::expr::schema::{Declarations, Schema, Type};
 
 /// A schema takes up to 60 bytes of memory for each byte of its JSON.
 const MOST_JSON_BYTES: usize = 8 << 20;

@@ -5,7 +5,7 @@ use toml::de::DeValue;
 use super::codes::INVALID_VALUE;
 use super::offer;
 use super::reader::{Reader, Value};
-use crate::diagnostic::{Diagnostic, Span, nearest, quoted};
+use crate::base::diagnostic::{Diagnostic, Span, nearest, quoted};
 use crate::timer::Text;
 
 /// A key of a timer file, for suggestions, completion and hover.

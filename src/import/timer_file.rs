@@ -9,12 +9,12 @@ use super::reader::Reader;
 use super::table::Read;
 use super::timer_keys::{FileTable, RepeatTable, SchemaSource, TimerTable};
 use super::{calendars, codes, offer, read_schema};
-use crate::diagnostic::{Diagnostic, Span, nearest, quoted};
-use crate::schedule::parse_zone;
-use crate::schema::Schema;
-use crate::text::LineIndex;
-use crate::time::Zone;
+use crate::base::diagnostic::{Diagnostic, Span, nearest, quoted};
+use crate::base::text::LineIndex;
+use crate::base::time::Zone;
+use crate::expr::schema::Schema;
 use crate::timer::codes::{CONFLICTING_KEYS, MISSING_KEY};
+use crate::timer::schedule::parse_zone;
 use crate::timer::{
     Entry, Form, Kind, RepeatDefinition, Text, TimerDefinition, WorkflowDefinition,
 };

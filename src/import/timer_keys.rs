@@ -3,9 +3,9 @@
 use super::reader::{Reader, Value};
 use super::schema_file;
 use super::table::{Key, Named, Read, Texts, choice, schema_of, table};
-use crate::diagnostic::Span;
-use crate::schedule::Weekdays;
-use crate::schema::Schema;
+use crate::base::diagnostic::Span;
+use crate::expr::schema::Schema;
+use crate::timer::schedule::Weekdays;
 use crate::timer::{Entry, Kind, Overlap, Text};
 
 table! {
@@ -140,7 +140,7 @@ impl Read for SchemaSource {
 
     #[cfg(feature = "lsp")]
     fn schema(generator: &mut schemars::SchemaGenerator) -> schemars::Schema {
-        let inline = generator.subschema_for::<crate::schema::Declarations>();
+        let inline = generator.subschema_for::<crate::expr::schema::Declarations>();
         schemars::json_schema!({"anyOf": [Text::schema(generator), inline]})
     }
 }

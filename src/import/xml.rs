@@ -5,8 +5,8 @@ use foldhash::HashSet;
 use roxmltree::{Attribute, Document, Error, Node};
 
 use super::codes::INVALID_XML;
-use crate::diagnostic::{Diagnostic, Span, quoted};
-use crate::text::LineIndex;
+use crate::base::diagnostic::{Diagnostic, Span, quoted};
+use crate::base::text::LineIndex;
 use crate::timer::{Markup, Quoting, Text};
 
 /// The namespace that is given to each prefix which a fragment does not declare.

@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 
 use super::client::Client;
 use super::workspace::Open;
-use crate::diagnostic::{Diagnostic, Fix, Span, quoted};
+use crate::base::diagnostic::{Diagnostic, Fix, Span, quoted};
 use crate::ide::{Class, Completion, Highlight, Hint, SignatureLabel, Situation, Utf16};
 
 /// Each class with its type of semantic token, in the order of the legend, and its icon in a list.

@@ -20,9 +20,9 @@ use super::features::{self, Features};
 use super::transport::{self, Incoming, Refusal};
 use super::workspace::{self, Open};
 use super::{Ending, Options};
-use crate::diagnostic::quoted;
+use crate::base::diagnostic::quoted;
+use crate::base::time::MINUTE;
 use crate::ide::{Situation, Utf16};
-use crate::time::MINUTE;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Phase {

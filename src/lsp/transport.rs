@@ -6,7 +6,7 @@ use std::io::{self, BufRead, Read, Write};
 use lsp_server::{ErrorCode, Message};
 use serde_json::{Value, json};
 
-use crate::limits::Limits;
+use crate::base::limits::Limits;
 
 /// Why a message or a request is not acted on.
 pub(super) struct Refusal {

@@ -8,7 +8,7 @@ use gen_lsp_types::Uri;
 
 use super::Options;
 use super::disk::{Beside, Disk, Snapshot};
-use crate::diagnostic::Diagnostic;
+use crate::base::diagnostic::Diagnostic;
 use crate::ide::{Document, Language, PROJECT_FILE, project_engine};
 use crate::import::Files;
 use crate::{Engine, Type};

@@ -5,8 +5,8 @@ use super::instance::{Armed, Position, Scope, Tracked};
 use super::turn::{Failure, Turn};
 use super::{Phase, Reason};
 use crate::Value;
-use crate::schedule::{Schedule, Series};
-use crate::time::{Instant, Zone};
+use crate::base::time::{Instant, Zone};
+use crate::timer::schedule::{Schedule, Series};
 use crate::timer::{Kind, Timer, Trigger};
 
 const TOO_LATE: &str = "the due time lies past the year 9999";

@@ -6,7 +6,7 @@ use compact_str::CompactString;
 use serde::{Deserialize, Serialize};
 
 use super::Variables;
-use crate::time::{Instant, Zone};
+use crate::base::time::{Instant, Zone};
 
 /// One thing that happened to a workflow instance.
 ///

@@ -5,7 +5,7 @@ use std::fmt;
 use serde::{Serialize, Serializer};
 
 use super::Token;
-use crate::time::Instant;
+use crate::base::time::Instant;
 
 /// Takes each event as it happens. An event borrows its names, so that making one allocates
 /// nothing.

@@ -6,8 +6,8 @@ use super::arming::is_one_off;
 use super::instance::{Armed, Position, Scope};
 use super::turn::{Scopes, Turn};
 use super::{EventKind, Phase, Reason, State};
-use crate::schedule::{Clock, Schedule, Series, Slot};
-use crate::time::Instant;
+use crate::base::time::Instant;
+use crate::timer::schedule::{Clock, Schedule, Series, Slot};
 use crate::timer::{Kind, Overlap, Timer, Trigger};
 
 impl<'a> Turn<'a, '_> {

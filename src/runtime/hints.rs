@@ -1,6 +1,6 @@
 //! What a message offers in place of a name that does not exist.
 
-use crate::diagnostic::{nearest, quoted};
+use crate::base::diagnostic::{nearest, quoted};
 
 /// The name that `wrong` is a slip for, or else all the names.
 pub(crate) fn hint<'a>(wrong: &str, names: impl Iterator<Item = &'a str> + Clone) -> String {

@@ -10,8 +10,8 @@ use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use super::{State, Token, Variables};
-use crate::schedule::{Series, Slot};
-use crate::time::{Instant, Zone};
+use crate::base::time::{Instant, Zone};
+use crate::timer::schedule::{Series, Slot};
 
 /// A name that all instances of a version share, as small as a pointer.
 pub(super) type Name = Arc<CompactString>;

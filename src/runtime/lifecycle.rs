@@ -3,9 +3,9 @@
 use super::instance::{Activity, INSTANCE, Name, Scope, Visit};
 use super::turn::Turn;
 use super::{Action, Due, Phase, Reason, Rejection, State, Token, Variables, hint};
-use crate::diagnostic::quoted;
-use crate::limits::Limits;
-use crate::time::Zone;
+use crate::base::diagnostic::quoted;
+use crate::base::limits::Limits;
+use crate::base::time::Zone;
 
 type Outcome<T = ()> = Result<T, Rejection>;
 

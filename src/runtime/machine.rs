@@ -9,9 +9,9 @@ use super::hints::listed;
 use super::instance::{Label, Name};
 use super::turn::Turn;
 use super::{Action, BadContext, Command, Event, EventKind, Instance, Rejection, Sink, hint};
-use crate::diagnostic::quoted;
-use crate::limits::Limits;
-use crate::time::Instant;
+use crate::base::diagnostic::quoted;
+use crate::base::limits::Limits;
+use crate::base::time::Instant;
 use crate::timer::Workflow;
 
 /// The deployed versions of every workflow, and the rules that turn an instance and a command or a

@@ -7,8 +7,8 @@ use compact_str::CompactString;
 use hashbrown::HashTable;
 
 use super::{Command, Event, Instance, Key, Machine, Queue, Rejection, Sink};
-use crate::limits::Limits;
-use crate::time::Instant;
+use crate::base::limits::Limits;
+use crate::base::time::Instant;
 use crate::timer::Workflow;
 
 /// Workflow instances and their timers, in memory. The host gives it commands and the time.

@@ -5,7 +5,7 @@ use super::firing::series_of;
 use super::instance::{Armed, Conflict, INSTANCE, Scope};
 use super::turn::{Failure, Turn};
 use super::{EventKind, Phase, Reason, State};
-use crate::diagnostic::quoted;
+use crate::base::diagnostic::quoted;
 use crate::timer::{Kind, Timer, Workflow};
 
 impl<'a> Turn<'a, '_> {

@@ -19,6 +19,7 @@ mod memory;
 mod migration;
 mod queue;
 mod request;
+pub mod simulate;
 mod state;
 mod turn;
 mod variables;

@@ -7,7 +7,7 @@ use std::num::NonZeroU64;
 
 use foldhash::HashMap;
 
-use crate::time::Instant;
+use crate::base::time::Instant;
 
 /// Bits of a due time that one level of the wheel tells apart.
 const DIGIT_BITS: u32 = 6;

@@ -11,9 +11,9 @@ use smallvec::SmallVec;
 
 use super::hints::{hint, listed};
 use super::{Action, Command, Due, Token, Variables};
-use crate::diagnostic::{nearest, quoted};
-use crate::limits::Limits;
-use crate::time::Zone;
+use crate::base::diagnostic::{nearest, quoted};
+use crate::base::limits::Limits;
+use crate::base::time::Zone;
 
 /// Each `do`, with the keys that it takes besides the common ones. A timer's `activity` says
 /// nothing new, but comes along when a host copies the keys of an event.

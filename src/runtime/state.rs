@@ -6,7 +6,7 @@ use std::str::FromStr;
 use serde::{Deserialize, Serialize};
 
 use super::hint;
-use crate::diagnostic::quoted;
+use crate::base::diagnostic::quoted;
 
 /// Whether an instance's timers fire.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]

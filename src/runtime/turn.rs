@@ -4,9 +4,9 @@ use smallvec::SmallVec;
 
 use super::instance::{Activity, Armed, INSTANCE, Scope};
 use super::{Event, EventKind, Instance, Phase, Reason, Sink, State, Variables, Version};
-use crate::schedule::Clock;
-use crate::time::{Instant, Zone};
+use crate::base::time::{Instant, Zone};
 use crate::timer::Timer;
+use crate::timer::schedule::Clock;
 use crate::{Expression, Json, Value};
 
 /// Timers are named by their index in `instance.timers`, which only arming a new one and

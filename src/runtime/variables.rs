@@ -5,7 +5,7 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
-use crate::limits::Limits;
+use crate::base::limits::Limits;
 
 /// One JSON object, keyed by variable name, with no space between its tokens.
 ///

@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::instance::{Activity, Armed};
 use super::{Instance, Phase, State, Token, Variables};
-use crate::time::{Instant, Zone};
+use crate::base::time::{Instant, Zone};
 
 /// An instance's state, active activities and timers. See [`Instance::view`].
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]

@@ -12,11 +12,11 @@ use serde_json::value::RawValue;
 use tokio::time::timeout;
 
 use super::problem::{Answer, Problem};
-use crate::diagnostic::quoted;
+use crate::base::diagnostic::quoted;
 use crate::import::Loader;
 use crate::runtime::{Order, Request, hint};
-use crate::schedule::Schedule;
 use crate::store::{Claim, Deployment, Entry, Filter};
+use crate::timer::schedule::Schedule;
 use crate::{Engine, Limits};
 
 /// How long a body may take to arrive.
@@ -48,7 +48,7 @@ pub(super) async fn text(mut body: Body, limits: &Limits) -> Answer<String> {
             "the body is larger than the limit of {most} bytes"
         )));
     }
-    crate::text::decode(&bytes).map_err(|_| Problem::bad("the body is not valid UTF-8"))
+    crate::base::text::decode(&bytes).map_err(|_| Problem::bad("the body is not valid UTF-8"))
 }
 
 async fn chunk(body: &mut Body) -> Answer<Option<Bytes>> {

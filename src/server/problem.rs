@@ -5,8 +5,8 @@ use axum::http::{HeaderValue, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use serde_json::{Value, json};
 
+use crate::base::text::LineIndex;
 use crate::store::Error;
-use crate::text::LineIndex;
 
 pub(super) type Answer<T = Response> = Result<T, Problem>;
 

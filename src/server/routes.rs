@@ -18,7 +18,7 @@ use super::problem::{Answer, Problem};
 use super::service::Service;
 use super::worker::Job;
 use super::{Access, input};
-use crate::diagnostic::quoted;
+use crate::base::diagnostic::quoted;
 use crate::store::{Error, Filter, Page, Store};
 
 type Shared = State<Arc<Service>>;

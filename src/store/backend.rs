@@ -3,8 +3,8 @@
 use compact_str::CompactString;
 
 use super::error::Result;
+use crate::base::time::Instant;
 use crate::runtime::State;
-use crate::time::Instant;
 
 /// Rows in and rows out, with no knowledge of timers. All but `watch` happens between `begin` and
 /// `commit` or `rollback`.

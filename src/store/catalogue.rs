@@ -8,12 +8,12 @@ use serde::{Deserialize, Serialize};
 
 use super::backend::{Backend, VersionRow};
 use super::error::{Error, Result};
-use crate::diagnostic::quoted;
+use crate::base::diagnostic::quoted;
+use crate::base::time::Instant;
 use crate::import::{Document, Loader};
 use crate::runtime::Machine;
-use crate::schedule::Weekdays;
-use crate::time::Instant;
 use crate::timer::Workflow;
+use crate::timer::schedule::Weekdays;
 use crate::{Engine, Limits};
 
 /// Instances that a sweep looks at in one transaction: a few milliseconds' work.

@@ -10,8 +10,8 @@ use super::memory::Memory;
 use super::round::Transaction;
 use super::{Claim, Delivery, Deployment, Entry, Record, Results, Round, Stored};
 use crate::Engine;
+use crate::base::time::Instant;
 use crate::import::Loader;
-use crate::time::Instant;
 
 /// How often a transaction is tried while other servers get in its way.
 const ATTEMPTS: usize = 8;

@@ -1,6 +1,6 @@
 //! Why a call to a store failed.
 
-use crate::diagnostic::Report;
+use crate::base::diagnostic::Report;
 
 pub(super) type Result<T, E = Error> = std::result::Result<T, E>;
 

@@ -9,9 +9,9 @@ use super::backend::{InstanceRow, Select};
 use super::error::{Error, Result};
 use super::workspace::{DAMAGED, is_id};
 use super::{Delivery, Store};
-use crate::diagnostic::quoted;
+use crate::base::diagnostic::quoted;
+use crate::base::time::Instant;
 use crate::runtime::{Instance, State, Token};
-use crate::time::Instant;
 
 /// Rows that one call reads from an index at most.
 const SLICE: usize = 500;

@@ -10,8 +10,8 @@ use super::backend::{
     Backend, Changes, Counts, EventRow, InstanceRow, Lease, Placed, Select, Summary, VersionRow,
 };
 use super::error::Result;
+use crate::base::time::Instant;
 use crate::runtime::State;
-use crate::time::Instant;
 
 #[derive(Default)]
 pub(super) struct Memory {

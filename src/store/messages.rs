@@ -9,8 +9,8 @@ use serde::de::IgnoredAny;
 
 use super::Deployment;
 use super::backend::EventRow;
+use crate::base::time::Instant;
 use crate::runtime::{Command, Event, EventKind};
-use crate::time::Instant;
 
 /// A command or a deploy, and the id by which a store knows it again.
 #[derive(Clone, Debug)]

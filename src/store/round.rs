@@ -12,8 +12,8 @@ use super::error::Result;
 use super::messages::Task;
 use super::workspace::{Workspace, holder_key, is_id};
 use super::{Claim, Delivery, Deployment, Entry, Record, Stored};
+use crate::base::time::{DAY, Instant, MINUTE};
 use crate::runtime::{Action, State};
-use crate::time::{DAY, Instant, MINUTE};
 
 /// Due instances, or old receipts, that one round takes on top of one for each of its entries.
 /// A backlog then cannot hold up commands, nor commands outrun the firing.

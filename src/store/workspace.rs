@@ -8,9 +8,9 @@ use super::backend::{Changes, Counts, InstanceRow, NewEvent};
 use super::error::Result;
 use super::messages::bare_event;
 use super::{Record, Stored};
-use crate::diagnostic::quoted;
+use crate::base::diagnostic::quoted;
+use crate::base::time::Instant;
 use crate::runtime::{Action, Command, Event, EventKind, Instance, Machine, State};
-use crate::time::Instant;
 
 /// Begins the key under which a workflow's `start` timers are kept as if they were an instance.
 const HOLDER_MARK: char = '\u{1}';

@@ -1,6 +1,6 @@
 //! The mistakes that a timer can have, whatever file it comes from.
 
-crate::diagnostic::codes! {
+crate::base::diagnostic::codes! {
     Error DUPLICATE_NAME "duplicate-name"
         "Two timers of a workflow, or two workflows of a file, have the same name.";
     Error MISSING_KEY "missing-key"

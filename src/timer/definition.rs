@@ -7,9 +7,9 @@ use serde::Serialize;
 
 use super::{Entry, Kind, Overlap, Steps, Text};
 use crate::Engine;
-use crate::schedule::{Calendar, Weekdays};
-use crate::schema::{Named, Schema, Type};
-use crate::time::Zone;
+use crate::base::time::Zone;
+use crate::expr::schema::{Named, Schema, Type};
+use crate::timer::schedule::{Calendar, Weekdays};
 
 /// A workflow as its file states it.
 #[derive(Clone, Debug, Default, Serialize)]

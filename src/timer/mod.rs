@@ -7,6 +7,7 @@ pub mod codes;
 mod compile;
 mod definition;
 mod placement;
+pub mod schedule;
 mod steps;
 mod template;
 mod text;

@@ -2,7 +2,7 @@
 
 use super::codes::{CONFLICTING_KEYS, MISSING_KEY};
 use super::{Entry, Form, Kind, TimerDefinition};
-use crate::diagnostic::{Diagnostic, Span, quoted};
+use crate::base::diagnostic::{Diagnostic, Span, quoted};
 
 /// Reports every key of a timer that cannot stand with the others.
 pub(super) fn check(timer: &TimerDefinition, diagnostics: &mut Vec<Diagnostic>) {

@@ -6,8 +6,8 @@ use compact_str::CompactString;
 use serde_json::value::RawValue;
 
 use super::codes;
-use crate::diagnostic::{Diagnostic, Span, quoted};
-use crate::schedule::{BareNumbers, Schedule, Weekdays};
+use crate::base::diagnostic::{Diagnostic, Span, quoted};
+use crate::timer::schedule::{BareNumbers, Schedule, Weekdays};
 
 /// A schedule's text with names in it: `PT${hours}H`, `#{order.due}` or FEEL's `=duration(wait)`.
 #[derive(Clone, Debug, PartialEq)]

@@ -2,7 +2,7 @@
 
 use serde::{Serialize, Serializer};
 
-use crate::diagnostic::{Diagnostic, Fix, Span};
+use crate::base::diagnostic::{Diagnostic, Fix, Span};
 
 /// A text without its quotes, escapes and entities, which knows where each byte came from.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

@@ -8,8 +8,8 @@ use serde::{Deserialize, Serialize};
 
 use super::{Steps, Template};
 use crate::Expression;
-use crate::schedule::{Calendar, Clock, Schedule, Series};
-use crate::time::Zone;
+use crate::base::time::Zone;
+use crate::timer::schedule::{Calendar, Clock, Schedule, Series};
 
 /// The timers of one workflow, checked and ready to run.
 #[derive(Clone, Debug)]

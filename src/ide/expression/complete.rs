@@ -2,11 +2,11 @@
 
 use super::expected::{ancestry, expected_types, fit};
 use super::{Uses, highlights};
-use crate::diagnostic::Span;
-use crate::functions::{self, Function};
+use crate::base::diagnostic::Span;
+use crate::expr::functions::{self, Function};
+use crate::expr::syntax::{ExprKind, Step};
 use crate::ide::ranking::{Fit, Ranking};
 use crate::ide::{Class, Completion, Completions, Highlight};
-use crate::syntax::{ExprKind, Step};
 use crate::{Engine, Type};
 
 pub(in crate::ide) fn complete(

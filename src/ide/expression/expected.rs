@@ -1,8 +1,8 @@
 //! The types that a place in an expression calls for.
 
-use crate::functions::Signature;
+use crate::expr::functions::Signature;
+use crate::expr::syntax::{Call, Expr, ExprKind};
 use crate::ide::ranking::Fit;
-use crate::syntax::{Call, Expr, ExprKind};
 use crate::{Engine, Schema, Type};
 
 /// The nodes that hold an offset, outermost first. Between two nodes, it belongs to the later.

@@ -1,13 +1,13 @@
 //! What a part of an expression is, and what it comes to.
 
 use super::expected::ancestry;
-use crate::diagnostic::Span;
-use crate::functions::{self, Function};
+use crate::base::diagnostic::Span;
+use crate::expr::functions::{self, Function};
+use crate::expr::schema::lookup;
+use crate::expr::syntax::{Expr, ExprKind, string_literal};
+use crate::expr::value::split_enumeration;
 use crate::ide::firings::frugal;
 use crate::ide::{Hint, Hover, Situation};
-use crate::schema::lookup;
-use crate::syntax::{Expr, ExprKind, string_literal};
-use crate::value::split_enumeration;
 use crate::{Engine, Json, Type, Value};
 
 pub(in crate::ide) fn hover(

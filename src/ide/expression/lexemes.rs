@@ -4,9 +4,9 @@ use pest::Parser;
 use pest::iterators::Pair;
 
 use crate::Engine;
-use crate::diagnostic::Span;
+use crate::base::diagnostic::Span;
+use crate::expr::syntax::{Grammar, KEYWORDS, Rule};
 use crate::ide::{Class, Highlight};
-use crate::syntax::{Grammar, KEYWORDS, Rule};
 
 /// Every match of the grammar, each before those inside it.
 pub(super) fn pairs<'s>(source: &'s str, engine: &Engine) -> impl Iterator<Item = Pair<'s, Rule>> {

@@ -4,9 +4,9 @@ use pest::iterators::Pair;
 
 use super::expected::suits;
 use super::lexemes::pairs;
-use crate::functions::{Function, Signature};
+use crate::expr::functions::{Function, Signature};
+use crate::expr::syntax::{ExprKind, Rule};
 use crate::ide::{SignatureHelp, SignatureLabel};
-use crate::syntax::{ExprKind, Rule};
 use crate::{Engine, Type};
 
 pub(in crate::ide) fn signature_help(

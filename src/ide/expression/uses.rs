@@ -3,8 +3,8 @@
 use indexmap::IndexMap;
 use serde_json::value::RawValue;
 
-use crate::syntax::{self, ExprKind, Step};
-use crate::time::Zone;
+use crate::base::time::Zone;
+use crate::expr::syntax::{self, ExprKind, Step};
 use crate::timer::{Expects, Site};
 use crate::{Engine, Type};
 

@@ -3,9 +3,9 @@
 use super::keys_in;
 use super::outline::{Role, Word, word_at, words};
 use crate::Type;
+use crate::base::time::Zone;
 use crate::ide::ranking::Ranking;
 use crate::ide::{Class, Completion, Completions, Language};
-use crate::time::Zone;
 
 /// A timer has exactly one of these.
 const TRIGGERS: [&str; 3] = ["after", "at", "cycle"];

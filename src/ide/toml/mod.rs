@@ -7,9 +7,9 @@ pub(super) use complete::complete;
 use outline::{Role, word_at, words};
 
 use super::{Class, Highlight, Hover, Language};
-use crate::diagnostic::{Diagnostic, quoted};
+use crate::base::diagnostic::{Diagnostic, quoted};
+use crate::base::time::{Instant, Zone};
 use crate::import::{self, Key, codes};
-use crate::time::{Instant, Zone};
 
 const PROJECT_KEYS: [&str; 2] = ["schema", "variables"];
 

@@ -3,7 +3,7 @@
 use toml_parser::Source;
 use toml_parser::lexer::{Token, TokenKind};
 
-use crate::diagnostic::Span;
+use crate::base::diagnostic::Span;
 
 /// What a word does.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -6,7 +6,7 @@ use super::checker::{Checker, Variables};
 use super::element::Element;
 use super::signatures::Signature;
 use super::system;
-use crate::schema::{Name, Type};
+use crate::expr::schema::{Name, Type};
 
 /// Each property of an action that holds an expression, with that expression's type.
 type Found<'a> = [(&'a str, Type)];

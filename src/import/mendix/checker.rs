@@ -6,14 +6,14 @@ use super::element::Element;
 use super::signatures::Signatures;
 use super::sites::{Site, Surroundings};
 use super::{Checked, Finding, Place, system};
-use crate::check::codes::{CLIENT_ONLY, UNKNOWN_VARIABLE};
-use crate::diagnostic::{Diagnostic, nearest, quoted};
-use crate::eval::Engine;
+use crate::base::diagnostic::{Diagnostic, nearest, quoted};
+use crate::expr::check::codes::{CLIENT_ONLY, UNKNOWN_VARIABLE};
+use crate::expr::eval::Engine;
+use crate::expr::schema::{Name, Named, Schema, Type, lookup};
+use crate::expr::syntax::{Expr, ExprKind, Step};
+use crate::expr::value::split_enumeration;
 use crate::import::codes::DOUBTFUL_MEMBER;
 use crate::import::offer;
-use crate::schema::{Name, Named, Schema, Type, lookup};
-use crate::syntax::{Expr, ExprKind, Step};
-use crate::value::split_enumeration;
 
 pub(super) struct Checker<'c> {
     engine: &'c Engine,

@@ -7,10 +7,10 @@ use foldhash::{HashMap, HashSet};
 use super::Finding;
 use super::element::Element;
 use super::storage::{Id, Storage, Unit};
-use crate::diagnostic::{Diagnostic, Span, quoted};
+use crate::base::diagnostic::{Diagnostic, Span, quoted};
+use crate::expr::schema::Name;
 use crate::import::codes::DAMAGED_PROJECT;
 use crate::import::outline::RESTORE;
-use crate::schema::Name;
 
 /// Folders inside one another.
 const MOST_DEPTH: usize = 256;

@@ -6,9 +6,9 @@ use super::contents::{Contents, Entry, Role};
 use super::element::Element;
 use super::storage::Storage;
 use super::{Finding, system};
-use crate::decimal::Rounding;
-use crate::diagnostic::quoted;
-use crate::schema::{Coverage, Name, Named, Schema, Type};
+use crate::base::decimal::Rounding;
+use crate::base::diagnostic::quoted;
+use crate::expr::schema::{Coverage, Name, Named, Schema, Type};
 
 /// Entities that inherit from one another.
 const MOST_GENERATIONS: usize = 100;

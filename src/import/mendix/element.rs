@@ -2,7 +2,7 @@
 
 use bson::raw::{RawBsonRef, RawDocument};
 
-use crate::schema::Type;
+use crate::expr::schema::Type;
 
 /// Documents and arrays inside one another. A branch of a workflow takes five.
 const MOST_DEPTH: usize = 512;

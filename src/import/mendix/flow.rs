@@ -9,7 +9,7 @@ use super::checker::Checker;
 use super::element::Element;
 use super::signatures::flow_parameters;
 use super::{actions, system};
-use crate::schema::Type;
+use crate::expr::schema::Type;
 
 struct Edge<'a> {
     to: &'a [u8],

@@ -35,10 +35,10 @@ use std::{fmt, io};
 
 use serde::Serialize;
 
-use crate::diagnostic::Diagnostic;
-use crate::eval::Engine;
-use crate::limits::Limits;
-use crate::schema::{Coverage, Schema};
+use crate::base::diagnostic::Diagnostic;
+use crate::base::limits::Limits;
+use crate::expr::eval::Engine;
+use crate::expr::schema::{Coverage, Schema};
 use checker::Checker;
 use contents::{Contents, Entry, Role};
 use print::{Outline, TimerFile};

@@ -6,7 +6,7 @@ use serde::Serialize;
 use super::element::Element;
 use super::system;
 use super::workflow::{self, Recurrence, Step, Steps};
-use crate::schema::{Schema, Type};
+use crate::expr::schema::{Schema, Type};
 use crate::timer::Kind;
 
 #[derive(Serialize)]

@@ -6,7 +6,7 @@ use super::contents::{Contents, Role};
 use super::element::Element;
 use super::storage::Storage;
 use super::workflow;
-use crate::schema::Type;
+use crate::expr::schema::Type;
 
 /// A parameter or a result.
 #[derive(Default)]

@@ -3,7 +3,7 @@
 use super::element::Element;
 use super::signatures::Signatures;
 use super::system;
-use crate::schema::{Name, Schema, Type};
+use crate::expr::schema::{Name, Schema, Type};
 
 /// An expression in a model.
 pub(super) struct Site<'a> {

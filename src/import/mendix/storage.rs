@@ -9,10 +9,10 @@ use rusqlite::config::DbConfig;
 use rusqlite::{Connection, MAIN_DB, OpenFlags};
 
 use super::element::{Element, MALFORMED};
-use crate::diagnostic::quoted;
+use crate::base::diagnostic::quoted;
+use crate::base::limits::Limits;
+use crate::base::text;
 use crate::import::files::{SQLITE, regular};
-use crate::limits::Limits;
-use crate::text;
 
 const OLDEST_VERSION: u32 = 9;
 const MOST_UNITS: usize = 1_000_000;

@@ -4,7 +4,7 @@
 
 use super::domain::Association;
 use super::element::built_in;
-use crate::schema::{Name, Schema, Type};
+use crate::expr::schema::{Name, Schema, Type};
 
 /// Entities, a type, and the attributes of that type which each of them has.
 const ATTRIBUTES: &[(&str, &str, &str)] = &[

@@ -5,8 +5,8 @@ use foldhash::HashSet;
 use super::checker::Checker;
 use super::element::Element;
 use super::sites::timer_key;
-use crate::diagnostic::{Diagnostic, Span};
-use crate::schema::Type;
+use crate::base::diagnostic::{Diagnostic, Span};
+use crate::expr::schema::Type;
 use crate::timer::Kind;
 use crate::timer::codes::INVALID_COUNT;
 

@@ -14,7 +14,7 @@ use rustls::{
 };
 use tokio_postgres_rustls::MakeRustlsConnect;
 
-use crate::diagnostic::quoted;
+use crate::base::diagnostic::quoted;
 use crate::store::error::{Error, Result};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -12,8 +12,8 @@ use super::backend::{
     Backend, Changes, Counts, EventRow, InstanceRow, Lease, Placed, Select, Summary, VersionRow,
 };
 use super::error::{Error, Result};
+use crate::base::time::Instant;
 use crate::runtime::State;
-use crate::time::Instant;
 
 macro_rules! select_instances {
     ($rest:literal) => {

@@ -10,9 +10,9 @@ use foldhash::HashSet;
 use super::{
     Entry, Form, Kind, Text, Timer, TimerDefinition, Workflow, WorkflowDefinition, codes, placement,
 };
-use crate::diagnostic::{Code, Diagnostic, Span, nearest, quoted};
-use crate::schedule::{Calendar, Schedule};
-use crate::schema::{Named, Type};
+use crate::base::diagnostic::{Code, Diagnostic, Span, nearest, quoted};
+use crate::expr::schema::{Named, Type};
+use crate::timer::schedule::{Calendar, Schedule};
 use crate::{Engine, Expression};
 
 /// What [`compile`] makes of a file's definitions.

@@ -1,10 +1,10 @@
 //! When a timer fires and how it repeats: its schedules, and the names in them.
 
 use super::{Compiler, Expects};
-use crate::diagnostic::{Diagnostic, Span, quoted};
-use crate::schedule::{self, BareNumbers, Schedule, Series};
-use crate::schema::{Coverage, Type};
-use crate::time::MINUTE;
+use crate::base::diagnostic::{Diagnostic, Span, quoted};
+use crate::base::time::MINUTE;
+use crate::expr::schema::{Coverage, Type};
+use crate::timer::schedule::{self, BareNumbers, Schedule, Series};
 use crate::timer::template::{Accepts, Pieces};
 use crate::timer::{
     Form, Kind, Repeat, RepeatDefinition, Template, Text, TimerDefinition, Trigger, codes,

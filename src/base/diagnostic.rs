@@ -1,0 +1,287 @@
+//! Mistakes as data: a stable code, a place, a message and the way to repair it.
+
+use std::fmt::{self, Display};
+use std::ops::Range;
+use std::sync::Arc;
+
+use serde::Serialize;
+
+use crate::base::text::LineIndex;
+
+/// A range of bytes in a text.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+pub struct Span {
+    /// The first byte, from 0.
+    pub start: usize,
+    /// The byte after the last.
+    pub end: usize,
+}
+
+impl Span {
+    /// The bytes from `start` up to `end`.
+    pub const fn new(start: usize, end: usize) -> Self {
+        Self { start, end }
+    }
+
+    /// The empty span at an offset.
+    pub const fn at(offset: usize) -> Self {
+        Self::new(offset, offset)
+    }
+
+    /// From the start of this span to the end of `last`.
+    pub const fn to(self, last: Self) -> Self {
+        Self::new(self.start, last.end)
+    }
+
+    /// Whether a cursor at `offset` is inside the span or touches it.
+    pub const fn touches(self, offset: usize) -> bool {
+        self.start <= offset && offset <= self.end
+    }
+
+    /// The part of `text` that the span covers; empty if it does not lie in `text`.
+    pub fn of(self, text: &str) -> &str {
+        text.get(self.start..self.end).unwrap_or_default()
+    }
+}
+
+impl From<Range<usize>> for Span {
+    fn from(range: Range<usize>) -> Self {
+        Self::new(range.start, range.end)
+    }
+}
+
+/// Whether a mistake stops compilation.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Severity {
+    /// The text cannot be used.
+    Error,
+    /// The text is valid, but almost surely not what was meant.
+    Warning,
+}
+
+/// A kind of mistake. Its name is stable across releases.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Code {
+    /// The name that `--allow` and `--deny` take, such as `unknown-function`.
+    pub name: &'static str,
+    /// Its severity unless the user sets another.
+    pub severity: Severity,
+    /// One line for the manual.
+    pub summary: &'static str,
+}
+
+/// Declares a module's codes as statics, and `ALL`, which lists them for the manual.
+macro_rules! codes {
+    ($($severity:ident $constant:ident $name:literal $summary:literal;)*) => {
+        $(#[doc = $summary]
+        pub static $constant: $crate::base::diagnostic::Code = $crate::base::diagnostic::Code {
+            name: $name,
+            severity: $crate::base::diagnostic::Severity::$severity,
+            summary: $summary,
+        };)*
+        /// Every code of this module.
+        pub static ALL: &[&$crate::base::diagnostic::Code] = &[$(&$constant),*];
+    };
+}
+pub(crate) use codes;
+
+/// An edit that repairs a mistake, safe to apply without asking.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Fix {
+    /// The bytes to replace.
+    #[serde(flatten)]
+    pub span: Span,
+    /// What goes in their place.
+    pub text: String,
+}
+
+/// One mistake in a text.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{message}")]
+pub struct Diagnostic {
+    /// Its kind.
+    pub code: &'static Code,
+    /// Whether it stops compilation.
+    pub severity: Severity,
+    /// Where it is.
+    pub span: Span,
+    /// What is wrong, in one line.
+    pub message: String,
+    /// How to repair it, in one line.
+    pub help: String,
+    /// The repair, where one is evident.
+    pub fix: Option<Fix>,
+}
+
+impl Diagnostic {
+    /// A mistake of the code's own severity.
+    pub fn new(
+        code: &'static Code,
+        span: impl Into<Span>,
+        message: impl Into<String>,
+        help: impl Into<String>,
+    ) -> Self {
+        // A name in a schema, or a host's message, may hold anything.
+        let [message, help] = [message.into(), help.into()].map(|text| one_line(&text, 1_000));
+        Self { code, severity: code.severity, span: span.into(), message, help, fix: None }
+    }
+
+    /// Adds a fix that replaces the mistake's own span.
+    pub fn replace_with(self, text: impl Into<String>) -> Self {
+        let span = self.span;
+        self.fix(span, text)
+    }
+
+    /// Adds a fix that replaces another span.
+    pub fn fix(self, span: Span, text: impl Into<String>) -> Self {
+        Self { fix: Some(Fix { span, text: text.into() }), ..self }
+    }
+
+    /// Whether it stops compilation.
+    pub fn is_error(&self) -> bool {
+        self.severity == Severity::Error
+    }
+
+    /// The form that `--json` prints, with the line and column in the indexed text.
+    pub fn locate(&self, lines: &LineIndex<'_>) -> Located<'_> {
+        let (line, column) = lines.position(self.span.start);
+        Located {
+            severity: self.severity,
+            code: self.code.name,
+            message: &self.message,
+            help: &self.help,
+            span: self.span,
+            line,
+            column,
+            fix: self.fix.as_ref(),
+        }
+    }
+}
+
+/// A diagnostic as JSON: see [`Diagnostic::locate`].
+#[derive(Debug, Serialize)]
+pub struct Located<'a> {
+    severity: Severity,
+    code: &'static str,
+    message: &'a str,
+    help: &'a str,
+    #[serde(flatten)]
+    span: Span,
+    line: usize,
+    column: usize,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    fix: Option<&'a Fix>,
+}
+
+impl miette::Diagnostic for Diagnostic {
+    fn code(&self) -> Option<Box<dyn Display + '_>> {
+        Some(Box::new(self.code.name))
+    }
+
+    fn severity(&self) -> Option<miette::Severity> {
+        Some(if self.is_error() { miette::Severity::Error } else { miette::Severity::Warning })
+    }
+
+    fn help(&self) -> Option<Box<dyn Display + '_>> {
+        Some(Box::new(&self.help))
+    }
+
+    fn labels(&self) -> Option<Box<dyn Iterator<Item = miette::LabeledSpan> + '_>> {
+        let label = miette::LabeledSpan::underline(self.span.start..self.span.end);
+        Some(Box::new(std::iter::once(label)))
+    }
+}
+
+/// The mistakes that made a text unusable, with that text.
+///
+/// It displays as one line for each mistake. As a [`miette::Diagnostic`] it shows the source too.
+#[derive(Clone, PartialEq, Eq)]
+pub struct Report {
+    /// The text that the spans point into.
+    pub source: Arc<str>,
+    /// The mistakes, in the order of the text.
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+impl Report {
+    /// Joins mistakes to their text.
+    pub fn new(source: impl Into<Arc<str>>, diagnostics: Vec<Diagnostic>) -> Self {
+        Self { source: source.into(), diagnostics }
+    }
+}
+
+impl Display for Report {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let lines = LineIndex::new(&self.source);
+        let mut separator = "";
+        for Diagnostic { span, message, help, .. } in &self.diagnostics {
+            let (line, column) = lines.position(span.start);
+            write!(out, "{separator}{line}:{column}: {message}; {help}")?;
+            separator = "\n";
+        }
+        Ok(())
+    }
+}
+
+// `main` and `unwrap` print errors with `Debug`, and the readable form serves them better.
+impl fmt::Debug for Report {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        Display::fmt(self, out)
+    }
+}
+
+impl std::error::Error for Report {}
+
+impl miette::Diagnostic for Report {
+    fn source_code(&self) -> Option<&dyn miette::SourceCode> {
+        Some(&self.source)
+    }
+
+    fn related(&self) -> Option<Box<dyn Iterator<Item = &dyn miette::Diagnostic> + '_>> {
+        Some(Box::new(self.diagnostics.iter().map(|found| found as &dyn miette::Diagnostic)))
+    }
+}
+
+/// The candidate that `name` is most likely a slip for, if any is close.
+pub fn nearest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let allowed = match name.len() {
+        0..=2 => 0,
+        3..=4 => 1,
+        5..=8 => 2,
+        _ => 3,
+    };
+    // Comparing two names takes the product of their lengths, and a schema may have very many.
+    const MOST_STEPS: usize = 500_000;
+    let lower = name.to_lowercase();
+    let letters = |text: &str| text.bytes().fold(0_u32, |set, byte| set | 1 << (byte % 32));
+    let own_letters = letters(name);
+    candidates
+        .into_iter()
+        .filter(|candidate| candidate.len().abs_diff(name.len()) <= allowed && name.len() < 256)
+        .filter(|candidate| (letters(candidate) ^ own_letters).count_ones() as usize <= 2 * allowed)
+        .take(MOST_STEPS / name.len().saturating_pow(2).max(64))
+        .map(|candidate| (strsim::osa_distance(&lower, &candidate.to_lowercase()), candidate))
+        .filter(|&(edits, _)| edits <= allowed)
+        .min_by_key(|&(edits, _)| edits)
+        .map(|(_, candidate)| candidate)
+}
+
+/// A user's text in backticks for a message: on one line, and cut short if it is long.
+pub fn quoted(text: &str) -> String {
+    format!("`{}`", one_line(text, 60))
+}
+
+/// Cuts a text short after so many characters, and spells out the control characters.
+fn one_line(text: &str, most_characters: usize) -> String {
+    let mut shown = String::new();
+    let mut characters = text.chars();
+    for character in characters.by_ref().take(most_characters) {
+        if character.is_control() {
+            shown.extend(character.escape_default());
+        } else {
+            shown.push(character);
+        }
+    }
+    shown + if characters.next().is_some() { "…" } else { "" }
+}

@@ -1,0 +1,7 @@
+//! What every other part stands on: limits, text, diagnostics, time and decimals.
+
+pub mod decimal;
+pub mod diagnostic;
+pub mod limits;
+pub mod text;
+pub mod time;

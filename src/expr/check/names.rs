@@ -1,0 +1,208 @@
+//! Literals, tokens, constants and enumeration values.
+
+use super::{ANYTHING, Checker, Inferred, codes};
+use crate::base::diagnostic::{Code, Diagnostic, Span, nearest, quoted};
+use crate::expr::functions::{token, tokens};
+use crate::expr::schema::{Named, Type, lookup};
+use crate::expr::syntax::{ExprKind, string_literal};
+use crate::expr::value::split_enumeration;
+
+/// A mistaken name: with the fix if a right one is close, and else with the advice given.
+pub(super) fn unknown(
+    code: &'static Code,
+    span: Span,
+    message: String,
+    meant: Option<String>,
+    advice: impl FnOnce() -> String,
+) -> Diagnostic {
+    match meant {
+        Some(meant) => Diagnostic::new(code, span, message, format!("did you mean `{meant}`?"))
+            .replace_with(meant),
+        None => Diagnostic::new(code, span, message, advice()),
+    }
+}
+
+pub(super) fn keys<T>(named: &Named<T>) -> impl Iterator<Item = &str> {
+    named.keys().map(|name| &**name)
+}
+
+/// "it has `a`, `b` and `c`", cut short where there are many.
+pub(super) fn listing(owner: &str, names: impl Iterator<Item = String>) -> String {
+    const MOST: usize = 8;
+    let mut names: Vec<String> = names.take(MOST + 1).map(|name| quoted(&name)).collect();
+    let last = names.pop().map(|last| if names.len() == MOST { "more".to_owned() } else { last });
+    match last {
+        None => format!("{owner} has none; declare it in the schema"),
+        Some(only) if names.is_empty() => format!("{owner} has only {only}"),
+        Some(last) => format!("{owner} has {} and {last}", names.join(", ")),
+    }
+}
+
+impl<'s> Checker<'_, '_, 's> {
+    pub(super) fn leaf(&mut self, leaf: &mut ExprKind<'s>, span: Span) -> Inferred {
+        Inferred::Known(match leaf {
+            ExprKind::Boolean(_) => Type::Boolean,
+            ExprKind::Integer(_) => Type::Integer,
+            ExprKind::Decimal(_) => Type::Decimal,
+            ExprKind::String(_) => Type::String,
+            ExprKind::Token(name) => return self.token(name, span),
+            ExprKind::Constant(name) => return self.constant(name, span),
+            ExprKind::Name(name) => return self.enumeration_value(name, span),
+            ExprKind::Path(steps) => return self.path(steps),
+            _ => Type::Empty,
+        })
+    }
+
+    fn token(&mut self, name: &str, span: Span) -> Inferred {
+        if let Some(token) = token(name) {
+            return Inferred::Known(token.ty.clone());
+        }
+        self.report(|this| {
+            let text = quoted(span.of(this.source));
+            let in_xpath = |help: &str| {
+                Diagnostic::new(
+                    &codes::UNKNOWN_TOKEN,
+                    span,
+                    format!("{text} exists only in XPath"),
+                    help,
+                )
+            };
+            match name
+                .strip_suffix("Length")
+                .filter(|unit| this.scope.function(&format!("add{unit}s")).is_some())
+            {
+                Some(unit) => in_xpath(&format!("shift a date with `add{unit}s`")),
+                None if name == "CurrentObject" || name.starts_with("UserRole_") => {
+                    in_xpath("use a variable")
+                }
+                None => {
+                    let meant = nearest(name, tokens().map(|token| token.name.as_str()))
+                        .map(|name| format!("[%{name}%]"));
+                    let advice = || {
+                        "tokens look like `[%CurrentDateTime%]` and `[%BeginOfCurrentDay%]`"
+                            .to_owned()
+                    };
+                    unknown(
+                        &codes::UNKNOWN_TOKEN,
+                        span,
+                        format!("there is no token {text}"),
+                        meant,
+                        advice,
+                    )
+                }
+            }
+        });
+        ANYTHING
+    }
+
+    fn constant(&mut self, name: &str, span: Span) -> Inferred {
+        let schema = &self.scope.schema;
+        match lookup(&schema.constants, name) {
+            Some((_, ty)) if *ty != Type::Unknown => return Inferred::Known(ty.clone()),
+            Some((key, _)) => return self.on_trust(&[&format!("@{key}")]),
+            None if name.is_empty() => {}
+            None if is_qualified(name, 2) && schema.trusts(name) => {
+                return self.on_trust(&[span.of(self.source)]);
+            }
+            None => self.report(|_| {
+                let meant = nearest(name, keys(&schema.constants)).or_else(|| {
+                    keys(&schema.constants).find(|known| split_enumeration(known).1 == name)
+                });
+                let advice = || match is_qualified(name, 2) {
+                    true => listing(
+                        "the schema",
+                        keys(&schema.constants).map(|name| format!("@{name}")),
+                    ),
+                    false => "a constant is written `@Module.Name`".to_owned(),
+                };
+                let message = format!("there is no constant {}", quoted(&format!("@{name}")));
+                unknown(
+                    &codes::UNKNOWN_CONSTANT,
+                    span,
+                    message,
+                    meant.map(|name| format!("@{name}")),
+                    advice,
+                )
+            }),
+        }
+        ANYTHING
+    }
+
+    fn enumeration_value(&mut self, name: &str, span: Span) -> Inferred {
+        let schema = &self.scope.schema;
+        let (enumeration, key) = split_enumeration(name);
+        match lookup(&schema.enumerations, enumeration) {
+            Some((known, values)) => {
+                let is_trusted = || schema.trusts(known) && is_qualified(name, 3);
+                if !values.contains_key(key) && !is_trusted() {
+                    self.report(|_| {
+                        let meant =
+                            nearest(key, keys(values)).map(|key| format!("{enumeration}.{key}"));
+                        let message = format!("`{known}` has no value {}", quoted(key));
+                        unknown(&codes::UNKNOWN_NAME, span, message, meant, || {
+                            listing("it", keys(values).map(|key| format!("{enumeration}.{key}")))
+                        })
+                    });
+                }
+                Inferred::Known(Type::Enumeration(known.clone()))
+            }
+            None if is_qualified(name, 3) && schema.trusts(name) => {
+                Inferred::Known(Type::Enumeration(enumeration.into()))
+            }
+            None => {
+                self.report(|this| this.unknown_name(name, span));
+                ANYTHING
+            }
+        }
+    }
+
+    fn unknown_name(&self, name: &str, span: Span) -> Diagnostic {
+        let schema = &self.scope.schema;
+        let (enumeration, key) = split_enumeration(name);
+        let first = name.split(['.', '/']).next().unwrap_or_default();
+        let with_key = schema.enumerations.iter().find(|(_, values)| values.contains_key(key));
+        let meant = if name.contains('/') && name.split(['.', '/']).any(str::is_empty) {
+            None
+        } else if let Some((variable, members)) = name.split_once('/') {
+            Some(format!("${}/{members}", variable.replace('.', "/")))
+        } else if self.scope.variable(first).is_some() {
+            Some(format!(
+                "${}",
+                name.split('.').filter(|step| !step.is_empty()).collect::<Vec<_>>().join("/")
+            ))
+        } else if token(name).is_some() {
+            Some(format!("[%{name}%]"))
+        } else if schema.constants.contains_key(name) {
+            Some(format!("@{name}"))
+        } else {
+            let close = nearest(enumeration, keys(&schema.enumerations))
+                .or(with_key.map(|(name, _)| &**name));
+            close.map(|enumeration| format!("{enumeration}.{key}"))
+        };
+        let message = match is_qualified(name, 3) {
+            true => format!("there is no enumeration {}", quoted(enumeration)),
+            false => format!("{} means nothing by itself", quoted(name)),
+        };
+        unknown(&codes::UNKNOWN_NAME, span, message, meant, || match self.scope.function(name) {
+            Some(_) => format!("call it with parentheses: `{name}(…)`"),
+            None if is_qualified(name, 3) => {
+                listing("the schema", keys(&schema.enumerations).map(str::to_owned))
+            }
+            None if name.contains('.') => {
+                "an enumeration value is written `Module.Enumeration.Value`".to_owned()
+            }
+            None => format!(
+                "write {} for text, or {} for a variable",
+                quoted(&string_literal(name)),
+                quoted(&format!("${name}"))
+            ),
+        })
+    }
+}
+
+/// Whether a name is that many identifiers joined by points.
+pub(super) fn is_qualified(name: &str, parts: usize) -> bool {
+    name.split('.')
+        .all(|part| part.starts_with(|first: char| !first.is_ascii_digit()) && !part.contains('/'))
+        && name.split('.').count() == parts
+}

@@ -1,0 +1,71 @@
+//! The names that an expression can see.
+
+use std::sync::Arc;
+
+use crate::expr::functions::{self, Function};
+use crate::expr::schema::{Coverage, Name, Named, Schema, Type};
+
+/// A schema, with the variables and functions that are laid over it.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Scope {
+    pub schema: Arc<Schema>,
+    pub variables: Arc<Named<Type>>,
+    /// The functions that the host supplies.
+    pub supplied: Arc<Named<Function>>,
+    /// Those that the schema declares.
+    pub declared: Arc<Named<Function>>,
+}
+
+impl Scope {
+    pub fn variable(&self, name: &str) -> Option<&Type> {
+        self.variables.get(name).or_else(|| self.schema.variables.get(name))
+    }
+
+    pub fn variables(&self) -> impl Iterator<Item = (&Name, &Type)> {
+        let declared =
+            self.schema.variables.iter().filter(|(name, _)| !self.variables.contains_key(*name));
+        self.variables.iter().chain(declared)
+    }
+
+    /// Whether a variable that is not declared may exist all the same.
+    pub fn trusts_variables(&self) -> bool {
+        match self.schema.coverage {
+            Coverage::Nothing => true,
+            Coverage::Modules(_) => self.variables().all(|(_, ty)| *ty == Type::Unknown),
+            Coverage::Everything => false,
+        }
+    }
+
+    fn tables(&self) -> [&Named<Function>; 3] {
+        [functions::built_in(), &self.supplied, &self.declared]
+    }
+
+    pub fn function(&self, name: &str) -> Option<&Function> {
+        self.tables().into_iter().find_map(|table| table.get(name))
+    }
+
+    pub fn functions(&self) -> impl Iterator<Item = &Function> {
+        let is_visible = |function: &&Function| {
+            self.function(&function.name).is_some_and(|found| std::ptr::eq(found, *function))
+        };
+        self.tables().into_iter().flat_map(Named::values).filter(is_visible)
+    }
+
+    /// The type that holds the values of both, for the branches of an `if`.
+    pub fn common_type(&self, one: Type, other: &Type) -> Option<Type> {
+        // A schema need not list generalizations, so unrelated entities meet in "any entity".
+        let ancestor = |one: &Name, other: &Name| {
+            let shared = self
+                .schema
+                .lineage(one)
+                .find(|entity| self.schema.lineage(other).any(|of_other| of_other == *entity));
+            shared.cloned().unwrap_or_default()
+        };
+        match (&one, other) {
+            (Type::Empty, _) | (Type::Integer, Type::Decimal) => Some(other.clone()),
+            (Type::Object(one), Type::Object(other)) => Some(Type::Object(ancestor(one, other))),
+            (Type::List(one), Type::List(other)) => Some(Type::List(ancestor(one, other))),
+            _ => self.schema.accepts(&one, other).then_some(one),
+        }
+    }
+}

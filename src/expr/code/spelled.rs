@@ -1,0 +1,42 @@
+//! Values as text, for `toString` and for `+`.
+
+use super::{Frame, Out, Typed};
+use crate::base::decimal::Decimal;
+use crate::expr::value::Text;
+
+/// A value that has one spelling, whatever the zone.
+pub(crate) trait Spelled: Typed {
+    fn spell(&self, frame: &Frame<'_>, out: &mut Text) -> Out<()>;
+}
+
+impl Spelled for Text {
+    #[inline(always)]
+    fn spell(&self, frame: &Frame<'_>, out: &mut Text) -> Out<()> {
+        frame.allow_string(out.len() + self.len())?;
+        out.push_str(self);
+        Ok(())
+    }
+}
+
+impl Spelled for i64 {
+    #[inline]
+    fn spell(&self, frame: &Frame<'_>, out: &mut Text) -> Out<()> {
+        out.push_str(itoa::Buffer::new().format(*self));
+        frame.allow_string(out.len())
+    }
+}
+
+impl Spelled for Decimal {
+    #[inline]
+    fn spell(&self, frame: &Frame<'_>, out: &mut Text) -> Out<()> {
+        self.write_to(out);
+        frame.allow_string(out.len())
+    }
+}
+
+impl Spelled for bool {
+    fn spell(&self, _: &Frame<'_>, out: &mut Text) -> Out<()> {
+        out.push_str(if *self { "true" } else { "false" });
+        Ok(())
+    }
+}

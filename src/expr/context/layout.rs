@@ -1,0 +1,185 @@
+//! The members that an expression reads, as a tree of keys that leads to slots.
+
+use std::fmt;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use smallvec::SmallVec;
+
+use crate::base::limits::Limits;
+use crate::base::text::same;
+use crate::expr::schema::{Schema, Type};
+use crate::expr::settings::Settings;
+use crate::expr::value::Text;
+
+/// Up to this many members are searched one by one, which beats hashing.
+const NARROW: usize = 8;
+
+/// The slots of one expression.
+#[derive(Debug)]
+pub struct Layout {
+    pub(super) id: u64,
+    pub(super) schema: Arc<Schema>,
+    settings: Arc<Settings>,
+    /// The first is the context itself.
+    pub(super) members: Vec<Member>,
+    pub(super) slots: Vec<Slot>,
+    /// Finds the members of those that have many.
+    wide: foldhash::HashMap<(usize, Text), usize>,
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Member {
+    key: Text,
+    owner: usize,
+    pub members: SmallVec<[u32; NARROW]>,
+    /// The [`mark`]s of its members' keys, by which most other keys are passed over at once.
+    marks: u64,
+    pub slots: SmallVec<[u32; 4]>,
+    /// Whether a slot wants it as an object or a list, with all that is in it.
+    pub is_read_whole: bool,
+}
+
+#[derive(Debug)]
+pub(super) struct Slot {
+    pub member: usize,
+    pub want: Want,
+}
+
+/// What a slot holds of its member. It is empty where the member is.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Want {
+    Value(Type),
+    /// `true`, unless it is a list with no objects. This spares copying an object for `!= empty`.
+    Presence,
+    /// The length of a list.
+    Count,
+    /// The types that it could be read as: see [`kinds_in`](super::kinds_in).
+    Kinds,
+}
+
+/// A value that an expression reads from its context. It displays as `$Order/Due`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Read<'a> {
+    /// The keys that lead to it, starting with the variable's name or the constant's
+    /// `@Module.Name`.
+    pub path: Vec<&'a str>,
+    /// The type that it must have. It is unknown where only its presence is tested.
+    pub ty: Type,
+}
+
+impl fmt::Display for Read<'_> {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let is_constant = self.path.first().is_some_and(|key| key.starts_with('@'));
+        write!(out, "{}{}", if is_constant { "" } else { "$" }, self.path.join("/"))
+    }
+}
+
+impl Layout {
+    pub(super) const ROOT: usize = 0;
+
+    pub(crate) fn new(schema: Arc<Schema>, settings: Arc<Settings>) -> Self {
+        static NEXT_ID: AtomicU64 = AtomicU64::new(0);
+        let mut members = Vec::with_capacity(NARROW);
+        members.push(Member::default());
+        let id = NEXT_ID.fetch_add(1, Ordering::Relaxed);
+        Self {
+            id,
+            schema,
+            settings,
+            members,
+            slots: Vec::new(),
+            wide: foldhash::HashMap::default(),
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn limits(&self) -> &Limits {
+        &self.settings.limits
+    }
+
+    /// The slot for the value at these keys, which is added if it is new.
+    pub(crate) fn slot<'k>(
+        &mut self,
+        keys: impl IntoIterator<Item = &'k str>,
+        want: Want,
+    ) -> usize {
+        let index = keys.into_iter().fold(Self::ROOT, |owner, key| {
+            self.find(owner, key).unwrap_or_else(|| self.add(owner, key))
+        });
+        let member = &mut self.members[index];
+        // Only contrived sources read a member as more types than that, and a second slot does no
+        // harm.
+        if let Some(&slot) =
+            member.slots.iter().take(NARROW).find(|&&slot| self.slots[slot as usize].want == want)
+        {
+            return slot as usize;
+        }
+        member.is_read_whole |= matches!(want, Want::Value(Type::Object(_) | Type::List(_)));
+        member.slots.push(self.slots.len() as u32);
+        self.slots.push(Slot { member: index, want });
+        self.slots.len() - 1
+    }
+
+    fn add(&mut self, owner: usize, key: &str) -> usize {
+        let index = self.members.len();
+        self.members.push(Member { key: key.into(), owner, ..Member::default() });
+        self.members[owner].members.push(index as u32);
+        self.members[owner].marks |= mark(key);
+        if self.members[owner].members.len() > NARROW {
+            self.wide.insert((owner, key.into()), index);
+        }
+        index
+    }
+
+    /// The member of `owner` with this key, if it is read.
+    #[inline(always)]
+    pub(super) fn find(&self, owner: usize, key: &str) -> Option<usize> {
+        if self.members[owner].marks & mark(key) == 0 { None } else { self.search(owner, key) }
+    }
+
+    fn search(&self, owner: usize, key: &str) -> Option<usize> {
+        let members = &self.members[owner].members;
+        let first = members
+            .iter()
+            .take(NARROW)
+            .map(|&index| index as usize)
+            .find(|&index| same(self.members[index].key.as_bytes(), key.as_bytes()));
+        if first.is_some() || members.len() <= NARROW {
+            first
+        } else {
+            self.wide.get(&(owner, key.into())).copied()
+        }
+    }
+
+    pub(super) fn path(&self, member: usize) -> Vec<&str> {
+        let upwards =
+            std::iter::successors(Some(member), |&member| Some(self.members[member].owner));
+        let mut path: Vec<&str> = upwards
+            .take_while(|&member| member != Self::ROOT)
+            .map(|member| self.members[member].key.as_str())
+            .collect();
+        path.reverse();
+        path
+    }
+
+    pub(crate) fn reads(&self) -> impl Iterator<Item = Read<'_>> {
+        self.slots.iter().map(|slot| Read { path: self.path(slot.member), ty: slot.want.ty() })
+    }
+}
+
+/// One bit that a key's length and first letter choose.
+#[inline(always)]
+fn mark(key: &str) -> u64 {
+    1 << ((key.len() * 7 + usize::from(key.bytes().next().unwrap_or(0))) % 64)
+}
+
+impl Want {
+    pub(super) fn ty(&self) -> Type {
+        match self {
+            Self::Value(ty) => ty.clone(),
+            Self::Count => Type::any_list(),
+            Self::Presence | Self::Kinds => Type::Unknown,
+        }
+    }
+}

@@ -1,0 +1,121 @@
+//! Where an expression's variables come from.
+//!
+//! An expression reads a few members of what may be a large object graph. Each is a slot, fixed
+//! when compiling, and a context fills those slots and passes over the rest.
+
+mod binder;
+mod json;
+mod layout;
+mod lazy;
+mod serializer;
+
+use smallvec::SmallVec;
+
+pub(crate) use binder::{Binder, kinds_in};
+pub use json::Json;
+pub use layout::Read;
+pub(crate) use layout::{Layout, Want};
+pub use lazy::{Lazy, Resolver};
+pub use serializer::Serde;
+
+use crate::base::time::Zone;
+use crate::expr::code::{EvalError, Fetch, codes};
+use crate::expr::value::Value;
+
+/// The variables and constants of an evaluation.
+///
+/// | Context | Holds |
+/// |---|---|
+/// | [`Json`] | JSON text |
+/// | [`Serde`] | any struct or map that serde can serialize |
+/// | [`serde_json::Value`] | parsed JSON. Its numbers have been through a float; [`Json`]'s have not. |
+/// | [`Lazy`] | a [`Resolver`], asked for each member when the evaluation reaches it |
+/// | [`Bound`] | the values that one expression reads, already converted: the fastest |
+/// | `(first, second)` | the variables of both; where both have one, the second's |
+/// | `()` | nothing |
+pub trait Context {
+    #[doc(hidden)]
+    fn fill(&self, binder: &mut Binder<'_>) -> Result<(), EvalError>;
+
+    #[doc(hidden)]
+    #[inline]
+    fn with_slots<T>(
+        &self,
+        layout: &Layout,
+        zone: Zone,
+        run: impl FnOnce(&[Value], Option<Fetch<'_>>) -> Result<T, EvalError>,
+    ) -> Result<T, EvalError> {
+        let mut slots = SmallVec::<[Value; 8]>::new();
+        layout.slots.iter().for_each(|_| slots.push(Value::Empty));
+        self.fill(&mut Binder::new(layout, zone, &mut slots))?;
+        run(&slots, None)
+    }
+}
+
+/// What one expression reads from a context, made by [`Expression::bind`](crate::Expression::bind).
+#[derive(Clone, Debug)]
+pub struct Bound {
+    layout: u64,
+    slots: Box<[Value]>,
+}
+
+impl Bound {
+    pub(crate) fn new(
+        context: &impl Context,
+        layout: &Layout,
+        zone: Zone,
+    ) -> Result<Self, EvalError> {
+        let mut slots: Box<[Value]> = vec![Value::Empty; layout.slots.len()].into();
+        context.fill(&mut Binder::new(layout, zone, &mut slots))?;
+        Ok(Self { layout: layout.id, slots })
+    }
+
+    #[inline(always)]
+    pub(crate) fn slots(&self, layout: &Layout) -> Result<&[Value], EvalError> {
+        if self.layout == layout.id {
+            return Ok(&self.slots);
+        }
+        Err(EvalError::new(
+            &codes::BAD_CONTEXT,
+            "this context was bound for another expression",
+            "bind it for each expression, or pass the data itself",
+        ))
+    }
+}
+
+impl Context for Bound {
+    fn fill(&self, binder: &mut Binder<'_>) -> Result<(), EvalError> {
+        binder.slots.clone_from_slice(self.slots(binder.layout)?);
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn with_slots<T>(
+        &self,
+        layout: &Layout,
+        _: Zone,
+        run: impl FnOnce(&[Value], Option<Fetch<'_>>) -> Result<T, EvalError>,
+    ) -> Result<T, EvalError> {
+        run(self.slots(layout)?, None)
+    }
+}
+
+impl Context for () {
+    fn fill(&self, _: &mut Binder<'_>) -> Result<(), EvalError> {
+        Ok(())
+    }
+}
+
+impl<A: Context, B: Context> Context for (A, B) {
+    fn fill(&self, binder: &mut Binder<'_>) -> Result<(), EvalError> {
+        self.0.fill(binder)?;
+        binder.overlays = true;
+        self.1.fill(binder)
+    }
+}
+
+impl Context for serde_json::Value {
+    fn fill(&self, binder: &mut Binder<'_>) -> Result<(), EvalError> {
+        Serde(self).fill(binder)
+    }
+}

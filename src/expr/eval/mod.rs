@@ -1,0 +1,17 @@
+//! The evaluator: a checked tree becomes typed closures, which run against a context.
+
+mod adaptive;
+mod decisions;
+mod engine;
+mod expression;
+mod lower;
+mod operators;
+mod sweep;
+
+pub use adaptive::{Adaptive, Error};
+pub use engine::Engine;
+pub use expression::Expression;
+
+pub use sweep::Finding;
+
+pub use crate::expr::code::{EvalError, Surprise, codes};

@@ -1,0 +1,291 @@
+//! The code of the operators. A chain is one loop, however long it is.
+
+use std::cmp::Ordering;
+
+use super::lower::Lowering;
+use crate::base::decimal::{Decimal, NumberError, Operation, Rounding};
+use crate::base::diagnostic::Span;
+use crate::base::time::Instant;
+use crate::expr::code::{
+    Code, Frame, Node, Operand, Out, Piece, Spelled, Stop, Typed, for_any_type,
+};
+use crate::expr::context::Want;
+use crate::expr::schema::Type;
+use crate::expr::syntax::{Expr, Link, Operator, Precedence};
+use crate::expr::value::Text;
+
+const LIKELY_BYTES_IN_A_PART: usize = 8;
+
+impl Lowering<'_> {
+    pub fn negation(&mut self, operand: &Expr<'_>, span: Span) -> Code {
+        let zero = Piece { code: Code::Integer(Node::Const(0)), span };
+        let subtracted = vec![(Operator::Subtract, self.lower(operand))];
+        self.stretch(zero, subtracted, &operand.ty).code
+    }
+
+    pub fn chain(&mut self, first: &Expr<'_>, links: &[Link<'_>]) -> Code {
+        let Some(link) = links.first() else { return self.lower(first).code };
+        match link.operator.precedence() {
+            Precedence::Or => self.logic(first, links, true),
+            Precedence::And => self.logic(first, links, false),
+            Precedence::Comparison => self.comparison(first, link.operator, &link.operand),
+            Precedence::Sum | Precedence::Product => self.arithmetic(first, links),
+        }
+    }
+
+    fn comparison(&mut self, left: &Expr<'_>, operator: Operator, right: &Expr<'_>) -> Code {
+        let wants_equal = operator == Operator::Equal;
+        let (typed, other) = if left.ty == Type::Empty { (right, left) } else { (left, right) };
+        if other.ty == Type::Empty {
+            return self.emptiness(typed, other, wants_equal);
+        }
+        let ty = if right.ty == Type::Decimal { &right.ty } else { &left.ty };
+        let (left, right) = (self.lower(left), self.lower(right));
+        let is_fixed = left.code.is_constant() && right.code.is_constant();
+        self.fold(compare(left, operator, right, ty).into(), is_fixed)
+    }
+
+    /// `value = empty` or `value != empty`, where `nothing` is the side that is always empty.
+    fn emptiness(&mut self, value: &Expr<'_>, nothing: &Expr<'_>, wants_empty: bool) -> Code {
+        let is_plain = matches!(
+            value.ty,
+            Type::Boolean
+                | Type::Integer
+                | Type::Decimal
+                | Type::String
+                | Type::DateTime
+                | Type::Enumeration(_)
+        );
+        let (value, ty) = match (!is_plain).then(|| self.slot(value, Want::Presence)).flatten() {
+            Some(slot) => (Code::Boolean(Node::Slot(slot)), &Type::Boolean),
+            None => (self.lower(value).code, &value.ty),
+        };
+        let is_fixed = value.is_constant();
+        let test = self.fold(
+            for_any_type!(ty, T => is_empty::<T>(T::node(value), wants_empty)).into(),
+            is_fixed,
+        );
+        match self.lower(nothing).code {
+            Code::Empty => test,
+            // An `if` whose every branch is `empty` can still fail in a condition.
+            nothing => {
+                let test = bool::node(test);
+                Node::write(move |frame, out| {
+                    nothing.value(frame).map_err(Stop::from).and_then(|_| test.put(frame, out))
+                })
+                .into()
+            }
+        }
+    }
+
+    /// A sum or a product. Its type can widen as it goes, from Integer to Decimal to String.
+    fn arithmetic(&mut self, first: &Expr<'_>, links: &[Link<'_>]) -> Code {
+        let (mut so_far, mut ty) = (self.lower(first), &first.ty);
+        let mut pending = Vec::with_capacity(links.len());
+        for Link { operator, operand, .. } in links {
+            let widened = match (ty, &operand.ty) {
+                (Type::String, _) | (_, Type::String) => &Type::String,
+                (Type::Integer, Type::Integer) if *operator != Operator::Divide => &Type::Integer,
+                _ => &Type::Decimal,
+            };
+            if widened != ty && !pending.is_empty() {
+                so_far = self.stretch(so_far, std::mem::take(&mut pending), ty);
+            }
+            ty = widened;
+            pending.push((*operator, self.lower(operand)));
+        }
+        self.stretch(so_far, pending, ty).code
+    }
+
+    /// Operations whose results all have one type.
+    fn stretch(&self, first: Piece, rest: Vec<(Operator, Piece)>, ty: &Type) -> Piece {
+        let span = rest.last().map_or(first.span, |(_, last)| first.span.to(last.span));
+        let is_fixed =
+            first.code.is_constant() && rest.iter().all(|(_, operand)| operand.code.is_constant());
+        let rounding = self.engine.settings().rounding;
+        let code = match ty {
+            Type::Integer => calculation::<i64>(first, rest, rounding),
+            Type::Decimal => calculation::<Decimal>(first, rest, rounding),
+            _ => concatenation(
+                std::iter::once(first)
+                    .chain(rest.into_iter().map(|(_, part)| part))
+                    .map(|part| part.code)
+                    .collect(),
+                span,
+            ),
+        };
+        Piece { code: self.fold(code, is_fixed), span }
+    }
+}
+
+fn is_empty<T: Typed>(value: Node<T>, wants_empty: bool) -> Node<bool> {
+    Node::run(move |frame| {
+        Ok(value.optional(frame, &mut T::default())?.is_none_or(T::counts_as_empty) == wants_empty)
+    })
+}
+
+fn compare(left: Piece, operator: Operator, right: Piece, ty: &Type) -> Node<bool> {
+    // Whether the operator holds when the left is less, equal and greater.
+    let holds = match operator {
+        Operator::Less => [true, false, false],
+        Operator::LessOrEqual => [true, true, false],
+        Operator::Greater => [false, false, true],
+        Operator::GreaterOrEqual => [false, true, true],
+        _ => {
+            return for_any_type!(ty, T => equality::<T>(left, right, operator == Operator::Equal));
+        }
+    };
+    match ty {
+        Type::Integer => ordering(left, right, holds, i64::cmp),
+        Type::Decimal => ordering(left, right, holds, Decimal::cmp),
+        Type::DateTime => ordering(left, right, holds, Instant::cmp),
+        _ => ordering(left, right, holds, |left: &Text, right: &Text| {
+            left.encode_utf16().cmp(right.encode_utf16())
+        }),
+    }
+}
+
+/// A test of two values. Most are of a member and a constant, which `holds` gets with no call and
+/// nothing to drop. `in_general` deals with all else, out of their way.
+fn test<T: Typed>(
+    left: Piece,
+    right: Piece,
+    holds: impl Fn(&T, &T) -> bool + Copy + Send + Sync + 'static,
+    in_general: impl Fn(&[Operand<T>; 2], &Frame<'_>) -> Out<bool> + Send + Sync + 'static,
+) -> Node<bool> {
+    #[inline(never)]
+    fn out_of_line<T>(
+        run: &impl Fn(&T, &Frame<'_>) -> Out<bool>,
+        sides: &T,
+        frame: &Frame<'_>,
+        out: &mut bool,
+    ) -> Out<()> {
+        run(sides, frame).map(|outcome| *out = outcome)
+    }
+    let sides = [left.typed::<T>(), right.typed::<T>()];
+    Node::write(move |frame, out| {
+        let (Some(left), Some(right)) = (sides[0].node.peek(frame), sides[1].node.peek(frame))
+        else {
+            return out_of_line(&in_general, &sides, frame, out);
+        };
+        *out = holds(left, right);
+        Ok(())
+    })
+}
+
+fn equality<T: Typed>(left: Piece, right: Piece, wants_equal: bool) -> Node<bool> {
+    let holds = move |left: &T, right: &T| left.equals(right) == wants_equal;
+    test(left, right, holds, move |[left, right], frame| {
+        Ok(
+            match (
+                left.node.optional(frame, &mut T::default())?,
+                right.node.optional(frame, &mut T::default())?,
+            ) {
+                (Some(left), Some(right)) => holds(left, right),
+                (left, right) => (left.is_none() && right.is_none()) == wants_equal,
+            },
+        )
+    })
+}
+
+fn ordering<T: Typed>(
+    left: Piece,
+    right: Piece,
+    accepted: [bool; 3],
+    order: impl Fn(&T, &T) -> Ordering + Copy + Send + Sync + 'static,
+) -> Node<bool> {
+    let holds = move |left: &T, right: &T| accepted[(order(left, right) as i8 + 1) as usize];
+    test(left, right, holds, move |[left, right], frame| {
+        Ok(holds(
+            left.required(frame, &mut T::default())?,
+            right.required(frame, &mut T::default())?,
+        ))
+    })
+}
+
+trait Number: Typed {
+    fn apply(&mut self, operation: Operation, other: &Self, frame: &Frame<'_>) -> Out<()>;
+}
+
+impl Number for i64 {
+    #[inline(always)]
+    fn apply(&mut self, operation: Operation, &other: &Self, _: &Frame<'_>) -> Out<()> {
+        let result = match operation {
+            Operation::Add => self.checked_add(other),
+            Operation::Subtract => self.checked_sub(other),
+            Operation::Multiply => self.checked_mul(other),
+            // Division gives a Decimal, so this is `mod`.
+            _ if other == 0 => return Err(NumberError::DivisionByZero.into()),
+            _ => Some(self.wrapping_rem(other)),
+        };
+        result.map(|result| *self = result).ok_or_else(Stop::overflow)
+    }
+}
+
+impl Number for Decimal {
+    #[inline(always)]
+    fn apply(&mut self, operation: Operation, other: &Self, frame: &Frame<'_>) -> Out<()> {
+        Ok(self.apply(operation, other, &frame.budget)?)
+    }
+}
+
+fn calculation<T: Number>(first: Piece, rest: Vec<(Operator, Piece)>, rounding: Rounding) -> Code {
+    let operation = |operator: Operator| match operator {
+        Operator::Add => Operation::Add,
+        Operator::Subtract => Operation::Subtract,
+        Operator::Multiply => Operation::Multiply,
+        Operator::Divide => Operation::Divide(rounding),
+        _ => Operation::Remainder,
+    };
+    let first = first.typed::<T>();
+    let rest: Vec<(Operation, Operand<T>)> = rest
+        .into_iter()
+        .map(|(operator, operand)| (operation(operator), operand.typed()))
+        .collect();
+    Node::write(move |frame, result: &mut T| {
+        first.node.put(frame, result).map_err(|stop| stop.required_at(&first.span))?;
+        for (operation, operand) in &rest {
+            result
+                .apply(*operation, operand.required(frame, &mut T::default())?, frame)
+                .map_err(|stop| stop.at(first.span.to(operand.span)))?;
+        }
+        Ok(())
+    })
+    .into()
+}
+
+/// Joins strings and numbers. An empty part adds nothing.
+fn concatenation(mut parts: Vec<Code>, span: Span) -> Code {
+    #[inline(never)]
+    fn append<T: Spelled>(part: &Node<T>, frame: &Frame<'_>, out: &mut Text) -> Out<()> {
+        part.optional(frame, &mut T::default())?.map_or(Ok(()), |value| value.spell(frame, out))
+    }
+    parts.retain(|part| !matches!(part, Code::Empty));
+    // Growing past the inline bytes costs a copy, which room for the likely length spares.
+    let literal = |part: &Code| {
+        if let Code::String(Node::Const(text)) = part { text.len() } else { LIKELY_BYTES_IN_A_PART }
+    };
+    let likely: usize = parts.iter().map(literal).sum();
+    Node::write(move |frame, text: &mut Text| {
+        if likely > size_of::<Text>() {
+            *text = Text::with_capacity(2 * likely);
+        }
+        for part in &parts {
+            if let Code::String(part) = part
+                && let Some(short) = part.peek(frame)
+            {
+                text.push_str(short);
+                continue;
+            }
+            match part {
+                Code::Integer(part) => append(part, frame, text),
+                Code::Decimal(part) => append(part, frame, text),
+                Code::String(part) => append(part, frame, text),
+                _ => Err(Stop::internal()),
+            }
+            .map_err(|stop| stop.at(span))?;
+        }
+        frame.allow_string(text.len()).map_err(|stop| stop.at(span))
+    })
+    .into()
+}

@@ -1,0 +1,299 @@
+//! Functions between text and the other types, and those about objects.
+
+use super::{Function, Reads, Role, Site, param, pattern};
+use crate::base::decimal::{Decimal, NumberError};
+use crate::base::diagnostic::quoted;
+use crate::base::time::Instant;
+use crate::expr::code::{Code, Frame, Node, Operand, Out, Spelled, Stop, Typed};
+use crate::expr::pattern::{DatePattern, DateReading, NumberPattern, Symbols};
+use crate::expr::schema::Type;
+use crate::expr::value::{Text, Value, split_enumeration};
+
+// The short forms of en_US, whose space before AM is a narrow no-break one.
+const DATE: &str = "M/d/yy";
+const TIME: &str = "h:mm\u{202F}a";
+const DATE_AND_TIME: &str = "M/d/yy, h:mm\u{202F}a";
+
+pub(super) fn all() -> Vec<Function> {
+    [to_text(), from_text(), objects()].concat()
+}
+
+fn to_text() -> Vec<Function> {
+    let function = |name: &str, summary: &str| Function::new("Formatting", name, summary);
+    let value = |ty: Type| [param("value", ty)];
+    let (date, number) = (|| param("date", Type::DateTime), || param("number", Type::Decimal));
+    let mut functions = vec![
+        function(
+            "toString",
+            "A value as text: a number without trailing zeros, an enumeration value's key, `''` \
+             for `empty`.",
+        )
+        .takes(value(Type::String), Type::String, spell::<Text>)
+        .takes(value(Type::Integer), Type::String, spell::<i64>)
+        .takes(value(Type::Decimal), Type::String, spell::<Decimal>)
+        .takes(value(Type::Boolean), Type::String, spell::<bool>)
+        .takes(value(Type::any_enumeration()), Type::String, key)
+        .takes(value(Type::DateTime), Type::String, date_to_string)
+        .reads(Reads::Zone)
+        .example("{}(2.50)", "2.5"),
+        function("getKey", "An enumeration value's bare name. `''` for `empty`.")
+            .takes(value(Type::any_enumeration()), Type::String, key)
+            .example("{}(Sales.Status.Paid)", "Paid"),
+        function(
+            "getCaption",
+            "An enumeration value's caption in the schema, or else its key. `''` for `empty`.",
+        )
+        .takes(value(Type::any_enumeration()), Type::String, caption)
+        .example("{}(Sales.Status.Paid)", "Paid"),
+        function(
+            "formatDecimal",
+            "Formats a number by a `DecimalFormat` pattern, with the symbols of en-US or of a \
+             language.",
+        )
+        .takes(
+            [
+                number(),
+                pattern("pattern", Role::NumberPattern),
+                pattern("language", Role::LanguageTag),
+            ],
+            Type::String,
+            format_decimal,
+        )
+        .optional(1)
+        .takes([number()], Type::String, spell::<Decimal>)
+        .client_only()
+        .example("{}(1234.5, '#,##0.00', 'nl-NL')", "1.234,50"),
+    ];
+    let dates = [
+        function(
+            "formatDateTime",
+            "Formats a date by a `SimpleDateFormat` pattern, or else as `M/d/yy, h:mm a`.",
+        )
+        .takes([date(), pattern("pattern", Role::DatePattern)], Type::String, |site| {
+            format_date(site, DATE_AND_TIME)
+        })
+        .optional(1)
+        .example("{}(dateTime(2027, 1, 16), 'EEE d MMM yyyy')", "Sat 16 Jan 2027"),
+        function("formatDate", "The date as `M/d/yy`.")
+            .takes([date()], Type::String, |site| format_date(site, DATE))
+            .example("{}(dateTime(2027, 1, 16))", "1/16/27"),
+        function("formatTime", "The time as `h:mm a`, whose space is U+202F.")
+            .takes([date()], Type::String, |site| format_date(site, TIME))
+            .example("{}(dateTime(2027, 1, 16, 15, 4))", "3:04\u{202F}PM"),
+    ];
+    functions.extend(dates.into_iter().flat_map(Function::with_utc_twin));
+    functions
+}
+
+fn from_text() -> Vec<Function> {
+    let function = |name: &str, summary: &str| Function::new("Parsing", name, summary);
+    let (text, default) = (|| param("text", Type::String), |ty: Type| param("default", ty));
+    let [local, utc] = function(
+        "parseDateTime",
+        "Reads a date by a `SimpleDateFormat` pattern. Other text gives the default, or fails.",
+    )
+    .takes(
+        [text(), pattern("pattern", Role::DatePattern), default(Type::DateTime)],
+        Type::DateTime,
+        parse_date,
+    )
+    .optional(1)
+    .reads(Reads::More)
+    .example("{}('16-01-2027', 'dd-MM-yyyy')", "2027-01-16T00:00:00.000Z")
+    .with_utc_twin();
+    vec![
+        function(
+            "parseInteger",
+            "Reads an optional sign and digits. Other text gives the default, or fails.",
+        )
+        .takes([text(), default(Type::Integer)], Type::Integer, parse_integer)
+        .optional(1)
+        .example("{}('4 2', 0)", "0"),
+        function(
+            "parseDecimal",
+            "Reads a number, plainly or by a `DecimalFormat` pattern. Other text gives the \
+             default, or fails.",
+        )
+        .takes([text(), default(Type::Decimal)], Type::Decimal, parse_plain_decimal)
+        .optional(1)
+        .takes(
+            [text(), pattern("pattern", Role::NumberPattern), default(Type::Decimal)],
+            Type::Decimal,
+            parse_decimal,
+        )
+        .optional(1)
+        .example("{}('1,234.50', '#,##0.00')", "1234.5"),
+        local,
+        utc,
+    ]
+}
+
+fn objects() -> Vec<Function> {
+    let function = |name: &str, summary: &str| Function::new("Objects", name, summary);
+    let object = || [param("object", Type::any_object())];
+    vec![
+        function(
+            "isNew",
+            "Whether the object is not yet committed: its `isNew` member, or else false.",
+        )
+        .takes(object(), Type::Boolean, |site| site.one(|_, object| Ok(is_new(object))))
+        .example("$Order != empty and {}($Order)", "false"),
+        function("isSynced", "Whether an offline object has been synchronised. Always false here.")
+            .takes(object(), Type::Boolean, |_| Node::Const(false).into())
+            .client_only()
+            .example("{}($Order)", "false"),
+        function("isSyncing", "Whether an offline app is synchronising. Always false here.")
+            .takes([], Type::Boolean, |_| Node::Const(false).into())
+            .client_only()
+            .example("{}()", "false"),
+    ]
+}
+
+fn is_new(object: &Value) -> bool {
+    matches!(object, Value::Object(object) if object.member("isNew") == Some("true"))
+}
+
+/// Writes the one argument as text, with `''` for `empty`.
+fn written<T: Typed>(
+    mut site: Site<'_>,
+    write: impl Fn(&Frame<'_>, &T, &mut Text) -> Out<()> + Send + Sync + 'static,
+) -> Code {
+    let value = site.next::<T>();
+    site.write(move |frame, text| {
+        value
+            .node
+            .optional(frame, &mut T::default())?
+            .map_or(Ok(()), |value| write(frame, value, text))
+    })
+}
+
+fn spell<T: Spelled>(site: Site<'_>) -> Code {
+    written(site, |frame, value: &T, out| value.spell(frame, out))
+}
+
+fn key(site: Site<'_>) -> Code {
+    written(site, |_, value: &Text, out| {
+        out.push_str(split_enumeration(value).1);
+        Ok(())
+    })
+}
+
+fn caption(site: Site<'_>) -> Code {
+    let schema = site.schema.clone();
+    written(site, move |frame, value: &Text, out| {
+        let (enumeration, key) = split_enumeration(value);
+        let values = schema.enumerations.get(enumeration);
+        let caption = values.and_then(|values| values.get(key)?.as_deref()).unwrap_or(key);
+        frame.budget.spend(caption.len() as u64)?;
+        out.push_str(caption);
+        frame.allow_string(out.len())
+    })
+}
+
+fn date_to_string(site: Site<'_>) -> Code {
+    let (pattern, first_day) =
+        (DatePattern::new(DATE_AND_TIME, &crate::Limits::DEFAULT), site.settings.first_day_of_week);
+    written(site, move |frame, &date: &Instant, out| {
+        pattern.as_ref().map_err(Clone::clone)?.format(date, frame.zone, first_day, out);
+        Ok(())
+    })
+}
+
+fn format_date(mut site: Site<'_>, default: &'static str) -> Code {
+    let (date, pattern) = (site.next::<Instant>(), site.next_or(Text::const_new(default)));
+    let pattern = site.prepared(pattern, |text, budget| DatePattern::new(text, budget.limits));
+    let (clock, first_day) = (site.clock(), site.settings.first_day_of_week);
+    site.write(move |frame, text: &mut Text| {
+        let date = date.value(frame)?;
+        pattern.with(frame, |pattern| {
+            pattern.format(date, clock.zone(frame), first_day, text);
+            frame.allow_string(text.len())
+        })
+    })
+}
+
+fn format_decimal(mut site: Site<'_>) -> Code {
+    let (number, pattern, language) =
+        (site.next::<Decimal>(), site.next(), site.next_or(Text::const_new("en-US")));
+    let pattern = site.prepared(pattern, |text, budget| NumberPattern::new(text, budget.limits));
+    let symbols = site.prepared(language, |tag, _| Symbols::for_language(tag));
+    let rounding = site.settings.rounding;
+    site.write(move |frame, text: &mut Text| {
+        let spare = &mut Decimal::default();
+        let number = number.required(frame, spare)?;
+        pattern.with(frame, |pattern| {
+            symbols.with(frame, |&symbols| {
+                Ok(pattern.format(number, symbols, rounding, &frame.budget, text)?)
+            })
+        })?;
+        frame.allow_string(text.len())
+    })
+}
+
+/// Reads `text` with `read`. Where that finds nothing, the result is the last argument, or a
+/// failure.
+fn parse<T: Typed>(
+    mut site: Site<'_>,
+    text: Operand<Text>,
+    wanted: &'static str,
+    read: impl Fn(&Frame<'_>, &str) -> Out<Option<T>> + Send + Sync + 'static,
+) -> Code {
+    let default = site.optional::<T>();
+    site.run(move |frame| {
+        let (spare, spare_default) = (&mut Text::default(), &mut T::default());
+        let given = text.node.optional(frame, spare)?;
+        let value = read(frame, given.map_or("", Text::as_str))?.filter(|_| given.is_some());
+        match (
+            value,
+            default
+                .as_ref()
+                .map(|default| default.node.optional(frame, spare_default))
+                .transpose()?,
+            given,
+        ) {
+            (Some(value), ..) => Ok(value),
+            (None, Some(default), _) => default.cloned().ok_or(Stop::Empty),
+            (None, None, None) => Err(Stop::Empty.required_at(&text.span)),
+            (None, None, Some(given)) => Err(Stop::bad_value(
+                format!("{} cannot be read as {wanted}", quoted(given)),
+                "give a default as the last argument",
+            )),
+        }
+    })
+}
+
+fn well_formed(number: Result<Decimal, NumberError>) -> Out<Option<Decimal>> {
+    match number {
+        Err(NumberError::Malformed) => Ok(None),
+        number => Ok(Some(number?)),
+    }
+}
+
+fn parse_integer(mut site: Site<'_>) -> Code {
+    let text = site.next();
+    parse(site, text, "an Integer", |_, text| Ok(text.parse::<i64>().ok()))
+}
+
+fn parse_plain_decimal(mut site: Site<'_>) -> Code {
+    let text = site.next();
+    parse(site, text, "a Decimal", |frame, text| well_formed(Decimal::parse(text, &frame.budget)))
+}
+
+fn parse_decimal(mut site: Site<'_>) -> Code {
+    let (text, pattern) = (site.next(), site.next());
+    let pattern = site.prepared(pattern, |text, budget| NumberPattern::new(text, budget.limits));
+    parse(site, text, "a number of this pattern", move |frame, text| {
+        pattern.with(frame, |pattern| well_formed(pattern.parse(text, &frame.budget)))
+    })
+}
+
+fn parse_date(mut site: Site<'_>) -> Code {
+    let (text, pattern) = (site.next(), site.next());
+    let pattern = site.prepared(pattern, |text, budget| DatePattern::new(text, budget.limits));
+    let (clock, lenient, first_day) =
+        (site.clock(), site.settings.lenient_dates, site.settings.first_day_of_week);
+    parse(site, text, "a date of this pattern", move |frame, text| {
+        let reading = DateReading { zone: clock.zone(frame), now: frame.now, lenient, first_day };
+        pattern.with(frame, |pattern| Ok(pattern.parse(text, &reading)))
+    })
+}

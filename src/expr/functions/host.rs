@@ -1,0 +1,192 @@
+//! The host's own functions: plain Rust closures, with signatures taken from their types.
+
+use std::fmt::Display;
+use std::sync::Arc;
+
+use chrono::{DateTime, Utc};
+use smallvec::SmallVec;
+
+use super::{Function, Reads, Site, param};
+use crate::base::decimal::Decimal;
+use crate::base::time::Instant;
+use crate::expr::code::{Code, EvalError, Frame, Out, Piece, Stop, Typed, codes, for_any_type};
+use crate::expr::schema::{DeclaredFunction, Name, Type};
+use crate::expr::value::{Object, Text, Value};
+
+/// A Rust type that a host's function can take and return.
+///
+/// As a parameter, `Option<T>` takes `empty` too; for any other type that is an error. Implement
+/// this to pass your own enumerations.
+pub trait HostValue: Sized {
+    /// Its type in the language.
+    fn ty() -> Type;
+    /// Converts an argument.
+    fn from_value(value: Value) -> Option<Self>;
+    /// Converts a result.
+    fn into_value(self) -> Value;
+}
+
+macro_rules! host_values {
+    ($($rust:ty: $variant:ident, $ty:expr;)*) => {$(
+        impl HostValue for $rust {
+            fn ty() -> Type {
+                $ty
+            }
+
+            fn from_value(value: Value) -> Option<Self> {
+                if let Value::$variant(value) = value { Some(value.into()) } else { None }
+            }
+
+            fn into_value(self) -> Value {
+                self.into()
+            }
+        }
+    )*};
+}
+
+host_values! {
+    bool: Boolean, Type::Boolean;
+    i64: Integer, Type::Integer;
+    Decimal: Decimal, Type::Decimal;
+    String: String, Type::String;
+    Text: String, Type::String;
+    Instant: DateTime, Type::DateTime;
+    DateTime<Utc>: DateTime, Type::DateTime;
+    Object: Object, Type::any_object();
+    Vec<Object>: List, Type::any_list();
+}
+
+impl<T: HostValue> HostValue for Option<T> {
+    fn ty() -> Type {
+        T::ty()
+    }
+
+    fn from_value(value: Value) -> Option<Self> {
+        if matches!(value, Value::Empty) { Some(None) } else { T::from_value(value).map(Some) }
+    }
+
+    fn into_value(self) -> Value {
+        self.map_or(Value::Empty, T::into_value)
+    }
+}
+
+/// What a host's function returns: a [`HostValue`], or a `Result` of one.
+pub trait HostResult {
+    /// The type of a result that is no error.
+    type Ok: HostValue;
+    /// The result, or the error's message.
+    fn into_result(self) -> Result<Self::Ok, String>;
+}
+
+impl<T: HostValue> HostResult for T {
+    type Ok = T;
+
+    fn into_result(self) -> Result<T, String> {
+        Ok(self)
+    }
+}
+
+impl<T: HostValue, E: Display> HostResult for Result<T, E> {
+    type Ok = T;
+
+    fn into_result(self) -> Result<T, String> {
+        self.map_err(|error| error.to_string())
+    }
+}
+
+/// A closure of up to six [`HostValue`]s that returns a [`HostResult`].
+pub trait HostFunction<Params>: Send + Sync + 'static {
+    /// The signature that its Rust types give it.
+    fn declaration() -> DeclaredFunction;
+    /// Calls it.
+    fn call(&self, arguments: &mut [Value]) -> Result<Value, String>;
+}
+
+fn argument<T: HostValue>(numbered: Option<(usize, &mut Value)>) -> Result<T, String> {
+    let (index, value) =
+        numbered.map(|(index, value)| (index, std::mem::take(value))).unwrap_or_default();
+    let fault =
+        if matches!(value, Value::Empty) { "is empty" } else { "is not a value that it takes" };
+    T::from_value(value).ok_or_else(|| format!("argument {} {fault}", index + 1))
+}
+
+macro_rules! host_functions {
+    ($(($($param:ident),*))*) => {$(
+        impl<F, R: HostResult, $($param: HostValue),*> HostFunction<($($param,)*)> for F
+        where
+            F: Fn($($param),*) -> R + Send + Sync + 'static,
+        {
+            fn declaration() -> DeclaredFunction {
+                DeclaredFunction { params: vec![$($param::ty()),*], returns: R::Ok::ty() }
+            }
+
+            #[allow(unused_mut, unused_variables, reason = "a function may have no parameters")]
+            fn call(&self, arguments: &mut [Value]) -> Result<Value, String> {
+                let mut arguments = arguments.iter_mut().enumerate();
+                let result = self($(argument::<$param>(arguments.next())?),*);
+                result.into_result().map(HostValue::into_value)
+            }
+        }
+    )*};
+}
+
+host_functions! { () (A) (A, B) (A, B, C) (A, B, C, D) (A, B, C, D, E) (A, B, C, D, E, G) }
+
+type Body = Arc<dyn Fn(&mut [Value]) -> Result<Value, String> + Send + Sync>;
+
+impl Function {
+    pub(crate) fn from_closure<Params, F: HostFunction<Params>>(name: &str, closure: F) -> Self {
+        Self::of_host(name, F::declaration(), Arc::new(move |arguments| closure.call(arguments)))
+    }
+
+    /// A function that the schema declares. It checks like any other, and fails when called.
+    pub(crate) fn from_declaration(name: &str, declared: &DeclaredFunction) -> Self {
+        Self::of_host(
+            name,
+            declared.clone(),
+            Arc::new(|_| {
+                Err("the schema declares it, but this program does not supply it".to_owned())
+            }),
+        )
+    }
+
+    fn of_host(name: &str, declared: DeclaredFunction, body: Body) -> Self {
+        let params: Vec<_> = declared.params.iter().map(|ty| param("", ty.clone())).collect();
+        let (returns, called) = (declared.returns.clone(), Name::from(name));
+        let build = move |mut site: Site<'_>| {
+            let typed = |(piece, ty): (Piece, &Type)| piece.code.of_type(ty);
+            let arguments = site.arguments.by_ref().zip(&declared.params).map(typed).collect();
+            let call = HostCall { name: called.clone(), body: body.clone(), arguments };
+            for_any_type!(declared.returns, T => site.run(move |frame| call.run::<T>(frame)))
+        };
+        Self::new("The host's", name, "A function of the host application.")
+            .reads(Reads::More)
+            .takes(params, returns, build)
+    }
+}
+
+struct HostCall {
+    name: Name,
+    body: Body,
+    arguments: Vec<Code>,
+}
+
+impl HostCall {
+    fn run<T: Typed>(&self, frame: &Frame<'_>) -> Out<T> {
+        let mut values = SmallVec::<[Value; 4]>::new();
+        for argument in &self.arguments {
+            values.push(argument.value(frame)?);
+        }
+        let failed = |cause: String| {
+            let message = format!("`{}` failed: {cause}", self.name);
+            Stop::from(EvalError::new(&codes::HOST_FAILED, message, "see the host's function"))
+        };
+        match (self.body)(&mut values).map_err(failed)? {
+            Value::Empty => Err(Stop::Empty),
+            Value::DateTime(date) if date.in_range().is_none() => Err(Stop::out_of_range()),
+            value => T::view(&value, &mut T::default())
+                .cloned()
+                .ok_or_else(|| failed(format!("it gave {}", value.ty().described()))),
+        }
+    }
+}

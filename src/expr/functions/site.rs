@@ -1,0 +1,162 @@
+//! One call of a function, while it is being compiled.
+
+use std::sync::{Arc, Mutex};
+
+use crate::base::diagnostic::Span;
+use crate::base::limits::Budget;
+use crate::base::time::Zone;
+use crate::expr::code::{Code, Frame, Node, Operand, Out, Piece, Typed};
+use crate::expr::pattern::PatternError;
+use crate::expr::schema::Schema;
+use crate::expr::settings::Settings;
+use crate::expr::value::Text;
+
+/// The compiled arguments of a call, for its function to take in order.
+pub(crate) struct Site<'a> {
+    pub arguments: smallvec::IntoIter<[Piece; 3]>,
+    pub span: Span,
+    pub in_utc: bool,
+    pub settings: &'a Settings,
+    pub schema: &'a Arc<Schema>,
+    /// Pays for preparing literal patterns.
+    pub budget: &'a Budget<'a>,
+}
+
+/// Tells a function or its UTC twin which zone it works in.
+#[derive(Clone, Copy)]
+pub(super) struct Clock {
+    in_utc: bool,
+}
+
+impl Clock {
+    pub fn new(in_utc: bool) -> Self {
+        Self { in_utc }
+    }
+
+    #[inline(always)]
+    pub fn zone(self, frame: &Frame<'_>) -> Zone {
+        if self.in_utc { Zone::UTC } else { frame.zone }
+    }
+}
+
+impl Site<'_> {
+    pub(super) fn clock(&self) -> Clock {
+        Clock::new(self.in_utc)
+    }
+
+    /// The next argument, which the checker has seen to be there.
+    pub(super) fn next<T: Typed>(&mut self) -> Operand<T> {
+        self.arguments.next().unwrap_or(Piece { code: Code::Empty, span: self.span }).typed()
+    }
+
+    /// The next argument, if it was given.
+    pub(super) fn optional<T: Typed>(&mut self) -> Option<Operand<T>> {
+        self.arguments.next().map(Piece::typed)
+    }
+
+    /// The next argument, or a constant in its place.
+    pub(super) fn next_or<T: Typed>(&mut self, default: T) -> Operand<T> {
+        self.optional().unwrap_or(Operand { node: Node::Const(default), span: self.span })
+    }
+
+    /// The call's code. A failure without a place of its own gets the call's.
+    pub(super) fn write<R: Typed>(
+        self,
+        body: impl Fn(&Frame<'_>, &mut R) -> Out<()> + Send + Sync + 'static,
+    ) -> Code {
+        let span = self.span;
+        Node::write(move |frame, out| body(frame, out).map_err(|stop| stop.at(span))).into()
+    }
+
+    /// The same, for a body that returns its result.
+    pub(super) fn run<R: Typed>(
+        self,
+        body: impl Fn(&Frame<'_>) -> Out<R> + Send + Sync + 'static,
+    ) -> Code {
+        self.write(move |frame, out| body(frame).map(|result| *out = result))
+    }
+
+    /// The code of a function of one argument.
+    pub(super) fn one<A: Typed, R: Typed>(
+        mut self,
+        body: impl Fn(&Frame<'_>, &A) -> Out<R> + Send + Sync + 'static,
+    ) -> Code {
+        let only = self.next::<A>();
+        self.run(move |frame| body(frame, only.argument(frame, &mut A::default())?))
+    }
+
+    /// The code of a function of two arguments.
+    pub(super) fn two<A: Typed, B: Typed, R: Typed>(
+        mut self,
+        body: impl Fn(&Frame<'_>, &A, &B) -> Out<R> + Send + Sync + 'static,
+    ) -> Code {
+        let (first, second) = (self.next::<A>(), self.next::<B>());
+        self.run(move |frame| {
+            body(
+                frame,
+                first.argument(frame, &mut A::default())?,
+                second.argument(frame, &mut B::default())?,
+            )
+        })
+    }
+
+    /// A text argument that is prepared before use: now, if it is a constant.
+    pub(super) fn prepared<P>(&self, text: Operand<Text>, prepare: Prepare<P>) -> Prepared<P> {
+        // A constant that cannot be prepared fails only if it is reached, as in Mendix.
+        match text.node.constant().map(|text| prepare(text, self.budget)) {
+            Some(Ok(fixed)) => Prepared::Fixed(fixed),
+            _ => Prepared::Varying { text, prepare, latest: Mutex::new(None) },
+        }
+    }
+}
+
+type Prepare<P> = fn(&str, &Budget<'_>) -> Result<P, PatternError>;
+
+/// A pattern, a regular expression or a language tag.
+pub(super) enum Prepared<P> {
+    Fixed(P),
+    /// It comes from the context. It seldom changes, so the latest one is kept.
+    Varying {
+        text: Operand<Text>,
+        prepare: Prepare<P>,
+        latest: Mutex<Option<(Text, Arc<P>)>>,
+    },
+}
+
+impl<P> Prepared<P> {
+    #[inline(always)]
+    pub fn with<R>(&self, frame: &Frame<'_>, body: impl FnOnce(&P) -> Out<R>) -> Out<R> {
+        let varying;
+        body(match self {
+            Self::Fixed(fixed) => fixed,
+            Self::Varying { text, prepare, latest } => {
+                // Each call keeps its own copy, of up to 50 bytes for each of the text's.
+                const STEPS_PER_BYTE: u64 = 100;
+                let fresh = |source: &str| {
+                    frame.budget.spend(source.len() as u64 * STEPS_PER_BYTE)?;
+                    prepare(source, &frame.budget)
+                };
+                varying = reuse(latest, text.required(frame, &mut Text::default())?, fresh)
+                    .map_err(|stop| stop.at(text.span))?;
+                &varying
+            }
+        })
+    }
+}
+
+fn reuse<P>(
+    latest: &Mutex<Option<(Text, Arc<P>)>>,
+    source: &Text,
+    fresh: impl FnOnce(&str) -> Result<P, PatternError>,
+) -> Out<Arc<P>> {
+    if let Ok(Some((_, known))) =
+        latest.lock().map(|latest| latest.clone().filter(|(text, _)| text == source))
+    {
+        return Ok(known);
+    }
+    let prepared = Arc::new(fresh(source)?);
+    if let Ok(mut latest) = latest.lock() {
+        *latest = Some((source.clone(), prepared.clone()));
+    }
+    Ok(prepared)
+}

@@ -1,0 +1,111 @@
+//! The tokens, such as `[%CurrentDateTime%]`.
+
+use std::sync::LazyLock;
+
+use super::calendar::{Edge, Period};
+use super::site::Clock;
+use crate::base::diagnostic::Span;
+use crate::base::time::{DAY, Wall};
+use crate::expr::code::{Code, NOW, Node};
+use crate::expr::schema::{Named, Type};
+use crate::expr::settings::Settings;
+
+/// A token of the language.
+#[derive(Clone)]
+pub struct Token {
+    /// Its name, without `[%` and `%]`.
+    pub name: String,
+    /// What it stands for, in one line.
+    pub summary: String,
+    /// Its type.
+    pub ty: Type,
+    meaning: Meaning,
+}
+
+#[derive(Clone, Copy)]
+enum Meaning {
+    Now,
+    Edge { edge: Edge, period: Period, days_ahead: i64, clock: Clock },
+    Variable(&'static str),
+}
+
+const PERIODS: [(&str, &str, Period, i64); 8] = [
+    ("CurrentMinute", "this minute", Period::Minute, 0),
+    ("CurrentHour", "this hour", Period::Hour, 0),
+    ("CurrentDay", "today", Period::Day, 0),
+    ("Yesterday", "yesterday", Period::Day, -1),
+    ("Tomorrow", "tomorrow", Period::Day, 1),
+    ("CurrentWeek", "this week", Period::Week, 0),
+    ("CurrentMonth", "this month", Period::Month, 0),
+    ("CurrentYear", "this year", Period::Year, 0),
+];
+
+static TOKENS: LazyLock<Named<Token>> = LazyLock::new(|| {
+    let token = |name: &str, summary: &str, ty: Type, meaning: Meaning| Token {
+        name: name.to_owned(),
+        summary: summary.to_owned(),
+        ty,
+        meaning,
+    };
+    let mut tokens = vec![token(
+        "CurrentDateTime",
+        "The present moment, which does not move during an evaluation.",
+        Type::DateTime,
+        Meaning::Now,
+    )];
+    for (suffix, place) in [("", "in the zone"), ("UTC", "in UTC")] {
+        for (name, words, period, days_ahead) in PERIODS {
+            for (prefix, which, edge) in
+                [("BeginOf", "first", Edge::Begin), ("EndOf", "last", Edge::End)]
+            {
+                let meaning = Meaning::Edge {
+                    edge,
+                    period,
+                    days_ahead,
+                    clock: Clock::new(!suffix.is_empty()),
+                };
+                let summary = format!("The {which} millisecond of {words}, {place}.");
+                tokens.push(token(
+                    &format!("{prefix}{name}{suffix}"),
+                    &summary,
+                    Type::DateTime,
+                    meaning,
+                ));
+            }
+        }
+    }
+    let summary = "The context's `currentUser`, or `empty`. A workflow has no user.";
+    tokens.push(token(
+        "CurrentUser",
+        summary,
+        Type::Object("System.User".into()),
+        Meaning::Variable("currentUser"),
+    ));
+    tokens.into_iter().map(|token| (token.name.as_str().into(), token)).collect()
+});
+
+/// All tokens.
+pub fn tokens() -> impl Iterator<Item = &'static Token> {
+    TOKENS.values()
+}
+
+/// The token of that name.
+pub fn token(name: &str) -> Option<&'static Token> {
+    TOKENS.get(name)
+}
+
+impl Token {
+    /// Its code, or as an `Err` the variable of the context that it stands for.
+    pub(crate) fn code(&self, span: Span, settings: &Settings) -> Result<Code, &'static str> {
+        let first_day = settings.first_day_of_week;
+        Ok(Code::DateTime(match self.meaning {
+            Meaning::Now => Node::Slot(NOW),
+            Meaning::Edge { edge, period, days_ahead, clock } => Node::run(move |frame| {
+                let zone = clock.zone(frame);
+                let around = Wall(zone.wall(frame.now).0 + days_ahead * DAY);
+                period.edge(edge, around, zone, first_day, frame).map_err(|stop| stop.at(span))
+            }),
+            Meaning::Variable(name) => return Err(name),
+        }))
+    }
+}

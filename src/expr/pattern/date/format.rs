@@ -1,0 +1,80 @@
+//! Writing a date.
+
+use compact_str::CompactString;
+
+use super::calendar::Moment;
+use super::{DatePattern, Item, Run, Shape, names};
+use crate::base::time::{Instant, MINUTE, Wall, Weekday, Zone};
+use crate::expr::pattern::draft::Draft;
+
+impl DatePattern {
+    /// Appends an instant as the clocks of `zone` show it.
+    pub fn format(&self, at: Instant, zone: Zone, first_day: Weekday, text: &mut CompactString) {
+        let offset = zone.offset(at);
+        let moment = Moment::new(Wall(at.0.saturating_add(offset)), first_day);
+        let out = &mut Draft::default();
+        for item in &self.items {
+            let run = match item {
+                Item::Run(run) => run,
+                Item::Text(literal) => {
+                    out.push_str(literal);
+                    continue;
+                }
+            };
+            match run.shape {
+                Shape::Number(field) => push_number(out, moment.get(field), run),
+                Shape::Name(field) => {
+                    let (names, first) = names::of(field);
+                    let name = names[(moment.get(field) - first) as usize];
+                    out.push_str(if run.width > 3 { name } else { names::shorten(name) });
+                }
+                Shape::ZoneName => push_zone(out, &zone.abbreviation(at), offset, run.width > 3),
+                Shape::Offset => push_offset(out, offset, Some("")),
+                Shape::IsoOffset if offset == 0 => out.push('Z'),
+                Shape::IsoOffset => push_offset(out, offset, run.before_minutes()),
+            }
+        }
+        out.append_to(text);
+    }
+}
+
+impl Run {
+    /// What an ISO offset has between its hours and its minutes, if it has minutes.
+    pub(super) fn before_minutes(&self) -> Option<&'static str> {
+        match self.width {
+            1 => None,
+            2 => Some(""),
+            _ => Some(":"),
+        }
+    }
+}
+
+#[inline]
+fn push_number(out: &mut Draft, value: i64, run: &Run) {
+    let value = match value {
+        0 => run.last_hour().unwrap_or(0),
+        _ if run.width == 2 && run.takes_short_year() => value % 100,
+        _ => value,
+    };
+    out.push_padded(value.unsigned_abs(), run.width);
+}
+
+fn push_zone(out: &mut Draft, abbreviation: &str, offset: i64, long: bool) {
+    if abbreviation.starts_with(['+', '-']) {
+        out.push_str("GMT");
+        return push_offset(out, offset, Some(":"));
+    }
+    let known =
+        |name: &&names::ZoneName| long && name.offset == offset && name.short == abbreviation;
+    out.push_str(names::ZONES.iter().find(known).map_or(abbreviation, |name| name.long));
+}
+
+fn push_offset(out: &mut Draft, offset: i64, before_minutes: Option<&str>) {
+    let minutes = offset / MINUTE;
+    out.push(if minutes < 0 { '-' } else { '+' });
+    out.push_padded(minutes.unsigned_abs() / 60, 2);
+    if let Some(separator) = before_minutes {
+        out.push_str(separator);
+        out.push_padded(minutes.unsigned_abs() % 60, 2);
+    }
+}

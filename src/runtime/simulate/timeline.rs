@@ -1,0 +1,297 @@
+//! Collects a simulation into lanes, for a drawing.
+
+use std::ops::ControlFlow;
+use std::sync::Arc;
+
+use compact_str::CompactString;
+use indexmap::{IndexMap, IndexSet};
+
+use super::Happening;
+use super::narrator::with_token;
+use crate::base::limits::Limits;
+use crate::base::time::{Instant, Zone};
+use crate::runtime::{Event, EventKind, Instance, Phase, Reason, Runtime, State, Token};
+use crate::timer::schedule::Calendar;
+use crate::timer::{Kind, Workflow};
+
+/// A drawing with more instances than this is of no use to anyone.
+const MOST_GROUPS: usize = 50;
+const MOST_LANES: usize = 100;
+
+/// What happened to each instance's activities and timers. [`Timeline::svg`] draws it.
+#[derive(Debug)]
+pub struct Timeline {
+    pub(super) zone: Zone,
+    pub(super) workflows: IndexMap<CompactString, Arc<Workflow>>,
+    pub(super) groups: IndexMap<Owner, Group>,
+    /// Whether there were more instances or lanes than are drawn.
+    pub(super) is_cut: bool,
+    pub(super) deploys: Vec<Instant>,
+    pub(super) period: Option<(Instant, Instant)>,
+    /// The groups that something has happened to since the runtime last settled.
+    touched: IndexSet<usize>,
+    firings_left: usize,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Owner {
+    Instance(CompactString),
+    StartTimers(CompactString),
+}
+
+/// The lanes of one instance.
+#[derive(Debug, Default)]
+pub(super) struct Group {
+    pub zone: Option<Zone>,
+    /// When it lived, and in which state.
+    pub life: Track<State>,
+    pub lanes: IndexMap<LaneKey, Lane>,
+    /// Each interrupting firing, with its own lane and one that it aborted.
+    pub aborts: Vec<(Instant, [LaneKey; 2])>,
+}
+
+/// An activity, or a timer under its activity if it has one. A standalone timer is its own step.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(super) struct LaneKey {
+    pub activity: Option<String>,
+    pub timer: Option<String>,
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Lane {
+    pub bars: Track<Bar>,
+    pub marks: Vec<(Instant, Mark)>,
+    pub calendar: Option<Arc<Calendar>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Bar {
+    Active,
+    Counting,
+    Stopped,
+    Asleep,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Mark {
+    Fired(u64),
+    Skipped,
+    Cancelled,
+    Aborted,
+    Failed,
+}
+
+/// A value through time: each change, with `None` where it has none.
+#[derive(Debug)]
+pub(super) struct Track<T>(Vec<(Instant, Option<T>)>);
+
+impl<T> Default for Track<T> {
+    fn default() -> Self {
+        Self(Vec::new())
+    }
+}
+
+impl<T: Copy + PartialEq> Track<T> {
+    fn set(&mut self, at: Instant, value: Option<T>) {
+        if self.0.last().and_then(|&(_, last)| last) != value {
+            self.0.push((at, value));
+        }
+    }
+
+    /// Each stretch with a value. One that is still open lasts to `end`.
+    pub fn stretches(&self, end: Instant) -> impl Iterator<Item = (Instant, Instant, T)> {
+        let ends = self.0.iter().skip(1).map(|&(at, _)| at).chain([end]);
+        self.0.iter().zip(ends).filter_map(|(&(from, value), to)| Some((from, to, value?)))
+    }
+}
+
+impl Timeline {
+    /// An empty timeline, whose axis is in this zone.
+    pub fn new(zone: Zone, limits: &Limits) -> Self {
+        Self {
+            zone,
+            workflows: IndexMap::new(),
+            groups: IndexMap::new(),
+            is_cut: false,
+            deploys: Vec::new(),
+            period: None,
+            touched: IndexSet::new(),
+            firings_left: limits.listed_firings,
+        }
+    }
+
+    /// Takes a happening in. It breaks off past [`Limits::listed_firings`].
+    pub fn record(&mut self, happening: Happening<'_>) -> ControlFlow<()> {
+        match happening {
+            Happening::Deploy(at, workflow) => {
+                if self.workflows.insert(workflow.name.clone(), workflow.clone()).is_some() {
+                    self.deploys.push(at);
+                    self.touched.extend(0..self.groups.len());
+                }
+            }
+            Happening::Command(_, command) => {
+                _ = self.touch(Owner::Instance(command.instance.clone()))
+            }
+            Happening::Event(event) => {
+                if let EventKind::Fired { .. } = event.kind {
+                    let Some(left) = self.firings_left.checked_sub(1) else {
+                        return ControlFlow::Break(());
+                    };
+                    self.firings_left = left;
+                }
+                self.mark(event);
+            }
+            Happening::Settled(at, runtime) => self.settle(at, runtime),
+        }
+        ControlFlow::Continue(())
+    }
+
+    fn touch(&mut self, owner: Owner) -> Option<usize> {
+        if self.groups.len() == MOST_GROUPS && !self.groups.contains_key(&owner) {
+            self.is_cut = true;
+            return None;
+        }
+        let entry = self.groups.entry(owner);
+        let index = entry.index();
+        entry.or_default();
+        self.touched.insert(index);
+        Some(index)
+    }
+
+    fn mark(&mut self, event: &Event<'_>) -> Option<()> {
+        let (name, workflow) = (event.kind.timer()?, self.workflows.get(event.workflow?)?.clone());
+        let index = self.touch(match event.instance {
+            Some(id) => Owner::Instance(id.into()),
+            None => Owner::StartTimers(workflow.name.clone()),
+        })?;
+        let group = &mut self.groups[index];
+        let mark = match event.kind {
+            EventKind::Fired { occurrence, aborts_activities, .. } => {
+                let cause = LaneKey::of_timer(&workflow, name, event.activity, event.token);
+                for activity in aborts_activities {
+                    group.abort(activity, event, &cause);
+                }
+                Some((event.at, Mark::Fired(occurrence)))
+            }
+            EventKind::Rescheduled { was, reason: Reason::Missed(_), .. } => {
+                Some((was, Mark::Skipped))
+            }
+            EventKind::Cancelled { reason: Reason::Until | Reason::ClockStopped, .. } => None,
+            EventKind::Cancelled { .. } => Some((event.at, Mark::Cancelled)),
+            EventKind::Failed { .. } => Some((event.at, Mark::Failed)),
+            EventKind::Incompatible { .. } => return None,
+            _ => None,
+        };
+        let lane = group.timer_lane(&workflow, name, event.activity, event.token)?;
+        lane.marks.extend(mark);
+        if event.instance.is_none() {
+            let is_due = matches!(event.kind, EventKind::Scheduled { .. });
+            lane.bars.set(event.at, is_due.then_some(Bar::Counting));
+        }
+        Some(())
+    }
+
+    fn settle(&mut self, at: Instant, runtime: &Runtime) {
+        self.period = Some((self.period.map_or(at, |(start, _)| start), at));
+        for index in self.touched.drain(..) {
+            if let Some((Owner::Instance(id), group)) = self.groups.get_index_mut(index) {
+                let instance = runtime.instance(id);
+                let workflow = instance.and_then(|it| self.workflows.get(it.workflow()));
+                group.settle(at, instance.zip(workflow.map(Arc::as_ref)));
+                self.is_cut |= group.lanes.len() == MOST_LANES;
+            }
+        }
+    }
+}
+
+impl Group {
+    fn lane(&mut self, key: LaneKey) -> Option<&mut Lane> {
+        let has_room = self.lanes.len() < MOST_LANES || self.lanes.contains_key(&key);
+        has_room.then(|| self.lanes.entry(key).or_default())
+    }
+
+    fn timer_lane(
+        &mut self,
+        workflow: &Workflow,
+        name: &str,
+        activity: Option<&str>,
+        token: Option<&Token>,
+    ) -> Option<&mut Lane> {
+        let lane = self.lane(LaneKey::of_timer(workflow, name, activity, token))?;
+        if let Some(timer) = workflow.timer(name) {
+            lane.calendar.clone_from(&timer.calendar);
+        }
+        Some(lane)
+    }
+
+    /// Marks the visits to an activity that a firing ends: its own, or else all that are open.
+    fn abort(&mut self, activity: &str, event: &Event<'_>, cause: &LaneKey) {
+        let own = with_token(activity, event.token);
+        let is_visit =
+            |label: &str| label.strip_prefix(activity).is_some_and(|it| it.starts_with(" ["));
+        for (key, lane) in self.lanes.iter_mut().filter(|(key, _)| key.timer.is_none()) {
+            let label = key.activity.as_deref().unwrap_or_default();
+            let is_open = lane.bars.0.last().is_some_and(|(_, bar)| bar.is_some());
+            if is_open && (label == own || event.activity.is_none() && is_visit(label)) {
+                lane.marks.push((event.at, Mark::Aborted));
+                self.aborts.push((event.at, [cause.clone(), key.clone()]));
+            }
+        }
+    }
+
+    fn settle(&mut self, at: Instant, live: Option<(&Instance, &Workflow)>) {
+        self.life.set(at, live.map(|(instance, _)| instance.state()));
+        let mut bars = IndexMap::new();
+        if let Some((instance, workflow)) = live {
+            self.zone = instance.zone().or(workflow.zone);
+            for visit in instance.activities().take(MOST_LANES) {
+                let activity = Some(with_token(visit.activity, visit.token));
+                bars.insert(LaneKey { activity, timer: None }, Bar::Active);
+            }
+            for timer in instance.timers().take(MOST_LANES) {
+                let (activity, token) = timer.activity.map(|it| (it.activity, it.token)).unzip();
+                let bar = match timer.phase {
+                    Phase::Pending => Bar::Counting,
+                    Phase::Stopped => Bar::Stopped,
+                    _ => Bar::Asleep,
+                };
+                bars.insert(
+                    LaneKey::of_timer(workflow, timer.timer, activity, token.flatten()),
+                    bar,
+                );
+            }
+        }
+        for key in bars.keys() {
+            self.lane(key.clone());
+        }
+        for (key, lane) in &mut self.lanes {
+            lane.bars.set(at, bars.get(key).copied());
+        }
+    }
+
+    /// The lanes with each activity above its timers, and the instance's own timers last.
+    pub fn ordered_lanes(&self) -> Vec<(&LaneKey, &Lane)> {
+        let activities: IndexSet<_> = self.lanes.keys().map(|key| &key.activity).collect();
+        let mut lanes: Vec<_> = self.lanes.iter().collect();
+        lanes.sort_by_key(|(key, _)| {
+            (key.activity.is_none(), activities.get_index_of(&key.activity), key.timer.is_some())
+        });
+        lanes
+    }
+}
+
+impl LaneKey {
+    fn of_timer(
+        workflow: &Workflow,
+        name: &str,
+        activity: Option<&str>,
+        token: Option<&Token>,
+    ) -> Self {
+        let kind = workflow.timer(name).map(|timer| timer.kind);
+        let is_step = activity == Some(name) && kind.is_none_or(|kind| kind == Kind::Standalone);
+        Self {
+            activity: activity.map(|activity| with_token(activity, token)),
+            timer: (!is_step).then(|| name.to_owned()),
+        }
+    }
+}

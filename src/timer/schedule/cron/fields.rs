@@ -1,0 +1,168 @@
+//! From a cron line's fields to croner's patterns. What croner lacks is respelled in what it has.
+
+use std::ops::RangeInclusive;
+
+use chrono::Month;
+use croner::CronPattern;
+use croner::parser::CronParser;
+
+use super::{Weekdays, Written};
+use crate::base::diagnostic::{Diagnostic, quoted};
+use crate::timer::schedule::codes::{AMBIGUOUS_WEEKDAY, INVALID_CRON};
+use crate::timer::schedule::{Parsed, fault, span_in};
+
+/// Each field's name and what it takes, from the seconds on.
+const FIELDS: [(&str, &str); 7] = [
+    ("second", "0 to 59"),
+    ("minute", "0 to 59"),
+    ("hour", "0 to 23"),
+    ("day of the month", "1 to 31, `?`, `L`, `L-3`, `LW` or `15W`"),
+    ("month", "1 to 12 or `JAN` to `DEC`"),
+    ("weekday", "`MON` to `SUN`, `?`, `FRI#3` or `FRIL`"),
+    ("year", "a year up to 5000"),
+];
+/// The values of the fields that go round.
+const DIALS: [RangeInclusive<u32>; 6] = [0..=59, 0..=59, 0..=23, 1..=31, 1..=12, 0..=7];
+const DAY: usize = 3;
+const MONTH: usize = 4;
+const WEEKDAY: usize = 5;
+const YEAR: usize = 6;
+
+pub(super) struct Fields<'a> {
+    text: &'a str,
+    /// Each with its place in [`FIELDS`].
+    fields: Vec<(usize, &'a str)>,
+    weekdays: Option<Weekdays>,
+    /// Whether croner is to number weekdays as Quartz does, and then wraps their ranges itself.
+    as_quartz: bool,
+}
+
+impl<'a> Fields<'a> {
+    pub(super) fn split(text: &'a str, weekdays: Option<Weekdays>) -> Parsed<Self> {
+        let count = text.split_whitespace().count();
+        if !(5..=7).contains(&count) && !text.starts_with('@') {
+            let message = format!("a cron line has 5, 6 or 7 fields, not {count}");
+            let help = "write minute, hour, day, month and weekday, as in `0 9 * * MON-FRI`";
+            return Err(fault(&INVALID_CRON, 0..text.len(), message, help));
+        }
+        let fields: Vec<_> = (usize::from(count == 5)..).zip(text.split_whitespace()).collect();
+        let numbered =
+            fields.iter().find(|&&(place, field)| place == WEEKDAY && is_numbered(field));
+        let weekdays = weekdays.filter(|_| count > 5);
+        if let (Some((_, weekday)), 6.., None) = (numbered, count, weekdays) {
+            let message =
+                format!("Quartz and Spring read the weekday {} differently", quoted(weekday));
+            let help = "write names such as `MON-FRI`: 1 is Sunday in Quartz, but Monday in Spring";
+            return Err(fault(&AMBIGUOUS_WEEKDAY, span_in(text, weekday), message, help));
+        }
+        let as_quartz = numbered.is_none() || weekdays == Some(Weekdays::Quartz);
+        Ok(Self { text, fields, weekdays, as_quartz })
+    }
+
+    pub(super) fn written(&self) -> Written {
+        Written { line: self.line(|_, field| field.to_ascii_uppercase()), weekdays: self.weekdays }
+    }
+
+    pub(super) fn has_years(&self) -> bool {
+        self.fields.iter().any(|&(place, field)| place == YEAR && field != "*")
+    }
+
+    /// One pattern or, where `L-3` makes the days depend on it, one for each length of month.
+    pub(super) fn patterns(&self) -> Parsed<Vec<CronPattern>> {
+        let counts_back = self.text.contains("L-") || self.text.contains("l-");
+        let pattern =
+            |length| self.parse(&self.line(|at, field| self.respelled(at, field, length)));
+        let patterns: Option<_> = (if counts_back { 28 } else { 31 }..=31).map(pattern).collect();
+        patterns.ok_or_else(|| self.faulty_field())
+    }
+
+    fn line(&self, spell: impl Fn(usize, &str) -> String) -> String {
+        self.fields.iter().map(|&(place, field)| spell(place, field)).collect::<Vec<_>>().join(" ")
+    }
+
+    fn parse(&self, line: &str) -> Option<CronPattern> {
+        let parser = CronParser::builder()
+            .sloppy_ranges(true)
+            .alternative_weekdays(self.as_quartz)
+            .dom_and_dow(self.weekdays == Some(Weekdays::Spring))
+            .build();
+        Some(parser.parse(line).ok()?.pattern)
+    }
+
+    fn respelled(&self, place: usize, field: &str, month_length: u32) -> String {
+        let item = |item: &str| match place {
+            WEEKDAY if self.as_quartz => None,
+            WEEKDAY if self.weekdays == Some(Weekdays::Spring) && item.starts_with("*/") => {
+                Some(item.replacen('*', "1-7", 1))
+            }
+            DAY if item.starts_with(['L', 'l']) => counted_back(item, month_length),
+            _ => unwrapped(item, place),
+        };
+        let items = field.split(',').map(|own| item(own).unwrap_or_else(|| own.to_owned()));
+        items.collect::<Vec<_>>().join(",")
+    }
+
+    /// croner does not say which field it refused, so each is tried alone.
+    #[cold]
+    fn faulty_field(&self) -> Box<Diagnostic> {
+        let is_refused = |&&(tried, _): &&(usize, &str)| {
+            let alone = |place, field: &str| {
+                self.respelled(place, if place == tried { field } else { "*" }, 31)
+            };
+            (5..=7).contains(&self.fields.len()) && self.parse(&self.line(alone)).is_none()
+        };
+        let Some(&(place, field)) = self.fields.iter().find(is_refused) else {
+            let help =
+                "the short forms are `@hourly`, `@daily`, `@weekly`, `@monthly` and `@yearly`";
+            let message = format!("{} is not a cron line", quoted(self.text));
+            return fault(&INVALID_CRON, 0..self.text.len(), message, help);
+        };
+        let (name, takes) = FIELDS[place];
+        let message = format!("{} is not a valid {name}", quoted(field));
+        let help = format!("write `*` or {takes}; lists take `,`, ranges `-` and steps `/`");
+        fault(&INVALID_CRON, span_in(self.text, field), message, help)
+    }
+}
+
+/// Whether a weekday field depends on the numbering. The `3` of `FRI#3` does not.
+fn is_numbered(field: &str) -> bool {
+    field.split(',').any(|item| {
+        let days = item.split(['#', '/']).next().unwrap_or_default();
+        days.contains(|letter: char| letter.is_ascii_digit())
+            || item.starts_with("*/") && item != "*/1"
+    })
+}
+
+/// `L-3` or `L-3W`, as the day that it is in a month of this length.
+fn counted_back(item: &str, month_length: u32) -> Option<String> {
+    const NOT_IN_A_SHORT_MONTH: u32 = 31;
+    let (_, rest) = item.split_once('-').filter(|(last, _)| last.len() == 1)?;
+    let (back, nearest_weekday) = rest.split_at(rest.find(['W', 'w']).unwrap_or(rest.len()));
+    let day = match number(back).filter(|&back| back <= 30)? {
+        back if back < month_length => month_length - back,
+        _ => NOT_IN_A_SHORT_MONTH,
+    };
+    Some(format!("{day}{nearest_weekday}"))
+}
+
+/// A range that passes the end of its dial, such as `22-2` or `NOV-FEB/2`, as a list.
+fn unwrapped(item: &str, place: usize) -> Option<String> {
+    let dial = DIALS.get(place)?;
+    let value = |text: &str| {
+        let named =
+            || Some(text.parse::<Month>().ok().filter(|_| place == MONTH)?.number_from_month());
+        number(text).or_else(named).filter(|value| dial.contains(value))
+    };
+    let (range, step) = item.split_once('/').unwrap_or((item, "1"));
+    let (first, last) = range.split_once('-')?;
+    let (first, last) = value(first).zip(value(last)).filter(|(first, last)| first > last)?;
+    // Sunday is both 7 and 0, and must not count as two steps.
+    let again = dial.start() + u32::from(place == WEEKDAY);
+    let values = (first..=*dial.end()).chain(again..=last);
+    let values = values.step_by(number(step).filter(|&step| step > 0)? as usize);
+    Some(values.map(|value| value.to_string()).collect::<Vec<_>>().join(","))
+}
+
+fn number(text: &str) -> Option<u32> {
+    text.parse().ok().filter(|_| !text.starts_with('+'))
+}

@@ -1,0 +1,179 @@
+//! Reads durations: `P1DT4H`, or `1 day 4 hours`.
+
+use super::codes::INVALID_DURATION;
+use super::iso8601::{Node, Rule, span};
+use super::{Parsed, Period, fault};
+use crate::base::diagnostic::{Diagnostic, Span, nearest, quoted};
+use crate::base::time::{HOUR, Instant, MINUTE, SECOND};
+
+/// From the largest to the smallest.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Unit {
+    Year,
+    Month,
+    Week,
+    Day,
+    Hour,
+    Minute,
+    Second,
+    Millisecond,
+}
+
+impl Unit {
+    /// Each with its full name first. `m` is left out, since it could be two of them.
+    const WORDS: [(Self, &[&str]); 8] = [
+        (Self::Year, &["years", "year", "y"]),
+        (Self::Month, &["months", "month"]),
+        (Self::Week, &["weeks", "week", "w"]),
+        (Self::Day, &["days", "day", "d"]),
+        (Self::Hour, &["hours", "hour", "hrs", "hr", "h"]),
+        (Self::Minute, &["minutes", "minute", "mins", "min"]),
+        (Self::Second, &["seconds", "second", "secs", "sec", "s"]),
+        (Self::Millisecond, &["milliseconds", "millisecond", "ms"]),
+    ];
+
+    /// `M` is minutes among the time units, and months before them.
+    fn of_letter(letter: &str, among_time_units: bool) -> Option<Self> {
+        Some(match letter.bytes().next()?.to_ascii_uppercase() {
+            b'Y' => Self::Year,
+            b'M' if among_time_units => Self::Minute,
+            b'M' => Self::Month,
+            b'W' => Self::Week,
+            b'D' => Self::Day,
+            b'H' => Self::Hour,
+            b'S' => Self::Second,
+            _ => return None,
+        })
+    }
+
+    fn is_time(self) -> bool {
+        self >= Self::Hour
+    }
+}
+
+/// A number, its unit and the unit's text.
+type Amount<'a> = (Node<'a>, Unit, &'a str);
+
+pub(super) fn in_iso(node: Node<'_>) -> Parsed<Period> {
+    let (whole, text) = (span(&node), node.as_str());
+    let mut amounts = smallvec::SmallVec::<[Amount<'_>; 4]>::new();
+    let (mut past_mark, mut misplaced) = (false, None);
+    let mut inner = node.into_inner();
+    while let Some(number) = inner.next() {
+        if number.as_rule() == Rule::time_mark {
+            past_mark = true;
+            continue;
+        }
+        let letter = inner.next().map_or("", |letter| letter.as_str());
+        let among_time_units = past_mark || amounts.last().is_some_and(|last| last.1 >= Unit::Day);
+        let Some(unit) = Unit::of_letter(letter, among_time_units) else {
+            let help =
+                "the units are `Y`, `M`, `W` and `D`, and after a `T` they are `H`, `M` and `S`";
+            return Err(no_unit(&number, letter, span(&number).end, help));
+        };
+        if unit.is_time() != past_mark {
+            misplaced = misplaced.or(Some((letter, unit)));
+        }
+        amounts.push((number, unit, letter));
+    }
+    let dangling_mark = past_mark && text.ends_with(['T', 't']);
+    if amounts.is_empty() {
+        let message = format!("{} has no number in it", quoted(text));
+        return Err(fault(&INVALID_DURATION, whole, message, "write it as `PT15M` or `P1DT4H`"));
+    }
+    if let Some([(_, one, _), (_, _, letter)]) =
+        amounts.array_windows().find(|[one, other]| one.1 == other.1)
+    {
+        let help = format!("add up the {}", Unit::WORDS[*one as usize].1[0]);
+        return Err(fault(&INVALID_DURATION, whole, format!("`{letter}` is there twice"), help));
+    }
+    let message = match misplaced {
+        Some((letter, unit)) if unit.is_time() => format!("`{letter}` needs a `T` before it"),
+        Some((letter, _)) => format!("`{letter}` belongs before the `T`"),
+        None if dangling_mark => "nothing follows the `T`".to_owned(),
+        None if !amounts.is_sorted_by_key(|amount| amount.1) => {
+            "the units must go from the largest to the smallest".to_owned()
+        }
+        None => return sum(&amounts, whole),
+    };
+    Err(respelled(&mut amounts, whole, message))
+}
+
+#[cold]
+fn respelled(amounts: &mut [Amount<'_>], whole: Span, message: String) -> Box<Diagnostic> {
+    amounts.sort_by_key(|amount| amount.1);
+    let mut meant = String::from("P");
+    for (number, unit, letter) in amounts.iter() {
+        if unit.is_time() && !meant.contains('T') {
+            meant.push('T');
+        }
+        meant.extend([number.as_str(), &letter.to_ascii_uppercase()]);
+    }
+    let help = format!("did you mean {}?", quoted(&meant));
+    Box::new(fault(&INVALID_DURATION, whole, message, help).replace_with(meant))
+}
+
+pub(super) fn in_words(node: Node<'_>) -> Parsed<Period> {
+    let whole = span(&node);
+    let mut amounts = Vec::new();
+    let mut inner = node.into_inner();
+    while let (Some(number), Some(word)) = (inner.next(), inner.next()) {
+        let text = word.as_str();
+        let is_named = |names: &[&str]| names.iter().any(|name| name.eq_ignore_ascii_case(text));
+        let Some(&(unit, _)) = Unit::WORDS.iter().find(|(_, names)| is_named(names)) else {
+            let help = match nearest(text, Unit::WORDS.iter().flat_map(|unit| unit.1).copied()) {
+                Some(meant) => format!("did you mean `{meant}`?"),
+                None if text.eq_ignore_ascii_case("m") => "write `min` or `months`".to_owned(),
+                None => "write seconds, minutes, hours, days, weeks or months".to_owned(),
+            };
+            return Err(no_unit(&number, text, span(&word).start, &help));
+        };
+        amounts.push((number, unit, text));
+    }
+    sum(&amounts, whole)
+}
+
+fn no_unit(number: &Node<'_>, found: &str, at: usize, help: &str) -> Box<Diagnostic> {
+    let (place, message) = match found {
+        "" => (span(number), format!("{} has no unit", quoted(number.as_str()))),
+        _ => (Span::new(at, at + found.len()), format!("{} is not a unit of time", quoted(found))),
+    };
+    fault(&INVALID_DURATION, place, message, help)
+}
+
+fn sum(amounts: &[Amount<'_>], whole: Span) -> Parsed<Period> {
+    let mut period = Period::default();
+    for (index, (number, unit, _)) in amounts.iter().enumerate() {
+        let (digits, fraction) =
+            number.as_str().split_once(['.', ',']).unwrap_or((number.as_str(), ""));
+        let may_have_fraction = unit.is_time() && index + 1 == amounts.len();
+        if !(fraction.is_empty() || may_have_fraction) {
+            let message =
+                "only the last unit may have a fraction, and only hours, minutes or seconds";
+            let help = "use a smaller unit: `P1DT12H` for a day and a half";
+            return Err(fault(&INVALID_DURATION, span(number), message, help));
+        }
+        let (total, size) = match unit {
+            Unit::Year => (&mut period.months, 12),
+            Unit::Month => (&mut period.months, 1),
+            Unit::Week => (&mut period.weeks, 1),
+            Unit::Day => (&mut period.days, 1),
+            Unit::Hour => (&mut period.millis, HOUR),
+            Unit::Minute => (&mut period.millis, MINUTE),
+            Unit::Second => (&mut period.millis, SECOND),
+            Unit::Millisecond => (&mut period.millis, 1),
+        };
+        let amount = digits.parse().unwrap_or(i64::MAX).saturating_mul(size);
+        *total = total.saturating_add(amount).saturating_add(fraction_of(size, fraction));
+    }
+    if period.typical_millis() > Instant::MAX.0 - Instant::MIN.0 {
+        let message = "this duration is longer than 9999 years";
+        return Err(fault(&INVALID_DURATION, whole, message, "no time lies past the year 9999"));
+    }
+    Ok(period)
+}
+
+/// `size` times the fraction that has these digits after the point, rounded down.
+pub(super) fn fraction_of(size: i64, digits: &str) -> i64 {
+    digits.bytes().rev().fold(0, |later, digit| (later + i64::from(digit - b'0') * size) / 10)
+}

@@ -1,0 +1,191 @@
+//! Slots counted from an anchor: a `repeat`, an ISO 8601 cycle or a cron line.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::cron::Cron;
+use super::{Clock, Moment, Period, first_where};
+use crate::base::time::{Instant, Wall};
+
+/// A rule for slots. Each slot is counted from the anchor, so the series never drifts.
+///
+/// The anchor is the moment of arming, or the result of `from`; for a `repeat`, the first due time.
+/// A cycle with a start of its own ignores it. To run a series, take [`Series::first`] and ask for
+/// its [`Series::firings`]; after each firing, or after a pause, go on with [`Series::next`].
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Series {
+    pub(super) rule: Rule,
+    pub(super) count: Option<u64>,
+    pub(super) end: Option<Moment>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(super) enum Rule {
+    /// Slot 0 is the anchor.
+    Repeat(Period),
+    /// Slot 1 is the first, one period after the anchor.
+    Every(Period),
+    /// Slot 0 is a delay after the anchor.
+    Delayed(Period, Period),
+    /// Slot 0 is the start.
+    Starting(Moment, Period),
+    /// A slot's number is its time before a calendar moves it, from [`Instant::MIN`].
+    Cron(Arc<Cron>),
+}
+
+/// One time in a [`Series`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Slot {
+    /// Rises with every slot, though not always by one. It is not the count of occurrences.
+    pub number: u64,
+    /// When it is due.
+    pub at: Instant,
+}
+
+impl Series {
+    /// The slots of a `repeat`: slot 0 is the anchor. `None` for a period of zero.
+    pub fn repeat(every: Period) -> Option<Self> {
+        (every.typical_millis() > 0).then_some(Self {
+            rule: Rule::Repeat(every),
+            count: None,
+            end: None,
+        })
+    }
+
+    pub(super) fn cron(cron: Cron) -> Self {
+        Self { rule: Rule::Cron(Arc::new(cron)), count: None, end: None }
+    }
+
+    /// The same series with no slot after `end`, which replaces an end that it had.
+    pub fn ending(self, end: Moment) -> Self {
+        Self { end: Some(end), ..self }
+    }
+
+    /// The time between slots; a cron line has none.
+    pub fn period(&self) -> Option<Period> {
+        match self.rule {
+            Rule::Repeat(period)
+            | Rule::Every(period)
+            | Rule::Delayed(_, period)
+            | Rule::Starting(_, period) => Some(period),
+            Rule::Cron(_) => None,
+        }
+    }
+
+    /// Whether it names its own start, and so ignores the anchor.
+    pub(crate) fn has_start(&self) -> bool {
+        matches!(self.rule, Rule::Starting(..))
+    }
+
+    /// The first slot that is owed to a timer armed at `armed`. Slots before then are not.
+    ///
+    /// A cron line's slot at the very moment of arming is not owed; one at a later anchor is.
+    pub fn first(&self, anchor: Instant, armed: Instant, clock: Clock<'_>) -> Option<Slot> {
+        let just_before = Instant(armed.0.saturating_sub(1));
+        let slot = match self.rule {
+            Rule::Cron(_) => {
+                let lowest = anchor.0.max(armed.0.saturating_add(1)).saturating_sub(Instant::MIN.0);
+                self.find(anchor, lowest, armed, clock)
+            }
+            Rule::Every(_) => self.find(anchor, 1, just_before, clock),
+            _ => self.find(anchor, 0, just_before, clock),
+        };
+        slot.filter(|&slot| self.firings(slot) != Some(0))
+    }
+
+    /// How often a series that begins with the slot `first` fires: the `n` of `Rn`, less the slots
+    /// that had passed. `None` if only an end date, or nothing, stops it.
+    ///
+    /// [`Series::next`] does not apply this count, because a halted timer keeps it.
+    pub fn firings(&self, first: Slot) -> Option<u64> {
+        let lowest = u64::from(matches!(self.rule, Rule::Every(_)));
+        Some(self.count?.saturating_sub(first.number.saturating_sub(lowest)))
+    }
+
+    /// The first slot that is later than `after` and has a higher number than `previous`.
+    ///
+    /// Slots that were missed are skipped by arithmetic. `None` past the series' end date.
+    #[inline]
+    pub fn next(
+        &self,
+        anchor: Instant,
+        previous: u64,
+        after: Instant,
+        clock: Clock<'_>,
+    ) -> Option<Slot> {
+        self.find(anchor, i64::try_from(previous).ok()?.checked_add(1)?, after, clock)
+    }
+
+    /// Every slot of a timer that is armed at `armed` and never halted.
+    pub fn slots<'a>(&'a self, armed: Instant, clock: Clock<'a>) -> impl Iterator<Item = Slot> {
+        let first = self.first(armed, armed, clock);
+        let firings = first.and_then(|first| usize::try_from(self.firings(first)?).ok());
+        std::iter::successors(first, move |slot| self.next(armed, slot.number, slot.at, clock))
+            .take(firings.unwrap_or(usize::MAX))
+    }
+
+    fn find(&self, anchor: Instant, lowest: i64, after: Instant, clock: Clock<'_>) -> Option<Slot> {
+        let (number, at) = match &self.rule {
+            Rule::Cron(cron) => find_in_cron(cron, lowest, after, clock),
+            Rule::Repeat(period) | Rule::Every(period) => {
+                find_in_periods(anchor, None, period, lowest, after, clock)
+            }
+            Rule::Delayed(delay, period) => {
+                find_in_periods(clock.add(anchor, delay)?, None, period, lowest, after, clock)
+            }
+            Rule::Starting(start, period) => {
+                let clock = Clock { zone: start.zone.unwrap_or(clock.zone), ..clock };
+                let written = start.offset.is_none().then_some(Wall(start.wall));
+                find_in_periods(start.instant(clock.zone), written, period, lowest, after, clock)
+            }
+        }?;
+        let in_time = self.end.is_none_or(|end| at <= end.instant(clock.zone));
+        in_time.then_some(Slot { number: u64::try_from(number).ok()?, at })
+    }
+}
+
+/// `written` is the anchor as a local time, which later slots keep even if the clock skipped it.
+fn find_in_periods(
+    anchor: Instant,
+    written: Option<Wall>,
+    period: &Period,
+    lowest: i64,
+    after: Instant,
+    clock: Clock<'_>,
+) -> Option<(i64, Instant)> {
+    let slot = |number| match (period.times(number)?, written) {
+        (period, Some(wall)) if !period.is_exact() => clock.add_to_wall(wall, &period),
+        (period, _) => clock.add(anchor, &period),
+    };
+    let at = slot(lowest)?;
+    if at > after {
+        return Some((lowest, at));
+    }
+    let passed = if period.is_exact() {
+        clock.open_time(anchor, after)
+    } else {
+        after.0.saturating_sub(anchor.0)
+    };
+    let guess = passed.checked_div(period.typical_millis())?.saturating_add(1);
+    let number = first_where(lowest, guess, |number| slot(number).is_none_or(|at| at > after));
+    Some((number, slot(number)?))
+}
+
+fn find_in_cron(
+    cron: &Cron,
+    lowest: i64,
+    after: Instant,
+    clock: Clock<'_>,
+) -> Option<(i64, Instant)> {
+    let earliest = Instant::MIN.checked_add(lowest.max(0))?;
+    let mut from = after.checked_add(1)?.max(earliest);
+    if clock.calendar.is_some() {
+        // A slot since the last closing is still to come, at the next opening.
+        let waits = |at| clock.next_opening(Instant(at)).is_none_or(|opening| opening > after);
+        from = Instant(first_where(earliest.0, from.0, waits));
+    }
+    let at = cron.first_from(from, clock.zone)?;
+    Some((at.0 - Instant::MIN.0, clock.next_opening(at)?))
+}
