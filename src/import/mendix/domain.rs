@@ -2,10 +2,10 @@
 
 use foldhash::{HashMap, HashSet};
 
-use super::contents::{Contents, Entry, Role};
+use super::contents::{Contents, ModelUnit, UnitKind};
 use super::element::Element;
-use super::storage::Storage;
-use super::{Finding, system};
+use super::finding::Finding;
+use super::system::{self, Association};
 use crate::base::decimal::Rounding;
 use crate::base::diagnostic::quoted;
 use crate::expr::schema::{Coverage, Name, Named, Schema, Type};
@@ -13,18 +13,8 @@ use crate::expr::schema::{Coverage, Name, Named, Schema, Type};
 /// Entities that inherit from one another.
 const MOST_GENERATIONS: usize = 100;
 
-pub(super) struct Association {
-    pub name: Name,
-    pub owner: Name,
-    pub target: Name,
-    /// Whether an owner has many targets.
-    pub is_set: bool,
-    /// Whether both ends own it, which makes a reference one-to-one.
-    pub is_mutual: bool,
-}
-
 #[derive(Default)]
-struct Builder {
+struct SchemaBuilder {
     schema: Schema,
     associations: Vec<Association>,
     /// The language of captions.
@@ -32,14 +22,15 @@ struct Builder {
 }
 
 /// A project's schema. It covers the modules that could be read whole; the rest is in `damage`.
-pub(super) fn read(storage: &Storage, contents: &Contents, damage: &mut Vec<Finding>) -> Schema {
-    let mut builder = Builder::default();
+pub(super) fn read(contents: &Contents, damage: &mut Vec<Finding>) -> Schema {
+    let mut builder = SchemaBuilder::default();
     builder.associations = system::describe(&mut builder.schema);
-    for role in [Role::Settings, Role::DomainModel, Role::Enumeration, Role::Constant] {
-        let is_named = |entry: &&Entry| entry.module.is_some() || role == Role::Settings;
-        for entry in contents.with_role(role).filter(is_named) {
-            let read = entry.read(storage, |root| builder.add(entry, root));
-            damage.extend(read.err().map(|finding| *finding));
+    for kind in
+        [UnitKind::Settings, UnitKind::DomainModel, UnitKind::Enumeration, UnitKind::Constant]
+    {
+        let is_named = |unit: &&ModelUnit| unit.module.is_some() || kind == UnitKind::Settings;
+        for unit in contents.of_kind(kind).filter(is_named) {
+            contents.read(unit, damage, |root| builder.add(unit, root));
         }
     }
     builder.cut_endless_lineages(damage);
@@ -48,8 +39,8 @@ pub(super) fn read(storage: &Storage, contents: &Contents, damage: &mut Vec<Find
 
     let damaged: HashSet<&str> =
         damage.iter().filter_map(|of| of.place.module.as_deref()).collect();
-    let mut whole: Vec<Name> = (contents.with_role(Role::DomainModel))
-        .filter_map(|entry| Some(entry.module.as_ref()?.name.clone()))
+    let mut whole: Vec<Name> = (contents.of_kind(UnitKind::DomainModel))
+        .filter_map(|unit| Some(unit.module.as_ref()?.name.clone()))
         .filter(|module| !damaged.contains(&**module) && **module != *"System")
         .collect();
     whole.dedup();
@@ -61,13 +52,13 @@ pub(super) fn read(storage: &Storage, contents: &Contents, damage: &mut Vec<Find
     schema
 }
 
-impl Builder {
-    fn add(&mut self, entry: &Entry, root: Element<'_>) {
-        let name = entry.qualify(root.text("Name")).into();
-        match entry.role {
-            Role::Settings => root.children("Settings").for_each(|part| self.settings(part)),
-            Role::DomainModel => self.domain_model(entry, root),
-            Role::Enumeration => {
+impl SchemaBuilder {
+    fn add(&mut self, unit: &ModelUnit, root: Element<'_>) {
+        let name = unit.qualify(root.text("Name")).into();
+        match unit.kind {
+            UnitKind::Settings => root.children("Settings").for_each(|part| self.settings(part)),
+            UnitKind::DomainModel => self.domain_model(unit, root),
+            UnitKind::Enumeration => {
                 let value =
                     |value: Element<'_>| (value.text("Name").into(), Some(self.caption(value)));
                 let values = root.children("Values").map(value).collect();
@@ -100,17 +91,17 @@ impl Builder {
         best.map_or(value.text("Name"), |item| item.text("Text")).to_owned()
     }
 
-    fn domain_model(&mut self, entry: &Entry, model: Element<'_>) {
+    fn domain_model(&mut self, unit: &ModelUnit, model: Element<'_>) {
         let mut names = HashMap::default();
         for entity in model.children("Entities") {
-            let name = Name::from(entry.qualify(entity.text("Name")));
+            let name = Name::from(unit.qualify(entity.text("Name")));
             names.insert(entity.id("$ID"), name.clone());
             self.entity(name, entity);
         }
         for stated in model.children("Associations").chain(model.children("CrossAssociations")) {
             let end = |key| names.get(stated.id(key)).cloned();
             self.associations.push(Association {
-                name: entry.qualify(stated.text("Name")).into(),
+                name: unit.qualify(stated.text("Name")).into(),
                 owner: end("ParentPointer").unwrap_or_default(),
                 target: stated
                     .first_text(&["Child"])

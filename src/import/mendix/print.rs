@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use super::element::Element;
 use super::system;
-use super::workflow::{self, Recurrence, Step, Steps};
+use super::workflow::{self, FlatWorkflow, Recurrence, WorkflowStep};
 use crate::expr::schema::{Schema, Type};
 use crate::timer::Kind;
 
@@ -15,37 +15,31 @@ pub(super) struct Outline<'a> {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub damage: Vec<String>,
     pub schema: Option<&'a Schema>,
-    pub workflows: Vec<TimerFile>,
+    pub workflows: Vec<OutlineWorkflow>,
 }
 
 #[derive(Serialize)]
-pub(super) struct TimerFile {
+pub(super) struct OutlineWorkflow {
     pub workflow: String,
     paths: Vec<Vec<String>>,
     variables: IndexMap<String, Type>,
-    timers: IndexMap<String, Timer>,
+    timers: IndexMap<String, OutlineTimer>,
 }
 
 #[derive(Serialize)]
-struct Timer {
+struct OutlineTimer {
     caption: Option<String>,
     kind: Kind,
     attached_to: Option<String>,
     interrupting: Option<bool>,
     at: String,
-    repeat: Option<Repeat>,
+    repeat: Option<Recurrence>,
 }
 
-#[derive(Serialize)]
-struct Repeat {
-    every: String,
-    max: i64,
-}
-
-impl TimerFile {
+impl OutlineWorkflow {
     /// Without the project's schema nothing describes the System entities, so they stay on trust.
     pub fn of(name: String, workflow: Element<'_>, has_schema: bool) -> Self {
-        let Steps { steps, paths, .. } = Steps::of(workflow);
+        let FlatWorkflow { steps, paths, .. } = FlatWorkflow::of(workflow);
         let timers = || steps.iter().filter(|step| step.due().is_some());
         let own = timers().flat_map(|timer| timer.variables).flatten();
         let own =
@@ -59,17 +53,13 @@ impl TimerFile {
     }
 }
 
-fn timer(step: &Step<'_>) -> Timer {
-    let repeat = |Recurrence { interval, unit, max }| {
-        let plural = if interval == 1 { "" } else { "s" };
-        Repeat { every: format!("{interval} {}{plural}", str::to_lowercase(unit)), max }
-    };
-    Timer {
+fn timer(step: &WorkflowStep<'_>) -> OutlineTimer {
+    OutlineTimer {
         caption: step.element.first_text(&["Caption"]).map(str::to_owned),
         kind: step.kind,
         attached_to: step.host.clone(),
         interrupting: step.interrupts().then_some(true),
         at: step.due().unwrap_or_default().to_owned(),
-        repeat: step.recurrence().map(repeat),
+        repeat: step.recurrence(),
     }
 }

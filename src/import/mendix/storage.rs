@@ -21,25 +21,21 @@ pub(super) type Id = [u8; 16];
 
 /// A row of the table of units.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Unit {
+pub(super) struct UnitRow {
     pub id: Id,
     pub container: Id,
     row: i64,
 }
 
-impl Unit {
+impl UnitRow {
     /// Its id as Mendix writes it, with the first three groups in little-endian order.
     pub fn uuid(&self) -> String {
-        const GROUPS: [&[usize]; 5] =
-            [&[3, 2, 1, 0], &[5, 4], &[7, 6], &[8, 9], &[10, 11, 12, 13, 14, 15]];
-        let hex = |group: &[usize]| -> String {
-            group.iter().map(|&at| format!("{:02x}", self.id[at])).collect()
-        };
-        GROUPS.map(hex).join("-")
+        const ORDER: [usize; 16] = [3, 2, 1, 0, 5, 4, 7, 6, 8, 9, 10, 11, 12, 13, 14, 15];
+        bson::Uuid::from_bytes(ORDER.map(|at| self.id[at])).to_string()
     }
 }
 
-enum Place {
+enum UnitSource {
     Database(Connection),
     /// The folder that holds `mprcontents`.
     Folder(PathBuf),
@@ -48,11 +44,11 @@ enum Place {
 }
 
 pub(super) struct Storage {
-    place: Place,
+    source: UnitSource,
     limits: Limits,
     /// The version of Mendix that saved it. A loose unit does not tell.
     pub version: Option<String>,
-    pub units: Vec<Unit>,
+    pub units: Vec<UnitRow>,
 }
 
 impl Storage {
@@ -72,8 +68,8 @@ impl Storage {
         } else if is_mpr {
             "it is not a Mendix project, or its start is damaged"
         } else {
-            let (place, units) = (Place::Loose(path.to_owned()), vec![Unit::default()]);
-            return Ok(Self { place, limits: *limits, version: None, units });
+            let (source, units) = (UnitSource::Loose(path.to_owned()), vec![UnitRow::default()]);
+            return Ok(Self { source, limits: *limits, version: None, units });
         };
         Err(io::Error::other(cause))
     }
@@ -102,27 +98,27 @@ impl Storage {
             return Err(io::Error::other(format!("it has more than {MOST_UNITS} units")));
         }
         let folder = path.parent().unwrap_or(path);
-        let place = if has("Unit", "Contents")? {
-            Place::Database(database)
+        let source = if has("Unit", "Contents")? {
+            UnitSource::Database(database)
         } else if folder.join("mprcontents").is_dir() {
-            Place::Folder(folder.to_owned())
+            UnitSource::Folder(folder.to_owned())
         } else {
             let cause = "the folder `mprcontents`, which holds its model, is missing beside it";
             return Err(io::Error::other(cause));
         };
-        Ok(Self { place, limits: *limits, version: Some(version), units })
+        Ok(Self { source, limits: *limits, version: Some(version), units })
     }
 
     /// A unit's contents, and their size.
-    fn contents(&self, unit: &Unit) -> io::Result<(Box<dyn Read + '_>, u64)> {
-        let file: File = match &self.place {
-            Place::Database(database) => {
+    fn contents(&self, unit: &UnitRow) -> io::Result<(Box<dyn Read + '_>, u64)> {
+        let file: File = match &self.source {
+            UnitSource::Database(database) => {
                 let blob = database.blob_open(MAIN_DB, "Unit", "Contents", unit.row, true);
                 let blob = blob.map_err(|_| io::Error::other("it has no contents"))?;
                 let size = blob.len() as u64;
                 return Ok((Box::new(blob), size));
             }
-            Place::Folder(folder) => {
+            UnitSource::Folder(folder) => {
                 let uuid = unit.uuid();
                 let name = format!("mprcontents/{}/{}/{uuid}.mxunit", &uuid[..2], &uuid[2..4]);
                 open_regular(&folder.join(&name)).map_err(|error| match error.kind() {
@@ -130,22 +126,21 @@ impl Storage {
                     _ => error,
                 })?
             }
-            Place::Loose(path) => open_regular(path)?,
+            UnitSource::Loose(path) => open_regular(path)?,
         };
         let size = file.metadata()?.len();
         Ok((Box::new(file), size))
     }
 
-    pub fn read(&self, unit: &Unit) -> io::Result<Vec<u8>> {
-        text::read_bytes(self.contents(unit)?.0, &self.limits)
+    pub fn read<T>(&self, unit: &UnitRow, reader: impl FnOnce(Element<'_>) -> T) -> io::Result<T> {
+        let bytes = text::read_bytes(self.contents(unit)?.0, &self.limits)?;
+        Element::verified(&bytes).map(reader).map_err(io::Error::other)
     }
 
     /// A unit's type. That nearly always comes first, so pages and images are never read whole.
-    pub fn kind(&self, unit: &Unit) -> io::Result<String> {
+    pub fn kind(&self, unit: &UnitRow) -> io::Result<String> {
         const PEEKED: usize = 128;
-        let kind = |bytes: &[u8]| {
-            Some(Element::unverified(bytes)?.kind().to_owned()).filter(|kind| !kind.is_empty())
-        };
+        let kind = |root: Element<'_>| Some(root.kind().to_owned()).filter(|kind| !kind.is_empty());
         let (contents, size) = self.contents(unit)?;
         let mut start = Vec::with_capacity(PEEKED + 1);
         contents.take(PEEKED as u64).read_to_end(&mut start)?;
@@ -156,9 +151,9 @@ impl Storage {
             Some(length) if u64::from(u32::from_le_bytes(*length)) == size => *length = mended,
             _ => return Err(io::Error::other(MALFORMED)),
         }
-        match kind(&start) {
+        match Element::unverified(&start).and_then(kind) {
             Some(kind) => Ok(kind),
-            None => kind(&self.read(unit)?).ok_or_else(|| io::Error::other(MALFORMED)),
+            None => self.read(unit, kind)?.ok_or_else(|| io::Error::other(MALFORMED)),
         }
     }
 }
@@ -192,11 +187,11 @@ fn has_column(database: &Connection, table: &str, column: &str) -> rusqlite::Res
     Ok(is_plain && is_there)
 }
 
-fn units(database: &Connection) -> rusqlite::Result<Vec<Unit>> {
+fn units(database: &Connection) -> rusqlite::Result<Vec<UnitRow>> {
     let mut query = database.prepare("SELECT rowid, UnitID, ContainerID FROM Unit")?;
     let rows = query.query_map([], |row| {
         let id = |column: usize| row.get(column).unwrap_or_default();
-        Ok(Unit { row: row.get(0)?, id: id(1), container: id(2) })
+        Ok(UnitRow { row: row.get(0)?, id: id(1), container: id(2) })
     })?;
     rows.take(MOST_UNITS + 1).collect()
 }

@@ -2,9 +2,18 @@
 //!
 //! It changes with the version of Mendix, so what is not listed here is taken on trust.
 
-use super::domain::Association;
 use super::element::built_in;
 use crate::expr::schema::{Name, Schema, Type};
+
+pub(super) struct Association {
+    pub name: Name,
+    pub owner: Name,
+    pub target: Name,
+    /// Whether an owner has many targets.
+    pub is_set: bool,
+    /// Whether both ends own it, which makes a reference one-to-one.
+    pub is_mutual: bool,
+}
 
 /// Entities, a type, and the attributes of that type which each of them has.
 const ATTRIBUTES: &[(&str, &str, &str)] = &[

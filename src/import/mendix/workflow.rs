@@ -1,17 +1,14 @@
 //! A workflow's tree of activities, as timers, paths and expressions to check.
 
 use foldhash::HashSet;
+use serde::Serialize;
 
-use super::checker::Checker;
 use super::element::Element;
-use super::sites::timer_key;
-use crate::base::diagnostic::{Diagnostic, Span};
 use crate::expr::schema::Type;
 use crate::timer::Kind;
-use crate::timer::codes::INVALID_COUNT;
 
 /// An activity or a boundary event.
-pub(super) struct Step<'a> {
+pub(super) struct WorkflowStep<'a> {
     pub element: Element<'a>,
     /// Unlike any other step's.
     pub name: String,
@@ -20,19 +17,21 @@ pub(super) struct Step<'a> {
     /// The activity that a boundary event is attached to.
     pub host: Option<String>,
     /// The variables, with their System entities, that the boundary events around it add.
-    pub variables: Variables,
+    pub variables: AddedVariables,
 }
 
-type Variables = [Option<(&'static str, &'static str)>; 2];
+type AddedVariables = [Option<(&'static str, &'static str)>; 2];
 
 /// How a timer repeats.
-pub(super) struct Recurrence<'a> {
+#[derive(Serialize)]
+pub(super) struct Recurrence {
+    #[serde(skip)]
     pub interval: i64,
-    pub unit: &'a str,
+    pub every: String,
     pub max: i64,
 }
 
-impl<'a> Step<'a> {
+impl<'a> WorkflowStep<'a> {
     /// When it first fires, if it is a timer.
     pub fn due(&self) -> Option<&'a str> {
         timer_key(self.element.kind()).map(|key| self.element.text(key))
@@ -43,31 +42,30 @@ impl<'a> Step<'a> {
             || self.element.kind() == "TimerBoundaryEvent" && self.element.is("IsInterrupting")
     }
 
-    pub fn recurrence(&self) -> Option<Recurrence<'a>> {
+    pub fn recurrence(&self) -> Option<Recurrence> {
         let stated = self.element.child("Recurrence").filter(|_| !self.interrupts())?;
-        Some(Recurrence {
-            interval: stated.number("Interval").unwrap_or(1),
-            unit: stated.first_text(&["IntervalType"]).unwrap_or("Minute"),
-            max: stated.number("MaxExecutions").unwrap_or(1),
-        })
+        let interval = stated.number("Interval").unwrap_or(1);
+        let unit = stated.first_text(&["IntervalType"]).unwrap_or("Minute").to_lowercase();
+        let every = format!("{interval} {unit}{}", if interval == 1 { "" } else { "s" });
+        Some(Recurrence { interval, every, max: stated.number("MaxExecutions").unwrap_or(1) })
     }
 }
 
 /// A workflow, flattened.
 #[derive(Default)]
-pub(super) struct Steps<'a> {
-    pub steps: Vec<Step<'a>>,
+pub(super) struct FlatWorkflow<'a> {
+    pub steps: Vec<WorkflowStep<'a>>,
     /// The order of the activities. The first path begins at the workflow's start.
     pub paths: Vec<Vec<String>>,
     names: HashSet<String>,
 }
 
-impl<'a> Steps<'a> {
+impl<'a> FlatWorkflow<'a> {
     pub fn of(workflow: Element<'a>) -> Self {
         let mut this = Self::default();
-        this.branch(workflow, None, Variables::default());
+        this.branch(workflow, None, AddedVariables::default());
         for sub_process in workflow.children("EventSubProcesses") {
-            this.branch(sub_process, None, Variables::default());
+            this.branch(sub_process, None, AddedVariables::default());
         }
         this.paths.retain(|path| !path.is_empty());
         this
@@ -78,7 +76,7 @@ impl<'a> Steps<'a> {
         &mut self,
         owner: Element<'a>,
         from: Option<&str>,
-        variables: Variables,
+        variables: AddedVariables,
     ) -> Vec<usize> {
         let mut open = vec![self.paths.len()];
         self.paths.push(from.map(str::to_owned).into_iter().collect());
@@ -91,7 +89,7 @@ impl<'a> Steps<'a> {
             let name = self.unique(name.to_owned());
             open.iter().for_each(|&path| self.paths[path].push(name.clone()));
             open.truncate(1);
-            self.steps.push(Step {
+            self.steps.push(WorkflowStep {
                 element: activity,
                 name: name.clone(),
                 kind,
@@ -119,7 +117,12 @@ impl<'a> Steps<'a> {
         open
     }
 
-    fn boundary_events(&mut self, activity: Element<'a>, host: &str, [task, called]: Variables) {
+    fn boundary_events(
+        &mut self,
+        activity: Element<'a>,
+        host: &str,
+        [task, called]: AddedVariables,
+    ) {
         let variables = match activity.kind() {
             "CallWorkflowActivity" => [task, Some(("CalledWorkflowInstance", "Workflow"))],
             kind if kind.contains("UserTask") => [Some(("ParentTask", "WorkflowUserTask")), called],
@@ -127,7 +130,7 @@ impl<'a> Steps<'a> {
         };
         for (event, number) in activity.children("BoundaryEvents").zip(1..) {
             let name = self.unique(boundary_name(host, event, number));
-            let step = Step {
+            let step = WorkflowStep {
                 element: event,
                 name,
                 kind: Kind::Boundary,
@@ -167,32 +170,11 @@ pub(super) fn context(workflow: Element<'_>) -> (&str, Type) {
     (name.unwrap_or("WorkflowContext"), Type::Object(entity.into()))
 }
 
-pub(super) fn check(workflow: Element<'_>, checker: &mut Checker<'_>) {
-    let (name, ty) = context(workflow);
-    checker.variables.define(name, ty);
-    checker.define_system("WorkflowInstance", "Workflow");
-    checker.activity(workflow, Type::Unknown, || None);
-    let mark = checker.variables.mark();
-    for step in Steps::of(workflow).steps {
-        checker.variables.rewind(mark);
-        for (variable, entity) in step.variables.into_iter().flatten() {
-            checker.define_system(variable, entity);
-        }
-        let decided_on = match step.element.children("Outcomes").next().map(Element::kind) {
-            Some("BooleanConditionOutcome") => Type::Boolean,
-            Some("EnumerationValueConditionOutcome") => Type::any_enumeration(),
-            _ => Type::Unknown,
-        };
-        checker.activity(step.element, decided_on, || Some(step.name.clone()));
-        if let Some(Recurrence { interval, unit, max }) = step.recurrence()
-            && interval.min(max) < 1
-        {
-            let text = format!("every {interval} {}, {max} in all", unit.to_lowercase());
-            let message = "a timer's interval and its number of occurrences must be at least 1";
-            let span = Span::new(0, text.len());
-            let mistake =
-                Diagnostic::new(&INVALID_COUNT, span, message, "raise it, or let it fire once");
-            checker.report(Some(step.name), "Recurrence", &text, vec![mistake]);
-        }
+/// The key that says when an element of this kind fires, if it is a timer.
+pub(super) fn timer_key(kind: &str) -> Option<&'static str> {
+    match kind {
+        "WaitForTimerActivity" | "TimerBoundaryEvent" => Some("Delay"),
+        _ if kind.contains("InterruptingTimer") => Some("FirstExecutionTime"),
+        _ => None,
     }
 }

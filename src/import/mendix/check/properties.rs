@@ -1,22 +1,23 @@
 //! Where the expressions of an activity sit, and what each place expects.
 
-use super::element::Element;
-use super::signatures::Signatures;
-use super::system;
+use super::callees::Callees;
 use crate::expr::schema::{Name, Schema, Type};
+use crate::import::mendix::element::Element;
+use crate::import::mendix::system;
+use crate::import::mendix::workflow::timer_key;
 
 /// An expression in a model.
-pub(super) struct Site<'a> {
+pub(super) struct Property<'a> {
     pub text: &'a str,
     /// The member or parameter that it sets, or else its key.
-    pub property: &'a str,
+    pub name: &'a str,
     pub expected: Type,
-    latitude: Latitude,
+    leniency: Leniency,
 }
 
 /// What else than its expected type a place takes.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Latitude {
+enum Leniency {
     None,
     /// `empty`, and a generalization: real projects pass both to parameters.
     Argument,
@@ -24,16 +25,16 @@ enum Latitude {
     OneOrMany,
 }
 
-impl Site<'_> {
+impl Property<'_> {
     /// Another type to expect, if this place also takes the one that was found.
     pub fn alternative(&self, found: &Type, schema: &Schema) -> Option<Type> {
-        let is_argument = self.latitude == Latitude::Argument;
+        let is_argument = self.leniency == Leniency::Argument;
         let entity = match &self.expected {
             Type::Object(entity) | Type::List(entity) => entity,
             _ => return (is_argument && *found == Type::Empty).then_some(Type::Unknown),
         };
         let wanted = match found {
-            Type::Object(_) if self.latitude == Latitude::OneOrMany => Type::Object(entity.clone()),
+            Type::Object(_) if self.leniency == Leniency::OneOrMany => Type::Object(entity.clone()),
             _ => self.expected.clone(),
         };
         // The current user is of whichever specialization the app's security names.
@@ -44,39 +45,39 @@ impl Site<'_> {
 }
 
 /// What the expressions of one activity are about.
-pub(super) struct Surroundings<'c> {
+pub(super) struct PropertyReader<'c> {
     pub schema: &'c Schema,
-    pub signatures: &'c Signatures,
+    pub callees: &'c Callees,
     /// The object, list or variable that it works on; or what it must decide on or return.
     pub subject: Type,
 }
 
-impl Surroundings<'_> {
+impl PropertyReader<'_> {
     /// The expressions in an element and its parts, without those of other activities inside it.
-    pub fn sites<'a>(&self, element: Element<'a>) -> Vec<Site<'a>> {
-        let (mut sites, mut pending) = (Vec::new(), vec![element]);
+    pub fn properties<'a>(&self, element: Element<'a>) -> Vec<Property<'a>> {
+        let (mut properties, mut pending) = (Vec::new(), vec![element]);
         while let Some(element) = pending.pop() {
-            self.own_sites(element, &mut sites);
+            self.own_properties(element, &mut properties);
             let first = pending.len();
             let used = element.parts().filter(|(key, _)| is_in_use(element, key));
             pending.extend(used.map(|(_, part)| part));
             pending[first..].reverse();
         }
-        sites
+        properties
     }
 
-    fn own_sites<'a>(&self, element: Element<'a>, sites: &mut Vec<Site<'a>>) {
+    fn own_properties<'a>(&self, element: Element<'a>, properties: &mut Vec<Property<'a>>) {
         let kind = element.kind();
-        let mut add = |holder: Element<'a>, key: &'a str, name: &'a str, (expected, latitude)| {
+        let mut add = |holder: Element<'a>, key: &'a str, name: &'a str, (expected, leniency)| {
             let text = holder.text(key);
             let is_needed = matches!(key, "Delay" | "FirstExecutionTime");
             if (is_needed || !text.trim().is_empty()) && is_in_use(holder, key) {
-                let property = name.rsplit('.').next().filter(|name| !name.is_empty());
-                sites.push(Site { text, property: property.unwrap_or(key), expected, latitude });
+                let name = name.rsplit('.').next().filter(|name| !name.is_empty()).unwrap_or(key);
+                properties.push(Property { text, name, expected, leniency });
             }
         };
         let mut plain = |keys: &[&'a str], expected: Type| {
-            keys.iter().for_each(|key| add(element, key, "", (expected.clone(), Latitude::None)));
+            keys.iter().for_each(|key| add(element, key, "", (expected.clone(), Leniency::None)));
         };
         match kind {
             "ExpressionSplitCondition" | "ExclusiveSplitActivity" => {
@@ -134,25 +135,21 @@ impl Surroundings<'_> {
             }
             "CallWorkflowActivity" => plain(&["ParameterExpression"], Type::Unknown),
             "ChangeListAction" if element.text("Type") != "Clear" => {
-                add(element, "Value", "", (self.subject.clone(), Latitude::OneOrMany));
+                add(element, "Value", "", (self.subject.clone(), Leniency::OneOrMany));
             }
             "ChangeActionItem" | "Find" | "Filter" => {
                 let key = if kind == "ChangeActionItem" { "Value" } else { "Expression" };
                 let member = element.first_text(&["Attribute", "Association"]).unwrap_or_default();
-                add(element, key, member, (self.member(member), Latitude::OneOrMany));
+                add(element, key, member, (self.member(member), Leniency::OneOrMany));
             }
             _ if kind.ends_with("ParameterMapping") && is_sent(element) => {
                 let name = element.first_text(&["Parameter", "ParameterName"]).unwrap_or_default();
-                let slot = self.signatures.parameter(name);
+                let slot = self.callees.parameter(name);
                 let expected = slot.map_or(Type::Unknown, |slot| slot.ty.clone());
                 let holder = element.child("Value").or(element.child("ParameterValue"));
+                let holder = holder.unwrap_or(element);
                 for key in ["Argument", "Expression", "Value"] {
-                    add(
-                        holder.unwrap_or(element),
-                        key,
-                        name,
-                        (expected.clone(), Latitude::Argument),
-                    );
+                    add(holder, key, name, (expected.clone(), Leniency::Argument));
                 }
             }
             _ => plain(timer_key(kind).as_slice(), Type::DateTime),
@@ -169,15 +166,6 @@ impl Surroundings<'_> {
             _ => return Type::Unknown,
         };
         self.schema.member(&entity, member).map_or(Type::Unknown, |(_, ty)| ty.clone())
-    }
-}
-
-/// The key that says when an element of this kind fires, if it is a timer.
-pub(super) fn timer_key(kind: &str) -> Option<&'static str> {
-    match kind {
-        "WaitForTimerActivity" | "TimerBoundaryEvent" => Some("Delay"),
-        _ if kind.contains("InterruptingTimer") => Some("FirstExecutionTime"),
-        _ => None,
     }
 }
 

@@ -2,10 +2,8 @@
 
 use std::sync::Arc;
 
-use super::element::Element;
-use super::signatures::Signatures;
-use super::sites::{Site, Surroundings};
-use super::{Checked, Finding, Place, system};
+use super::callees::Callees;
+use super::properties::{Property, PropertyReader};
 use crate::base::diagnostic::{Diagnostic, nearest, quoted};
 use crate::expr::check::codes::{CLIENT_ONLY, UNKNOWN_VARIABLE};
 use crate::expr::eval::Engine;
@@ -13,26 +11,29 @@ use crate::expr::schema::{Name, Named, Schema, Type, lookup};
 use crate::expr::syntax::{Expr, ExprKind, Step};
 use crate::expr::value::split_enumeration;
 use crate::import::codes::DOUBTFUL_MEMBER;
+use crate::import::mendix::element::Element;
+use crate::import::mendix::finding::{Checked, Finding, Place};
+use crate::import::mendix::system;
 use crate::import::offer;
 
-pub(super) struct Checker<'c> {
+pub(super) struct DocumentChecker<'c> {
     engine: &'c Engine,
     pub schema: &'c Schema,
-    pub signatures: &'c Signatures,
-    pub variables: Variables,
+    pub callees: &'c Callees,
+    pub variables: FlowScope,
     /// Whether the document runs in the client, as a nanoflow does.
     pub is_in_client: bool,
     document: Place,
     pub checked: Checked,
 }
 
-impl<'c> Checker<'c> {
-    pub fn new(engine: &'c Engine, signatures: &'c Signatures, document: Place) -> Self {
+impl<'c> DocumentChecker<'c> {
+    pub fn new(engine: &'c Engine, callees: &'c Callees, document: Place) -> Self {
         Self {
             engine,
             schema: engine.schema(),
-            signatures,
-            variables: Variables::default(),
+            callees,
+            variables: FlowScope::default(),
             is_in_client: false,
             document,
             checked: Checked { documents: 1, ..Checked::default() },
@@ -53,24 +54,24 @@ impl<'c> Checker<'c> {
         subject: Type,
         label: impl Fn() -> Option<String>,
     ) -> Vec<(&'a str, Type)> {
-        let around = Surroundings { schema: self.schema, signatures: self.signatures, subject };
-        let check = |site: Site<'a>| {
-            let (ty, diagnostics) = self.expression(&site);
+        let around = PropertyReader { schema: self.schema, callees: self.callees, subject };
+        let check = |property: Property<'a>| {
+            let (ty, diagnostics) = self.expression(&property);
             if !diagnostics.is_empty() {
-                self.report(label(), site.property, site.text, diagnostics);
+                self.report(label(), property.name, property.text, diagnostics);
             }
-            (site.property, ty)
+            (property.name, ty)
         };
-        around.sites(element).into_iter().map(check).collect()
+        around.properties(element).into_iter().map(check).collect()
     }
 
-    fn expression(&mut self, site: &Site<'_>) -> (Type, Vec<Diagnostic>) {
+    fn expression(&mut self, property: &Property<'_>) -> (Type, Vec<Diagnostic>) {
         let engine = self.engine.with_variables(self.variables.types.clone());
-        let mut analysis = engine.check(site.text, site.expected.clone());
+        let mut analysis = engine.check(property.text, property.expected.clone());
         if analysis.has_errors()
-            && let Some(other) = site.alternative(&analysis.tree.ty, self.schema)
+            && let Some(other) = property.alternative(&analysis.tree.ty, self.schema)
         {
-            analysis = engine.check(site.text, other);
+            analysis = engine.check(property.text, other);
         }
         let is_sound = !analysis.has_errors();
         let is_trusted = || analysis.tree.descendants().any(|part| is_on_trust(part, self.schema));
@@ -82,8 +83,8 @@ impl<'c> Checker<'c> {
             _ => None,
         });
         let pairs = paths.flat_map(|steps| steps.array_windows());
-        let slips = pairs.filter_map(|pair| doubtful(pair, self.schema));
-        analysis.diagnostics.extend(slips.take(self.engine.limits().diagnostics));
+        let warnings = pairs.filter_map(|pair| doubtful(pair, self.schema));
+        analysis.diagnostics.extend(warnings.take(self.engine.limits().diagnostics));
         for found in &mut analysis.diagnostics {
             if *found.code == UNKNOWN_VARIABLE && found.fix.is_none() {
                 found.help = "make it a parameter, or create it on every path to here".to_owned();
@@ -101,11 +102,8 @@ impl<'c> Checker<'c> {
     ) {
         let place =
             Place { activity, property: Some(property.to_owned()), ..self.document.clone() };
-        self.checked.findings.push(Finding {
-            place,
-            expression: expression.to_owned(),
-            diagnostics,
-        });
+        let expression = expression.to_owned();
+        self.checked.findings.push(Finding { place, expression, diagnostics });
     }
 }
 
@@ -144,13 +142,13 @@ fn is_on_trust(node: &Expr<'_>, schema: &Schema) -> bool {
 
 /// The variables along one path, which can be wound back to where the path forked.
 #[derive(Default)]
-pub(super) struct Variables {
+pub(super) struct FlowScope {
     types: Arc<Named<Type>>,
     /// For each definition, the index and the type of the variable that it hid.
     hidden: Vec<Option<(usize, Type)>>,
 }
 
-impl Variables {
+impl FlowScope {
     pub fn get(&self, name: &str) -> Option<&Type> {
         self.types.get(name)
     }

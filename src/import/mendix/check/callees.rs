@@ -2,21 +2,20 @@
 
 use foldhash::HashMap;
 
-use super::contents::{Contents, Role};
-use super::element::Element;
-use super::storage::Storage;
-use super::workflow;
 use crate::expr::schema::Type;
+use crate::import::mendix::contents::{Contents, UnitKind};
+use crate::import::mendix::element::Element;
+use crate::import::mendix::workflow;
 
 /// A parameter or a result.
 #[derive(Default)]
-pub(super) struct Slot {
+pub(super) struct StatedType {
     pub ty: Type,
     /// The id of the type parameter that stands for its entity, in a generic code action.
     pub generic: Vec<u8>,
 }
 
-impl Slot {
+impl StatedType {
     fn of(owner: Element<'_>, key: &str) -> Self {
         let inner = |outer, key| Element::child(outer, key).unwrap_or(outer);
         let stated = owner.child(key).map(|stated| inner(inner(stated, "Type"), "Parameter"));
@@ -26,57 +25,53 @@ impl Slot {
 }
 
 #[derive(Default)]
-pub(super) struct Signature {
-    pub parameters: HashMap<String, Slot>,
+pub(super) struct Callee {
+    pub parameters: HashMap<String, StatedType>,
     /// For a workflow, its context.
-    pub result: Slot,
+    pub result: StatedType,
 }
 
 /// By qualified name.
-pub(super) struct Signatures(HashMap<String, Signature>);
+pub(super) struct Callees(HashMap<String, Callee>);
 
-impl Signatures {
+impl Callees {
     /// A unit that cannot be read has none, so that calls of it are taken on trust.
-    pub fn read(storage: &Storage, contents: &Contents) -> Self {
-        let roles = [Role::Flow, Role::CodeAction, Role::Workflow];
-        let callable = roles.into_iter().flat_map(|role| contents.with_role(role));
-        let named = callable.filter_map(|entry| {
-            let bytes = entry.bytes(storage)?;
-            let root = Element::unverified(&bytes).filter(|root| !root.is("Excluded"))?;
-            Some((entry.qualify(root.text("Name")), signature(entry.role, root)))
+    pub fn read(contents: &Contents) -> Self {
+        let kinds = [UnitKind::Flow, UnitKind::CodeAction, UnitKind::Workflow];
+        let named = kinds.into_iter().flat_map(|kind| contents.of_kind(kind)).filter_map(|unit| {
+            let named =
+                |root: Element<'_>| (unit.qualify(root.text("Name")), callee(unit.kind, root));
+            contents.read(unit, &mut Vec::new(), named)
         });
         Self(named.collect())
     }
 
-    pub fn get(&self, name: &str) -> Option<&Signature> {
+    pub fn get(&self, name: &str) -> Option<&Callee> {
         self.0.get(name)
     }
 
     /// The parameter named `Module.Flow.Parameter`.
-    pub fn parameter(&self, name: &str) -> Option<&Slot> {
+    pub fn parameter(&self, name: &str) -> Option<&StatedType> {
         let (callee, parameter) = name.rsplit_once('.')?;
         self.get(callee)?.parameters.get(parameter)
     }
 }
 
-fn signature(role: Role, root: Element<'_>) -> Signature {
-    let named = |key| move |of: Element<'_>| (of.text("Name").to_owned(), Slot::of(of, key));
-    match role {
-        Role::Flow => Signature {
+fn callee(kind: UnitKind, root: Element<'_>) -> Callee {
+    let named = |key| move |of: Element<'_>| (of.text("Name").to_owned(), StatedType::of(of, key));
+    match kind {
+        UnitKind::Flow => Callee {
             parameters: flow_parameters(root).map(named("VariableType")).collect(),
-            result: Slot::of(root, "MicroflowReturnType"),
+            result: StatedType::of(root, "MicroflowReturnType"),
         },
-        Role::Workflow => {
+        UnitKind::Workflow => {
             let (name, ty) = workflow::context(root);
-            let slot = || Slot { ty: ty.clone(), ..Slot::default() };
-            Signature {
-                parameters: [(name.to_owned(), slot())].into_iter().collect(),
-                result: slot(),
-            }
+            let slot = || StatedType { ty: ty.clone(), ..StatedType::default() };
+            Callee { parameters: [(name.to_owned(), slot())].into_iter().collect(), result: slot() }
         }
-        _ => Signature {
+        _ => Callee {
             parameters: root.children("Parameters").map(named("ParameterType")).collect(),
-            result: Slot::of(root, "JavaReturnType"),
+            result: StatedType::of(root, "JavaReturnType"),
         },
     }
 }

@@ -5,27 +5,28 @@
 
 use foldhash::{HashMap, HashSet};
 
-use super::checker::Checker;
-use super::element::Element;
-use super::signatures::flow_parameters;
-use super::{actions, system};
+use super::actions;
+use super::callees::flow_parameters;
+use super::checker::DocumentChecker;
 use crate::expr::schema::Type;
+use crate::import::mendix::element::Element;
+use crate::import::mendix::system;
 
-struct Edge<'a> {
+struct SequenceFlow<'a> {
     to: &'a [u8],
     /// The outcomes of a decision that lead this way.
     cases: Vec<Element<'a>>,
 }
 
 struct Walk<'a, 'w, 'c> {
-    checker: &'w mut Checker<'c>,
+    checker: &'w mut DocumentChecker<'c>,
     /// By their origin, until that is visited.
-    edges: HashMap<&'a [u8], Vec<Edge<'a>>>,
+    edges: HashMap<&'a [u8], Vec<SequenceFlow<'a>>>,
     destinations: HashSet<&'a [u8]>,
     returns: Type,
 }
 
-pub(super) fn check(flow: Element<'_>, checker: &mut Checker<'_>) {
+pub(super) fn check(flow: Element<'_>, checker: &mut DocumentChecker<'_>) {
     checker.is_in_client = flow.kind() == "Nanoflow";
     define_implicit(checker);
     for parameter in flow_parameters(flow) {
@@ -40,14 +41,14 @@ pub(super) fn check(flow: Element<'_>, checker: &mut Checker<'_>) {
         let cases = edge.children("CaseValues").chain(edge.children("NewCaseValue"));
         let cases = cases.filter(|case| case.kind() != "NoCase").collect();
         let to = edge.id("DestinationPointer");
-        walk.edges.entry(edge.id("OriginPointer")).or_default().push(Edge { to, cases });
+        walk.edges.entry(edge.id("OriginPointer")).or_default().push(SequenceFlow { to, cases });
         walk.destinations.insert(to);
     }
     walk.body(flow);
 }
 
 /// Where Mendix offers these differs with its version, so here they are in scope throughout.
-fn define_implicit(checker: &mut Checker<'_>) {
+fn define_implicit(checker: &mut DocumentChecker<'_>) {
     checker.define_system("currentUser", "User");
     checker.define_system("currentSession", "Session");
     checker.variables.define("currentDeviceType", Type::Enumeration(system::name("DeviceType")));
@@ -98,7 +99,7 @@ impl<'a> Walk<'a, '_, '_> {
     }
 
     /// `specialization` is the entity that the latest object type decision found, if there is one.
-    fn node(&mut self, node: Element<'a>, edges: &[Edge<'a>], specialization: &str) {
+    fn node(&mut self, node: Element<'a>, edges: &[SequenceFlow<'a>], specialization: &str) {
         let label = || Some(label(node));
         if let Some(action) = node.child("Action") {
             let mut found = Vec::new();
@@ -129,7 +130,7 @@ impl<'a> Walk<'a, '_, '_> {
 }
 
 /// The type that a decision's outcomes ask for.
-fn decided_on(edges: &[Edge<'_>]) -> Type {
+fn decided_on(edges: &[SequenceFlow<'_>]) -> Type {
     let values = || edges.iter().flat_map(|edge| &edge.cases).map(|case| case.text("Value"));
     if values().any(|value| matches!(value, "true" | "false")) {
         Type::Boolean

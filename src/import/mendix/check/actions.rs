@@ -2,17 +2,17 @@
 
 use foldhash::HashMap;
 
-use super::checker::{Checker, Variables};
-use super::element::Element;
-use super::signatures::Signature;
-use super::system;
+use super::callees::Callee;
+use super::checker::{DocumentChecker, FlowScope};
 use crate::expr::schema::{Name, Type};
+use crate::import::mendix::element::Element;
+use crate::import::mendix::system;
 
 /// Each property of an action that holds an expression, with that expression's type.
-type Found<'a> = [(&'a str, Type)];
+type PropertyTypes<'a> = [(&'a str, Type)];
 
 /// Defines the variables that only the action's own expressions see, and gives its subject.
-pub(super) fn enter(action: Element<'_>, variables: &mut Variables) -> Type {
+pub(super) fn enter(action: Element<'_>, variables: &mut FlowScope) -> Type {
     let operation = action.child("NewOperation").unwrap_or(action);
     if let Some(list) = operation.first_text(&["ListName", "AggregateVariableName"]) {
         let list = variables.ty(list);
@@ -31,9 +31,9 @@ pub(super) fn enter(action: Element<'_>, variables: &mut Variables) -> Type {
 /// Defines the variable that an action gives, if it gives one.
 pub(super) fn leave(
     action: Element<'_>,
-    found: &Found<'_>,
+    found: &PropertyTypes<'_>,
     specialization: &str,
-    checker: &mut Checker<'_>,
+    checker: &mut DocumentChecker<'_>,
 ) {
     let output = match action.kind() {
         "ExportXmlAction" => action.child("OutputMethod"),
@@ -56,8 +56,8 @@ pub(super) fn leave(
         "GetWorkflowActivityRecordsAction" => Type::List(system::name("WorkflowActivityRecord")),
         "GenerateJumpToOptionsAction" => system::object("WorkflowJumpToDetails"),
         "ApplyJumpToOptionAction" | "NotifyWorkflowAction" => Type::Boolean,
-        _ => match callee(action).map(|name| checker.signatures.get(name)) {
-            Some(Some(signature)) => returned(action, signature, found),
+        _ => match callee(action).map(|name| checker.callees.get(name)) {
+            Some(Some(called)) => returned(action, called, found),
             Some(None) => Type::Unknown,
             None => {
                 Some(output.ty("VariableType")).filter(|ty| *ty != Type::Empty).unwrap_or_default()
@@ -71,7 +71,7 @@ pub(super) fn leave(
 }
 
 /// An action of a later Mendix may keep its result under any key. No known variable is hidden.
-fn define_on_trust(action: Element<'_>, variables: &mut Variables) {
+fn define_on_trust(action: Element<'_>, variables: &mut FlowScope) {
     for holder in action.parts().map(|(_, part)| part).chain([action]) {
         for name in holder.texts_ending_in("VariableName") {
             if variables.get(name).is_none() {
@@ -94,15 +94,12 @@ pub(super) fn item_of(list: Type) -> Type {
     }
 }
 
-fn retrieved(action: Element<'_>, checker: &Checker<'_>) -> Option<Type> {
+fn retrieved(action: Element<'_>, checker: &DocumentChecker<'_>) -> Option<Type> {
     let source = action.child("RetrieveSource")?;
     if let Some(entity) = source.first_text(&["Entity"]) {
         let is_single = source.child("Range").is_some_and(|range| range.is("SingleObject"));
-        return Some(if is_single {
-            Type::Object(entity.into())
-        } else {
-            Type::List(entity.into())
-        });
+        let ty = if is_single { Type::Object } else { Type::List };
+        return Some(ty(entity.into()));
     }
     let Type::Object(start) = checker.variables.get(source.text("StartVariableName"))? else {
         return None;
@@ -110,7 +107,7 @@ fn retrieved(action: Element<'_>, checker: &Checker<'_>) -> Option<Type> {
     Some(checker.schema.member(start, source.text("AssociationId"))?.1.clone())
 }
 
-fn operated(action: Element<'_>, variables: &Variables) -> Option<Type> {
+fn operated(action: Element<'_>, variables: &FlowScope) -> Option<Type> {
     let operation = action.child("NewOperation")?;
     let list = variables.ty(operation.text("ListName"));
     Some(match operation.kind() {
@@ -129,7 +126,11 @@ fn operated(action: Element<'_>, variables: &Variables) -> Option<Type> {
     })
 }
 
-fn aggregated(action: Element<'_>, found: &Found<'_>, checker: &Checker<'_>) -> Option<Type> {
+fn aggregated(
+    action: Element<'_>,
+    found: &PropertyTypes<'_>,
+    checker: &DocumentChecker<'_>,
+) -> Option<Type> {
     Some(match action.text("AggregateFunction") {
         "Count" => Type::Integer,
         "All" | "Any" => Type::Boolean,
@@ -146,15 +147,15 @@ fn aggregated(action: Element<'_>, found: &Found<'_>, checker: &Checker<'_>) -> 
 }
 
 /// A call's result. A generic action takes its entity from the arguments, if they agree on one.
-fn returned(call: Element<'_>, signature: &Signature, found: &Found<'_>) -> Type {
-    let result = &signature.result;
+fn returned(call: Element<'_>, callee: &Callee, found: &PropertyTypes<'_>) -> Type {
+    let result = &callee.result;
     if result.generic.is_empty() {
         return result.ty.clone();
     }
     let arguments: HashMap<&str, &Type> = found.iter().map(|(name, ty)| (*name, ty)).collect();
     let mut entities = call.children("ParameterMappings").filter_map(|mapping| {
         let name = mapping.text("Parameter").rsplit('.').next()?;
-        signature.parameters.get(name).filter(|slot| slot.generic == result.generic)?;
+        callee.parameters.get(name).filter(|slot| slot.generic == result.generic)?;
         let value = mapping.child("Value").or(mapping.child("ParameterValue"))?;
         match (value.first_text(&["Entity"]), arguments.get(name)) {
             (Some(chosen), _) => Some(Name::from(chosen)),
