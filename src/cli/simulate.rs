@@ -56,7 +56,7 @@ pub(super) fn run(args: &Args, out: &mut Out) -> Outcome {
     let zone = zone.map_err(|error| Failure::Input(format!("--zone: {error}")))?;
     let workflows = usable(args.load.document(&args.file, &engine)?, &args.file)?;
     let mut simulation = Simulation::new(workflows, zone, *engine.limits());
-    let mut audience = Audience {
+    let mut printer = Printer {
         narrator: (!args.json).then(|| Narrator::new(simulation.zone())),
         timeline: args.svg.as_ref().map(|_| Timeline::new(simulation.zone(), engine.limits())),
         only_draws: args.svg.as_deref() == Some(Path::new("-")),
@@ -65,8 +65,8 @@ pub(super) fn run(args: &Args, out: &mut Out) -> Outcome {
     batch::each_line(&args.scenario, engine.limits(), out, |number, line, out| {
         let at_line = |cause| input::fault(&args.scenario, format!("line {number}: {cause}"));
         let mut written = Ok(());
-        let mut observe = |happening: Happening<'_>| match audience.write(happening, out) {
-            Ok(()) => audience.draw(happening),
+        let mut observe = |happening: Happening<'_>| match printer.write(happening, out) {
+            Ok(()) => printer.draw(happening),
             Err(failure) => {
                 written = Err(failure);
                 ControlFlow::Break(())
@@ -82,8 +82,8 @@ pub(super) fn run(args: &Args, out: &mut Out) -> Outcome {
             )))),
         }
     })?;
-    match args.svg.as_ref().zip(audience.timeline) {
-        Some((_, timeline)) if audience.only_draws => Ok(out.write_all(timeline.svg().as_bytes())?),
+    match args.svg.as_ref().zip(printer.timeline) {
+        Some((_, timeline)) if printer.only_draws => Ok(out.write_all(timeline.svg().as_bytes())?),
         Some((path, timeline)) => {
             std::fs::write(path, timeline.svg()).map_err(|error| input::fault(path, error))
         }
@@ -114,8 +114,8 @@ fn deployed(source: Source<'_>, args: &Args, engine: &Engine) -> Result<Vec<Work
     })
 }
 
-/// Whoever follows the simulation. Without a narrator, events are written as JSON.
-struct Audience {
+/// Writes and draws the simulation. Without a narrator, events are written as JSON.
+struct Printer {
     narrator: Option<Narrator>,
     timeline: Option<Timeline>,
     /// Whether the drawing takes standard output.
@@ -124,7 +124,7 @@ struct Audience {
     subject_width: usize,
 }
 
-impl Audience {
+impl Printer {
     fn draw(&mut self, happening: Happening<'_>) -> ControlFlow<()> {
         self.timeline.as_mut().map_or(ControlFlow::Continue(()), |it| it.record(happening))
     }

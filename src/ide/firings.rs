@@ -4,7 +4,8 @@ use super::{Document, Hint, Hover, Language, Situation};
 use crate::base::diagnostic::Span;
 use crate::base::time::{Instant, Zone};
 use crate::expr::syntax::{self, Expr, ExprKind};
-use crate::runtime::{Command, Event, EventKind, Runtime, Variables};
+use crate::runtime::Variables;
+use crate::runtime::simulate::play_alone;
 use crate::timer::{self, Form, Site, Text, TimerDefinition, Trigger, WorkflowDefinition};
 use crate::{Engine, Settings};
 
@@ -13,7 +14,7 @@ const BRIEF: usize = 3;
 const FULL: usize = 5;
 
 /// The engine with so little work allowed that no evaluation can hold up typing.
-pub(super) fn frugal(engine: &Engine) -> Engine {
+pub(super) fn with_work_cap(engine: &Engine) -> Engine {
     const MOST_WORK: u64 = 1_000_000;
     let mut limits = *engine.limits();
     limits.work = limits.work.min(MOST_WORK);
@@ -21,14 +22,17 @@ pub(super) fn frugal(engine: &Engine) -> Engine {
 }
 
 pub(super) fn hints(document: &Document, range: Span, situation: &Situation<'_>) -> Vec<Hint> {
-    let hint = |(workflow, timer): (_, &TimerDefinition)| {
-        let offset = after_value(document, timer.text.span().end);
-        let outlook =
-            range.touches(offset).then(|| Outlook::of(workflow, timer, document, situation))??;
-        let tooltip = [vec![outlook.heading()], outlook.lines()].concat().join("\n");
-        Some(Hint { offset, label: outlook.label(), tooltip })
+    let in_workflow = |workflow| {
+        let settings = settings_of(workflow);
+        workflow.timers.iter().filter_map(move |timer| {
+            let offset = after_value(document, timer.text.span().end);
+            let preview = || Preview::of(workflow, &settings, timer, document, situation);
+            let preview = range.touches(offset).then(preview)??;
+            let tooltip = [vec![preview.heading()], preview.lines()].concat().join("\n");
+            Some(Hint { offset, label: preview.label(), tooltip })
+        })
     };
-    timers(document).filter_map(hint).collect()
+    document.file.definitions.iter().flat_map(in_workflow).collect()
 }
 
 /// The firings of the timer whose name, or whose schedule `site`, holds `offset`.
@@ -45,12 +49,12 @@ pub(super) fn hover(
         }
         None => timers(document).find(|(_, timer)| timer.name.span().touches(offset))?,
     };
-    let outlook = Outlook::of(workflow, timer, document, situation)?;
+    let preview = Preview::of(workflow, &settings_of(workflow), timer, document, situation)?;
     Some(Hover {
         span: site.map_or(&timer.name, |site| &site.text).span(),
         title: format!("{}: {} timer", timer.name.as_str(), timer.kind.name()),
-        doc: outlook.heading(),
-        facts: outlook.lines(),
+        doc: preview.heading(),
+        facts: preview.lines(),
     })
 }
 
@@ -69,17 +73,18 @@ fn after_value(document: &Document, end: usize) -> usize {
 }
 
 /// What a timer may do.
-struct Outlook {
+struct Preview {
     armed: Instant,
     zone: Zone,
     /// The firings for each way that an `if` can go. `None` where they depend on the context.
     outcomes: Vec<Option<Vec<Instant>>>,
 }
 
-impl Outlook {
+impl Preview {
     /// `None` if nothing can be told.
     fn of(
         workflow: &WorkflowDefinition,
+        settings: &WorkflowDefinition,
         timer: &TimerDefinition,
         document: &Document,
         situation: &Situation<'_>,
@@ -88,9 +93,15 @@ impl Outlook {
             return None;
         }
         let zone = workflow.zone.unwrap_or(situation.zone);
-        let engine = frugal(&document.engine);
+        let engine = with_work_cap(&document.engine);
         let play = |text: &str| {
-            let alone = alone(workflow, timer, text, zone);
+            let mut alone = WorkflowDefinition { zone: Some(zone), ..settings.clone() };
+            let named = |name: &Text| workflow.calendars.get_key_value(name.as_str());
+            let calendar = timer.calendar.as_ref().and_then(named);
+            alone.calendars.extend(calendar.map(|(name, it)| (name.clone(), it.clone())));
+            // Nothing may stop it.
+            let (text, until, pause_while) = (Text::verbatim(text, 0), None, None);
+            alone.timers.push(TimerDefinition { text, until, pause_while, ..timer.clone() });
             play(alone, &engine, situation)
         };
         let source = timer.text.as_str();
@@ -172,32 +183,11 @@ fn branches(expr: &Expr<'_>) -> Vec<Span> {
     }
 }
 
-/// A workflow with just this timer, firing at `text`, and with nothing that could stop it.
-fn alone(
-    workflow: &WorkflowDefinition,
-    timer: &TimerDefinition,
-    text: &str,
-    zone: Zone,
-) -> WorkflowDefinition {
-    let calendar =
-        timer.calendar.iter().filter_map(|name| workflow.calendars.get_key_value(name.as_str()));
-    WorkflowDefinition {
-        name: Text::verbatim("preview", 0),
-        zone: Some(zone),
-        timers: vec![TimerDefinition {
-            text: Text::verbatim(text, 0),
-            within: None,
-            until: None,
-            pause_while: None,
-            ..timer.clone()
-        }],
-        schema: workflow.schema.clone(),
-        variables: workflow.variables.clone(),
-        calendars: calendar.map(|(name, calendar)| (name.clone(), calendar.clone())).collect(),
-        weekdays: workflow.weekdays,
-        foreign: workflow.foreign,
-        ..WorkflowDefinition::default()
-    }
+/// A workflow's settings, without the parts that grow with its file.
+fn settings_of(workflow: &WorkflowDefinition) -> WorkflowDefinition {
+    let (timers, steps, calendars) = Default::default();
+    let name = Text::verbatim("preview", 0);
+    WorkflowDefinition { name, timers, steps, calendars, ..workflow.clone() }
 }
 
 /// The first firings of a workflow's only timer, and one more to tell whether it goes on.
@@ -206,7 +196,6 @@ fn play(
     engine: &Engine,
     situation: &Situation<'_>,
 ) -> Option<Vec<Instant>> {
-    const INSTANCE: &str = "preview";
     let workflow = timer::compile(&mut [alone], engine).workflows.pop()?;
     let timer = workflow.timers().first()?;
     let reads_context = match &timer.trigger {
@@ -216,27 +205,11 @@ fn play(
             timer.from.as_ref().is_some_and(|from| from.reads().next().is_some())
         }
     };
-    let start = match situation.context {
-        Some(json) => Command::start_with(INSTANCE, Variables::parse(json).ok()?),
+    let context = match situation.context {
+        Some(json) => Variables::parse(json).ok()?,
         None if reads_context => return None,
-        None => Command::start(INSTANCE),
+        None => Variables::default(),
     };
-    let enter = timer.activity().map(|activity| Command::enter(INSTANCE, activity));
-
-    let mut times = Some(Vec::new());
-    let mut note = |event: &Event<'_>| match event.kind {
-        EventKind::Fired { .. } => times.iter_mut().for_each(|times| times.push(event.at)),
-        EventKind::Failed { .. } => times = None,
-        _ => {}
-    };
-    let mut runtime = Runtime::with_limits(*engine.limits());
-    runtime.deploy(workflow, situation.now, &mut note);
-    for command in [start].iter().chain(&enter) {
-        runtime.apply(command, situation.now, &mut note).ok()?;
-    }
-    for _ in 0..=FULL {
-        let Some(due) = runtime.next_deadline() else { break };
-        runtime.advance(due, &mut note);
-    }
-    times
+    let period = (situation.now, Instant::MAX);
+    play_alone((&workflow, timer), context, period, FULL + 1, engine.limits()).ok()
 }

@@ -14,7 +14,7 @@ pub(super) enum Fit {
 
 /// How the typed letters occur in a label.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-enum Likeness {
+enum MatchKind {
     Prefix,
     Inside,
     /// In order and from the first letter, with others between.
@@ -24,7 +24,7 @@ enum Likeness {
 /// Collects the candidates that match what has been typed.
 pub(super) struct Ranking {
     typed: String,
-    found: Vec<((bool, Fit, Likeness), Completion)>,
+    found: Vec<((bool, Fit, MatchKind), Completion)>,
 }
 
 /// A name in lower case, without its sigil.
@@ -39,10 +39,10 @@ impl Ranking {
 
     /// Adds what `make` gives, calling it only if the label matches.
     pub fn offer(&mut self, label: &str, make: impl FnOnce() -> Option<(Completion, Fit)>) {
-        if let Some(likeness) = self.likeness(&bare(label))
+        if let Some(match_kind) = self.match_kind(&bare(label))
             && let Some((item, fit)) = make()
         {
-            self.found.push(((likeness != Likeness::Prefix, fit, likeness), item));
+            self.found.push(((match_kind != MatchKind::Prefix, fit, match_kind), item));
         }
     }
 
@@ -59,16 +59,16 @@ impl Ranking {
         Completions { span, items: items.filter(|item| seen.insert(item.label.clone())).collect() }
     }
 
-    fn likeness(&self, label: &str) -> Option<Likeness> {
+    fn match_kind(&self, label: &str) -> Option<MatchKind> {
         let mut letters = label.chars();
         if label.starts_with(&self.typed) {
-            Some(Likeness::Prefix)
+            Some(MatchKind::Prefix)
         } else if label.contains(&self.typed) {
-            Some(Likeness::Inside)
+            Some(MatchKind::Inside)
         } else {
             let is_scattered = label.chars().next() == self.typed.chars().next()
                 && self.typed.chars().all(|typed| letters.any(|letter| letter == typed));
-            is_scattered.then_some(Likeness::Scattered)
+            is_scattered.then_some(MatchKind::Scattered)
         }
     }
 }

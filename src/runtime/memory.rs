@@ -98,11 +98,15 @@ impl Runtime {
         self.advance(now, &mut sink);
         let workflow = workflow.into();
         let version = self.machine.deploy(workflow.clone(), now);
+        let mut affected = 0..self.cells.len() as u32;
+        // A new workflow has no instances to look for.
         if version == 1 {
             let holder = self.vacant_cell();
             self.cells[holder as usize].instance = Some(Instance::for_start_timers(&workflow.name));
+            affected = holder..holder + 1;
         }
-        for (number, cell) in (0..).zip(&mut self.cells) {
+        for number in affected {
+            let cell = &mut self.cells[number as usize];
             if cell.instance.as_ref().is_some_and(|it| it.workflow() == workflow.name) {
                 let before = cell.next_due();
                 cell.advance(&self.machine, now, &mut sink);

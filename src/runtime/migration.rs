@@ -1,5 +1,9 @@
 //! How an instance moves to the next version of its workflow.
 
+use std::cell::LazyCell;
+
+use foldhash::HashSet;
+
 use super::arming::cycle_in;
 use super::firing::series_of;
 use super::instance::{Armed, Conflict, INSTANCE, Scope};
@@ -113,12 +117,13 @@ impl<'a> Turn<'a, '_> {
         let status = self.instance.status.as_mut();
         let earlier =
             status.map(|status| std::mem::take(&mut status.conflicts)).unwrap_or_default();
-        let was_known =
-            |name: &str, added| earlier.iter().any(|it| *it.timer == name && it.added == added);
+        let known: HashSet<_> = earlier.iter().map(|it| (it.timer.as_str(), it.added)).collect();
+        let was_known = |name: &str, added| known.contains(&(name, added));
 
         let mut found: Vec<(Scope, Conflict)> = Vec::new();
+        let mut removed = HashSet::default();
         for armed in self.instance.timers.iter().filter(|armed| armed.orphaned) {
-            if found.iter().all(|(_, conflict)| conflict.timer != armed.name) {
+            if removed.insert(armed.name.as_str()) {
                 let reason = format!(
                     "the step {} was removed while the instance waits on it",
                     quoted(&armed.name)
@@ -129,17 +134,17 @@ impl<'a> Turn<'a, '_> {
                 ));
             }
         }
+        let visits: Vec<_> = self.instance.visits().map(|(at, it)| (at, it.name.clone())).collect();
+        let first_after =
+            LazyCell::new(|| new.steps.first_after(visits.iter().map(|(_, name)| name.as_str())));
         for (timer, (name, _)) in new.timers().iter().zip(self.version.names.iter()) {
             let is_new =
                 || old.is_none_or(|old| !is_standalone(old, name)) || was_known(name, true);
             if timer.kind != Kind::Standalone || !is_new() {
                 continue;
             }
-            let mut visits = self.instance.visits();
-            if let Some((scope, passed)) =
-                visits.find(|(_, it)| new.steps.comes_before(name, &it.name))
-            {
-                let (step, passed) = (quoted(name), quoted(&passed.name));
+            if let Some(&(scope, ref passed)) = first_after(name).map(|index| &visits[index]) {
+                let (step, passed) = (quoted(name), quoted(passed));
                 let reason = format!("the step {step} was added before {passed}, which is active");
                 found.push((scope, Conflict { timer: name.clone(), added: true, reason }));
             }

@@ -41,13 +41,37 @@ impl Steps {
     /// Whether some path leads from `earlier` to `later`, also out of and into sub-processes.
     /// It takes time in proportion to the number of steps.
     pub fn comes_before(&self, earlier: &str, later: &str) -> bool {
-        let mut reached = HashSet::default();
-        let mut pending: Vec<&str> = self.around(earlier).chain([earlier]).collect();
-        while let Some(step) = pending.pop() {
-            let next = self.following.get(step).into_iter().flatten();
-            pending.extend(next.map(CompactString::as_str).filter(|&next| reached.insert(next)));
+        self.first_after([later])(earlier).is_some()
+    }
+
+    /// Gives a function that finds the index of the first of `steps` that a step comes before.
+    /// The paths are walked once, backwards, however often that is asked.
+    pub(crate) fn first_after<'a>(
+        &'a self,
+        steps: impl IntoIterator<Item = &'a str>,
+    ) -> impl Fn(&str) -> Option<usize> {
+        let mut preceding = HashMap::<&str, Vec<&str>>::default();
+        for (from, next) in &self.following {
+            next.iter().for_each(|to| preceding.entry(to).or_default().push(from));
         }
-        earlier != later && self.around(later).chain([later]).any(|step| reached.contains(step))
+        // Two are kept for each step, since on a loop the first may be that step itself.
+        let mut leads_to = HashMap::<&str, Vec<(usize, &str)>>::default();
+        for (index, later) in steps.into_iter().enumerate() {
+            let mut pending: Vec<&str> = self.around(later).chain([later]).collect();
+            while let Some(step) = pending.pop() {
+                for &earlier in preceding.get(step).into_iter().flatten() {
+                    let known = leads_to.entry(earlier).or_default();
+                    if known.len() < 2 && known.iter().all(|&(_, name)| name != later) {
+                        known.push((index, later));
+                        pending.push(earlier);
+                    }
+                }
+            }
+        }
+        move |earlier| {
+            let known = self.around(earlier).chain([earlier]).filter_map(|it| leads_to.get(it));
+            known.flatten().filter(|(_, later)| *later != earlier).map(|&(index, _)| index).min()
+        }
     }
 
     /// Forgets the connections that lead back to a step already passed on the way from `starts`,

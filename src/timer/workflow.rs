@@ -41,6 +41,11 @@ impl Workflow {
         Self { name: name.into(), zone, steps, timers, by_name, by_activity, by_instance }
     }
 
+    /// This workflow with just one of its timers.
+    pub(crate) fn with_only(&self, timer: &Timer) -> Self {
+        Self::new(&self.name, self.zone, Steps::default(), vec![timer.clone()])
+    }
+
     /// The timers, in the order of the file. The indexes of the other methods point into this.
     #[inline]
     pub fn timers(&self) -> &[Timer] {

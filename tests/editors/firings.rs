@@ -72,6 +72,8 @@ fn a_faulty_timer_has_no_hint_and_spoils_no_other() {
 fn bpmn_timers_and_expressions_have_hints_too() {
     let event = "<startEvent id='s'><timerEventDefinition><timeCycle>R2/PT1H‸</timeCycle></timerEventDefinition></startEvent>";
     assert_eq!(hint(event, Language::Bpmn, None).unwrap(), "→ Fri 2027-03-26 09:00 UTC, 10:00");
+    let jbpm = "<process id='p' xmlns:d='http://www.jboss.org/drools'><intermediateCatchEvent id='w'><timerEventDefinition><timeDuration>5000‸</timeDuration></timerEventDefinition></intermediateCatchEvent></process>";
+    assert_eq!(hint(jbpm, Language::Bpmn, None).unwrap(), "→ Fri 2027-03-26 08:00:05 UTC");
     assert_eq!(hint("\u{FEFF}0.1 + 0.2‸\r\n", ANY, None).unwrap(), "= 0.3");
     assert_eq!(hint("$Order/Total", ANY, None), None);
 }

@@ -38,13 +38,13 @@ pub(in crate::ide) fn complete(
     let wanted = expected_types(&ancestry, engine);
     let ExprKind::Path(steps) = &ancestry.last()?.kind else { return None };
     let owners = &steps[..steps.iter().position(|step| step.span.start == span.start)?];
-    let mut offers = Offers { engine, wanted, ranking, uses, after };
+    let mut candidates = Candidates { engine, wanted, ranking, uses, after };
     if is_member {
-        offers.members(&before[steps[0].span.start..], owners);
+        candidates.members(&before[steps[0].span.start..], owners);
     } else {
-        offers.values(sigil);
+        candidates.values(sigil);
     }
-    Some(offers.ranking.finish(span))
+    Some(candidates.ranking.finish(span))
 }
 
 /// Whether the cursor is inside a string, a number or a comment, or at its end.
@@ -94,7 +94,7 @@ fn operators(source: &str, lexemes: &[Highlight]) -> impl Iterator<Item = &'stat
     awaited.pop().into_iter().chain(["and", "or", "div", "mod"])
 }
 
-struct Offers<'a> {
+struct Candidates<'a> {
     engine: &'a Engine,
     wanted: Vec<Type>,
     ranking: Ranking,
@@ -103,7 +103,7 @@ struct Offers<'a> {
     after: &'a str,
 }
 
-impl Offers<'_> {
+impl Candidates<'_> {
     fn values(&mut self, sigil: &str) {
         let (engine, schema) = (self.engine, self.engine.schema());
         let allows = |own: &str| own.starts_with(sigil);
@@ -182,7 +182,7 @@ impl Offers<'_> {
         }
     }
 
-    /// Offers a name if the checker accepts it after `path`, with the type that it gives.
+    /// Candidates a name if the checker accepts it after `path`, with the type that it gives.
     fn name(&mut self, path: &str, name: &str, class: Class, likely: Type) {
         self.ranking.offer(name, || {
             let text = [path, name].concat();
@@ -215,7 +215,7 @@ impl Offers<'_> {
         self.typed(item, signatures.iter().map(|signature| &signature.returns));
     }
 
-    /// Offers an item that gives one of these types.
+    /// Candidates an item that gives one of these types.
     fn typed<'t>(&mut self, item: Completion, types: impl IntoIterator<Item = &'t Type>) {
         let fits = types.into_iter().map(|ty| fit(ty, &self.wanted, self.engine.schema()));
         let best = fits.min().unwrap_or(Fit::Wrong);

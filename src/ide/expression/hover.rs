@@ -6,7 +6,7 @@ use crate::expr::functions::{self, Function};
 use crate::expr::schema::lookup;
 use crate::expr::syntax::{Expr, ExprKind, string_literal};
 use crate::expr::value::split_enumeration;
-use crate::ide::firings::frugal;
+use crate::ide::firings::with_work_cap;
 use crate::ide::{Hint, Hover, Situation};
 use crate::{Engine, Json, Type, Value};
 
@@ -100,7 +100,7 @@ fn is_literal(node: &Expr<'_>) -> bool {
 fn value_of(source: &str, engine: &Engine, situation: &Situation<'_>) -> Option<String> {
     const MOST_CHARACTERS: usize = 80;
     let Situation { now, zone, context } = *situation;
-    let mut adaptive = frugal(engine).compile_adaptive(source).ok()?;
+    let mut adaptive = with_work_cap(engine).compile_adaptive(source).ok()?;
     let json = Json(context.unwrap_or("{}"));
     let expression = adaptive.compiled_for(&json, &zone).ok()?;
     if context.is_none() && expression.reads().next().is_some() {

@@ -18,12 +18,12 @@ pub(in crate::ide) struct Uses<'a> {
     pub context: Option<&'a str>,
 }
 
-type Members<'a> = IndexMap<String, &'a RawValue>;
+type RawMembers<'a> = IndexMap<String, &'a RawValue>;
 
 impl Uses<'_> {
     /// The names that follow these steps, with their likely types. After no step, the variables.
     pub(super) fn after(&self, before: &[Step<'_>], engine: &Engine) -> Vec<(String, Type)> {
-        let members = |json| serde_json::from_str::<Members<'_>>(json).ok();
+        let members = |json| serde_json::from_str::<RawMembers<'_>>(json).ok();
         let mut keys = before.iter().filter_map(|step| step.key);
         let sampled = self.context.and_then(members).and_then(|root| {
             keys.try_fold(root, |object, key| members(object.get(key).copied()?.get()))

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::axis::ticks;
 use super::narrator::shortened;
-use super::timeline::{Bar, Group, Lane, LaneKey, Mark, Owner, Timeline};
+use super::timeline::{Bar, Lane, LaneKey, Mark, Owner, Section, Timeline};
 use crate::base::time::{DAY, HOUR, Instant, Zone};
 use crate::runtime::State;
 use crate::timer::schedule::Clock;
@@ -26,7 +26,7 @@ const LONGEST_SHADED: i64 = 120 * DAY;
 
 /// Everything that the legend can explain, in its order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-enum Symbol {
+enum Glyph {
     Active,
     Counting,
     Fired,
@@ -42,7 +42,7 @@ enum Symbol {
     Deploy,
 }
 
-impl Symbol {
+impl Glyph {
     fn meaning(self) -> &'static str {
         match self {
             Self::Active => "activity",
@@ -99,8 +99,9 @@ impl Timeline {
     pub fn svg(&self) -> String {
         let (start, end) = self.period.unwrap_or_default();
         let end = if end > start { end } else { Instant(start.0 + HOUR) };
-        let groups: Vec<_> = self.groups.iter().filter(|(_, it)| !it.lanes.is_empty()).collect();
-        let bottom = TOP + groups.iter().map(|(_, group)| height_of(group)).sum::<f64>();
+        let sections: Vec<_> =
+            self.sections.iter().filter(|(_, it)| !it.lanes.is_empty()).collect();
+        let bottom = TOP + sections.iter().map(|(_, section)| height_of(section)).sum::<f64>();
         let mut canvas =
             Canvas { body: String::new(), used: BTreeSet::new(), start, end, zone: self.zone };
 
@@ -111,13 +112,13 @@ impl Timeline {
         canvas.text("note", (WIDTH - MARGIN, 33.0), "end", &format!("{cut}{}", self.zone));
         canvas.axis(bottom);
         let mut top = TOP;
-        for (owner, group) in groups {
-            canvas.group(owner, group, top);
-            top += height_of(group);
+        for (owner, section) in sections {
+            canvas.section(owner, section, top);
+            top += height_of(section);
         }
         canvas.rule(bottom);
         for &at in &self.deploys {
-            canvas.draw(Symbol::Deploy, (at, at), TOP.midpoint(bottom), bottom - TOP);
+            canvas.draw(Glyph::Deploy, (at, at), TOP.midpoint(bottom), bottom - TOP);
         }
         let height = canvas.legend(bottom + 26.0) + 24.0;
 
@@ -135,13 +136,13 @@ impl Timeline {
     }
 }
 
-fn height_of(group: &Group) -> f64 {
-    (group.lanes.len() + 1) as f64 * ROW + 12.0
+fn height_of(section: &Section) -> f64 {
+    (section.lanes.len() + 1) as f64 * ROW + 12.0
 }
 
 struct Canvas {
     body: String,
-    used: BTreeSet<Symbol>,
+    used: BTreeSet<Glyph>,
     start: Instant,
     end: Instant,
     zone: Zone,
@@ -168,12 +169,12 @@ impl Canvas {
         self.add(&format!(r#"<path class="rule" d="M{MARGIN} {y}H{}"/>"#, WIDTH - MARGIN));
     }
 
-    /// Draws a symbol, with its meaning and its time as a tooltip.
-    fn draw(&mut self, symbol: Symbol, (from, to): (Instant, Instant), y: f64, height: f64) {
-        self.used.insert(symbol);
-        let shape = symbol.shape((self.x(from), self.x(to)), y, height);
+    /// Draws a glyph, with its meaning and its time as a tooltip.
+    fn draw(&mut self, glyph: Glyph, (from, to): (Instant, Instant), y: f64, height: f64) {
+        self.used.insert(glyph);
+        let shape = glyph.shape((self.x(from), self.x(to)), y, height);
         let until = if to > from { format!(" to {}", self.zone.show(to)) } else { String::new() };
-        let (meaning, from) = (symbol.meaning(), self.zone.show(from));
+        let (meaning, from) = (glyph.meaning(), self.zone.show(from));
         self.add(&format!("<g><title>{meaning}: {from}{until}</title>{shape}</g>"));
     }
 
@@ -194,12 +195,12 @@ impl Canvas {
         }
     }
 
-    fn group(&mut self, owner: &Owner, group: &Group, top: f64) {
-        let (height, y) = (height_of(group), top + 6.0 + ROW / 2.0);
+    fn section(&mut self, owner: &Owner, section: &Section, top: f64) {
+        let (height, y) = (height_of(section), top + 6.0 + ROW / 2.0);
         self.rule(top);
         let (Owner::Instance(name) | Owner::StartTimers(name)) = owner;
         self.text("owner", (MARGIN, y + 4.0), "start", &shortened(name, LABEL_CHARACTERS));
-        for (from, to, state) in group.life.stretches(self.end) {
+        for (from, to, state) in section.life.stretches(self.end) {
             let (left, width) = (self.x(from), self.x(to) - self.x(from));
             if state == State::Running {
                 self.add(&format!(
@@ -208,18 +209,18 @@ impl Canvas {
                 ));
                 continue;
             }
-            let symbol = if state == State::Paused { Symbol::Paused } else { Symbol::Halted };
-            self.draw(symbol, (from, to), top + height / 2.0, height);
+            let glyph = if state == State::Paused { Glyph::Paused } else { Glyph::Halted };
+            self.draw(glyph, (from, to), top + height / 2.0, height);
             if width > state.name().len() as f64 * CHARACTER {
                 self.text("note", (left + width / 2.0, y + 4.0), "middle", state.name());
             }
         }
-        let lanes = group.ordered_lanes();
+        let lanes = section.ordered_lanes();
         let y_of = |row: usize| y + (row + 1) as f64 * ROW;
         for (row, (key, lane)) in lanes.iter().enumerate() {
-            self.lane(key, lane, group.zone.unwrap_or(self.zone), y_of(row));
+            self.lane(key, lane, section.zone.unwrap_or(self.zone), y_of(row));
         }
-        for (at, ends) in &group.aborts {
+        for (at, ends) in &section.aborts {
             let rows = ends.each_ref().map(|end| lanes.iter().position(|(key, _)| *key == end));
             if let [Some(from), Some(to)] = rows.map(|row| row.map(y_of)) {
                 self.add(&format!(r#"<path class="cause" d="M{:.1} {from}V{to}"/>"#, self.x(*at)));
@@ -239,17 +240,17 @@ impl Canvas {
         let clock = Clock { zone, calendar: lane.calendar.as_deref() };
         if self.end.0 - self.start.0 <= LONGEST_SHADED {
             for closed in clock.closed_spans(self.start, self.end) {
-                self.draw(Symbol::Closed, closed, y, ROW);
+                self.draw(Glyph::Closed, closed, y, ROW);
             }
         }
         for (from, to, bar) in lane.bars.stretches(self.end) {
-            let symbol = match bar {
-                Bar::Active => Symbol::Active,
-                Bar::Counting => Symbol::Counting,
-                Bar::Stopped => Symbol::Stopped,
-                Bar::Asleep => Symbol::Asleep,
+            let glyph = match bar {
+                Bar::Active => Glyph::Active,
+                Bar::Counting => Glyph::Counting,
+                Bar::Stopped => Glyph::Stopped,
+                Bar::Asleep => Glyph::Asleep,
             };
-            self.draw(symbol, (from, to), y, ROW);
+            self.draw(glyph, (from, to), y, ROW);
         }
     }
 
@@ -258,16 +259,16 @@ impl Canvas {
         let mut last_firing = f64::MIN;
         for &(at, mark) in marks {
             let x = self.x(at);
-            let symbol = match mark {
+            let glyph = match mark {
                 // It would only hide the one before.
                 Mark::Fired(_) if x - last_firing < 4.0 => continue,
-                Mark::Fired(_) => Symbol::Fired,
-                Mark::Skipped => Symbol::Skipped,
-                Mark::Cancelled => Symbol::Cancelled,
-                Mark::Aborted => Symbol::Aborted,
-                Mark::Failed => Symbol::Failed,
+                Mark::Fired(_) => Glyph::Fired,
+                Mark::Skipped => Glyph::Skipped,
+                Mark::Cancelled => Glyph::Cancelled,
+                Mark::Aborted => Glyph::Aborted,
+                Mark::Failed => Glyph::Failed,
             };
-            self.draw(symbol, (at, at), y, ROW);
+            self.draw(glyph, (at, at), y, ROW);
             if let Mark::Fired(number) = mark {
                 if is_series && number < 100 && x - last_firing > 14.0 {
                     self.text("count", (x, y + 3.5), "middle", &number.to_string());
@@ -277,16 +278,16 @@ impl Canvas {
         }
     }
 
-    /// Explains the symbols that were used. Gives the height of its last row.
+    /// Explains the glyphs that were used. Gives the height of its last row.
     fn legend(&mut self, mut y: f64) -> f64 {
         let mut x = MARGIN;
-        for symbol in std::mem::take(&mut self.used) {
-            let width = 44.0 + symbol.meaning().len() as f64 * CHARACTER;
+        for glyph in std::mem::take(&mut self.used) {
+            let width = 44.0 + glyph.meaning().len() as f64 * CHARACTER;
             if x + width > WIDTH {
                 (x, y) = (MARGIN, y + 24.0);
             }
-            self.add(&symbol.shape((x, x + 20.0), y, 14.0));
-            self.text("note", (x + 27.0, y + 4.0), "start", symbol.meaning());
+            self.add(&glyph.shape((x, x + 20.0), y, 14.0));
+            self.text("note", (x + 27.0, y + 4.0), "start", glyph.meaning());
             x += width;
         }
         y

@@ -15,7 +15,7 @@ use crate::timer::schedule::Calendar;
 use crate::timer::{Kind, Workflow};
 
 /// A drawing with more instances than this is of no use to anyone.
-const MOST_GROUPS: usize = 50;
+const MOST_SECTIONS: usize = 50;
 const MOST_LANES: usize = 100;
 
 /// What happened to each instance's activities and timers. [`Timeline::svg`] draws it.
@@ -23,12 +23,12 @@ const MOST_LANES: usize = 100;
 pub struct Timeline {
     pub(super) zone: Zone,
     pub(super) workflows: IndexMap<CompactString, Arc<Workflow>>,
-    pub(super) groups: IndexMap<Owner, Group>,
+    pub(super) sections: IndexMap<Owner, Section>,
     /// Whether there were more instances or lanes than are drawn.
     pub(super) is_cut: bool,
     pub(super) deploys: Vec<Instant>,
     pub(super) period: Option<(Instant, Instant)>,
-    /// The groups that something has happened to since the runtime last settled.
+    /// The sections that something has happened to since the runtime last settled.
     touched: IndexSet<usize>,
     firings_left: usize,
 }
@@ -41,7 +41,7 @@ pub(super) enum Owner {
 
 /// The lanes of one instance.
 #[derive(Debug, Default)]
-pub(super) struct Group {
+pub(super) struct Section {
     pub zone: Option<Zone>,
     /// When it lived, and in which state.
     pub life: Track<State>,
@@ -111,7 +111,7 @@ impl Timeline {
         Self {
             zone,
             workflows: IndexMap::new(),
-            groups: IndexMap::new(),
+            sections: IndexMap::new(),
             is_cut: false,
             deploys: Vec::new(),
             period: None,
@@ -126,7 +126,7 @@ impl Timeline {
             Happening::Deploy(at, workflow) => {
                 if self.workflows.insert(workflow.name.clone(), workflow.clone()).is_some() {
                     self.deploys.push(at);
-                    self.touched.extend(0..self.groups.len());
+                    self.touched.extend(0..self.sections.len());
                 }
             }
             Happening::Command(_, command) => {
@@ -147,11 +147,11 @@ impl Timeline {
     }
 
     fn touch(&mut self, owner: Owner) -> Option<usize> {
-        if self.groups.len() == MOST_GROUPS && !self.groups.contains_key(&owner) {
+        if self.sections.len() == MOST_SECTIONS && !self.sections.contains_key(&owner) {
             self.is_cut = true;
             return None;
         }
-        let entry = self.groups.entry(owner);
+        let entry = self.sections.entry(owner);
         let index = entry.index();
         entry.or_default();
         self.touched.insert(index);
@@ -164,12 +164,12 @@ impl Timeline {
             Some(id) => Owner::Instance(id.into()),
             None => Owner::StartTimers(workflow.name.clone()),
         })?;
-        let group = &mut self.groups[index];
+        let section = &mut self.sections[index];
         let mark = match event.kind {
             EventKind::Fired { occurrence, aborts_activities, .. } => {
                 let cause = LaneKey::of_timer(&workflow, name, event.activity, event.token);
                 for activity in aborts_activities {
-                    group.abort(activity, event, &cause);
+                    section.abort(activity, event, &cause);
                 }
                 Some((event.at, Mark::Fired(occurrence)))
             }
@@ -182,7 +182,7 @@ impl Timeline {
             EventKind::Incompatible { .. } => return None,
             _ => None,
         };
-        let lane = group.timer_lane(&workflow, name, event.activity, event.token)?;
+        let lane = section.timer_lane(&workflow, name, event.activity, event.token)?;
         lane.marks.extend(mark);
         if event.instance.is_none() {
             let is_due = matches!(event.kind, EventKind::Scheduled { .. });
@@ -194,17 +194,17 @@ impl Timeline {
     fn settle(&mut self, at: Instant, runtime: &Runtime) {
         self.period = Some((self.period.map_or(at, |(start, _)| start), at));
         for index in self.touched.drain(..) {
-            if let Some((Owner::Instance(id), group)) = self.groups.get_index_mut(index) {
+            if let Some((Owner::Instance(id), section)) = self.sections.get_index_mut(index) {
                 let instance = runtime.instance(id);
                 let workflow = instance.and_then(|it| self.workflows.get(it.workflow()));
-                group.settle(at, instance.zip(workflow.map(Arc::as_ref)));
-                self.is_cut |= group.lanes.len() == MOST_LANES;
+                section.settle(at, instance.zip(workflow.map(Arc::as_ref)));
+                self.is_cut |= section.lanes.len() == MOST_LANES;
             }
         }
     }
 }
 
-impl Group {
+impl Section {
     fn lane(&mut self, key: LaneKey) -> Option<&mut Lane> {
         let has_room = self.lanes.len() < MOST_LANES || self.lanes.contains_key(&key);
         has_room.then(|| self.lanes.entry(key).or_default())

@@ -28,7 +28,7 @@ const EVENT_KEYS: [&str; 13] = [
     "reason",
 ];
 
-type Members = serde_json::Map<String, JsonValue>;
+type EventKeys = serde_json::Map<String, JsonValue>;
 
 pub(super) fn differs(span: Span, wanted: &str, got: &str) -> Box<Mismatch> {
     Diagnostic::new(&TEST_FAILED, span, format!("wanted {wanted}, got {got}"), HELP).into()
@@ -77,7 +77,7 @@ pub(super) fn value(want: &Data, got: &Value, zone: Zone) -> Checked {
 
 /// Whether `want` is the `{ type, value }` that `eval --json` prints for this value.
 fn as_printed(want: &Data, got: &Value) -> bool {
-    let wanted = serde_json::from_str::<Members>(&want.json).map(JsonValue::Object);
+    let wanted = serde_json::from_str::<EventKeys>(&want.json).map(JsonValue::Object);
     wanted.is_ok_and(|wanted| serde_json::to_value(got).is_ok_and(|got| got == wanted))
 }
 
@@ -100,7 +100,7 @@ pub(super) fn times(want: &Data, got: &[Instant], zone: Zone) -> Checked {
 
 /// A wanted event agrees with one that has all its keys. It is a `fired` one unless it says so.
 pub(super) fn events(want: &Data, got: &[JsonValue], zone: Zone) -> Checked {
-    let wanted: Vec<Members> =
+    let wanted: Vec<EventKeys> =
         want.list().iter().map(|it| wanted_event(it, zone)).collect::<Checked<_>>()?;
     side_by_side(want, got.len(), "event", |index| {
         let (wanted, got) = (wanted.get(index), got.get(index).and_then(JsonValue::as_object));
@@ -116,16 +116,16 @@ pub(super) fn events(want: &Data, got: &[JsonValue], zone: Zone) -> Checked {
     })
 }
 
-fn wanted_event(want: &Data, zone: Zone) -> Checked<Members> {
+fn wanted_event(want: &Data, zone: Zone) -> Checked<EventKeys> {
     if want.json.starts_with('"') {
         let at = moment(&want.text(), want.span, zone)?.to_string();
-        return Ok(Members::from_iter([
+        return Ok(EventKeys::from_iter([
             ("event".into(), "fired".into()),
             ("at".into(), at.into()),
         ]));
     }
     let help = r#"write it as `{ at = "2027-03-01 10:00", timer = "remind" }`"#;
-    let mut members: Members = serde_json::from_str(&want.json)
+    let mut members: EventKeys = serde_json::from_str(&want.json)
         .map_err(|_| invalid(want.span, "a wanted event must be a table or a time", help))?;
     for (key, value) in &mut members {
         if !EVENT_KEYS.contains(&key.as_str()) {
@@ -158,7 +158,7 @@ fn plain(value: &JsonValue) -> String {
 }
 
 /// `Mon 2027-03-01 10:00 CET fired remind occurrence=2`.
-fn describe(event: &Members, is_shown: impl Fn(&str) -> bool, zone: Zone) -> String {
+fn describe(event: &EventKeys, is_shown: impl Fn(&str) -> bool, zone: Zone) -> String {
     let words = EVENT_KEYS.into_iter().filter(|key| is_shown(key)).filter_map(|key| {
         let text = plain(event.get(key)?);
         let time = || text.parse().map_or_else(|_| text.clone(), |time| zone.show(time));
