@@ -28,9 +28,8 @@ mod expr;
 #[doc(hidden)]
 pub mod ide;
 pub mod import;
-#[cfg(feature = "lsp")]
-#[doc(hidden)]
-pub mod lsp;
+#[cfg(all(feature = "cli", feature = "lsp"))]
+mod lsp;
 pub mod runtime;
 #[cfg(feature = "server")]
 pub mod server;

@@ -1,6 +1,5 @@
 //! Files as text, and places in a text.
 
-use std::fs::File;
 use std::io::{self, BufRead, Read};
 use std::path::Path;
 
@@ -27,9 +26,13 @@ pub fn decode(bytes: &[u8]) -> io::Result<String> {
     }
 }
 
-/// Reads a file as text: [`read_bytes`], then [`decode`].
-pub fn read_file(path: &Path, limits: &Limits) -> io::Result<String> {
-    decode(&read_bytes(File::open(path)?, limits)?)
+/// How an SQLite database begins.
+pub(crate) const SQLITE: &[u8] = b"SQLite format 3\0";
+
+/// Refuses a pipe or a device, as opening one could wait for ever.
+pub(crate) fn regular(path: &Path) -> io::Result<&Path> {
+    let is_file = path.metadata()?.is_file();
+    if is_file { Ok(path) } else { Err(io::Error::other("it is not a regular file")) }
 }
 
 fn invalid(message: String) -> io::Error {

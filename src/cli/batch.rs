@@ -3,11 +3,12 @@
 use std::io::Write;
 use std::path::Path;
 
-use crate::{Engine, Limits, Schema};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
-use super::{Out, Outcome, input};
+use super::input;
+use super::output::{Out, Outcome};
+use crate::{Engine, Limits, Schema};
 
 /// Where the answer to one line goes.
 pub(super) struct Reply<'a> {

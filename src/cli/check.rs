@@ -3,20 +3,19 @@
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use crate::base::diagnostic::{Located, Span};
-use crate::base::text::LineIndex;
-use crate::ide::{self, Language};
-use crate::import::{self, Folder, Format};
-use crate::runtime::simulate::Suite;
-use crate::{Diagnostic, Engine, Type};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
 use super::batch::{self, Refusal, Schemas};
-use super::compile::counted;
-use super::load::{Levels, LoadOptions};
-use super::output::{BAD, GOOD, NOTE};
-use super::{Failure, Out, Outcome, input};
+use super::input;
+use super::options::LoadOptions;
+use super::output::{BAD, Failure, GOOD, NOTE, Out, Outcome, counted};
+use crate::base::diagnostic::{Located, Span};
+use crate::base::text::LineIndex;
+use crate::ide::{self, Language};
+use crate::import::{self, Environment, FileKind, Loader};
+use crate::runtime::simulate::Suite;
+use crate::{Diagnostic, Type};
 
 /// Report every mistake in expressions, timer files, BPMN, schemas and Mendix projects
 #[derive(clap::Args)]
@@ -49,11 +48,15 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: &Args, out: &mut Out) -> Outcome {
-    let engine = args.load.engine()?;
+    let sources = args.load.sources()?;
+    let here = sources.at("-".as_ref());
     if args.batch {
-        return serve_batch(&engine, &args.load.levels, out);
+        return serve_batch(&here.environment(), out);
     }
-    let files = input::files(&args.paths, |path| Content::of_path(path).is_some())?;
+    let files = input::files(&args.paths, |path| {
+        FileKind::of_path(path)
+            .is_some_and(|kind| !matches!(kind, FileKind::MendixUnit | FileKind::Tests))
+    })?;
     if let Some(folder) = args.paths.first().filter(|_| files.is_empty()) {
         return Err(input::fault(
             folder,
@@ -62,17 +65,32 @@ pub(super) fn run(args: &Args, out: &mut Out) -> Outcome {
     }
     let mut findings = Findings { args, out, errors: 0, warnings: 0 };
     for source in &args.expr {
-        findings.add("<expression>", source, engine.check(source, Type::Unknown).diagnostics)?;
+        findings.add(
+            "<expression>",
+            source,
+            ide::Document::load(source, Language::Expression(Type::Unknown), here.clone())
+                .diagnostics()
+                .to_vec(),
+        )?;
     }
     for path in &files {
         #[cfg(feature = "mendix")]
         if import::is_mendix(path) {
-            super::project::check(path, &engine, args.skip_marketplace, &mut findings)?;
+            super::project::check(
+                path,
+                &sources.at(path).environment(),
+                args.skip_marketplace,
+                &mut findings,
+            )?;
             continue;
         }
-        match input::source(path, engine.limits()) {
+        match input::source(path, sources.limits()) {
             Ok(source) => {
-                findings.add(&input::name(path), &source, check(&source, path, &engine, args))?;
+                findings.add(
+                    &input::name(path),
+                    &source,
+                    check(&source, path, sources.at(path)),
+                )?;
             }
             Err(cause) => findings.unreadable(path, &cause)?,
         }
@@ -80,66 +98,10 @@ pub(super) fn run(args: &Args, out: &mut Out) -> Outcome {
     findings.conclude(files.len())
 }
 
-/// What a file holds.
-#[derive(Clone, Copy)]
-enum Content {
-    Expression,
-    Project,
-    Schema,
-    Tests,
-    Workflows,
-}
-
-impl Content {
-    /// The files that are checked in a folder.
-    fn of_path(path: &Path) -> Option<Self> {
-        Some(match Language::of_path(path) {
-            Some(Language::Expression(_)) => Self::Expression,
-            Some(Language::Project) => Self::Project,
-            Some(Language::Schema) => Self::Schema,
-            Some(Language::Timers | Language::Bpmn) => Self::Workflows,
-            None => path.extension()?.eq_ignore_ascii_case("mpr").then_some(Self::Workflows)?,
-        })
-    }
-
-    /// For standard input and other names. No expression has a line that begins in these ways.
-    fn of_text(source: &str, path: &Path) -> Self {
-        let has_line = |starts: &[&str]| {
-            source
-                .lines()
-                .any(|line| starts.iter().any(|start| line.trim_start().starts_with(start)))
-        };
-        if has_line(&["[[test]]", "[[tests]]"]) || path.to_string_lossy().ends_with(".tests.toml") {
-            Self::Tests
-        } else if Format::of_text(source) == Format::Bpmn
-            || has_line(&["workflow ", "workflow=", "[timers", "mendix ="])
-        {
-            Self::Workflows
-        } else if source.trim_start().starts_with('{') || has_line(&["[variables", "[entities"]) {
-            Self::Schema
-        } else if path.extension().is_some_and(|ending| ending == "toml") {
-            Self::Workflows
-        } else {
-            Self::Expression
-        }
-    }
-}
-
-fn check(source: &str, path: &Path, engine: &Engine, args: &Args) -> Vec<Diagnostic> {
-    match Content::of_path(path).unwrap_or_else(|| Content::of_text(source, path)) {
-        Content::Expression => {
-            let (engine, fault) = args.load.engine_for(path, engine);
-            fault.into_iter().chain(engine.check(source, Type::Unknown).diagnostics).collect()
-        }
-        Content::Project => {
-            let files = Folder::around(path, engine.limits());
-            ide::Document::new(source, Language::Project, engine, Some(&files))
-                .diagnostics()
-                .to_vec()
-        }
-        Content::Schema => import::read_schema(source).1,
-        Content::Tests => Suite::mistakes(source, &Folder::around(path, engine.limits())),
-        Content::Workflows => args.load.document_of(source, path, engine).diagnostics,
+fn check(source: &str, path: &Path, loader: Loader<'_>) -> Vec<Diagnostic> {
+    match Language::of_kind(FileKind::of(path, source)) {
+        Some(language) => ide::Document::load(source, language, loader).diagnostics().to_vec(),
+        None => Suite::mistakes(source, &loader),
     }
 }
 
@@ -162,7 +124,7 @@ impl Findings<'_> {
         file: &str,
         (heading, keys): (&str, &impl Serialize),
         source: &str,
-        mut diagnostics: Vec<Diagnostic>,
+        diagnostics: Vec<Diagnostic>,
     ) -> Outcome {
         #[derive(Serialize)]
         struct InFile<'a, K> {
@@ -172,7 +134,6 @@ impl Findings<'_> {
             #[serde(flatten)]
             diagnostic: Located<'a>,
         }
-        self.args.load.levels.apply(&mut diagnostics);
         let errors = diagnostics.iter().filter(|found| found.is_error()).count();
         self.errors += errors;
         self.warnings += diagnostics.len() - errors;
@@ -224,7 +185,8 @@ impl Findings<'_> {
     }
 }
 
-fn serve_batch(engine: &Engine, levels: &Levels, out: &mut Out) -> Outcome {
+fn serve_batch(environment: &Environment, out: &mut Out) -> Outcome {
+    let engine = &environment.engine;
     #[derive(Deserialize)]
     struct Request<'a> {
         expr: String,
@@ -250,7 +212,7 @@ fn serve_batch(engine: &Engine, levels: &Levels, out: &mut Out) -> Outcome {
         let expected =
             request.expected.map_or(Type::Unknown, |name| engine.schema().resolve(&name));
         let mut analysis = engine.check(&request.expr, expected);
-        levels.apply(&mut analysis.diagnostics);
+        environment.review(&mut analysis.diagnostics);
         let lines = LineIndex::new(&request.expr);
         reply.send(&Answer {
             ty: &analysis.tree.ty,

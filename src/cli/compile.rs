@@ -3,11 +3,10 @@
 use std::io::Write;
 use std::path::PathBuf;
 
+use super::input;
+use super::options::LoadOptions;
+use super::output::{BOLD, DIM, Failure, Out, Outcome, counted};
 use crate::timer::{Entry, Form, Overlap, Text, TimerDefinition, WorkflowDefinition};
-
-use super::load::LoadOptions;
-use super::output::{BOLD, DIM};
-use super::{Failure, Out, Outcome, input};
 
 /// Show the timers of a timer file, BPMN or a Mendix project
 #[derive(clap::Args)]
@@ -25,7 +24,7 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: &Args, out: &mut Out) -> Outcome {
-    let document = args.load.document(&args.file, &args.load.engine()?)?;
+    let document = input::document(&args.file, &args.load.sources()?)?;
     if args.json {
         out.json(&document.summary())?;
     } else {
@@ -57,11 +56,6 @@ fn show(workflow: &WorkflowDefinition, out: &mut Out) -> Outcome {
         &["timer", "kind", "fires"],
         &workflow.timers.iter().flat_map(rows).collect::<Vec<_>>(),
     )
-}
-
-/// `1 timer`, `2 timers`.
-pub(super) fn counted(count: usize, thing: &str) -> String {
-    format!("{count} {thing}{}", if count == 1 { "" } else { "s" })
 }
 
 /// A row for the timer, and one more for each further key.

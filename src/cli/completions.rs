@@ -2,9 +2,7 @@
 
 use std::io::Write;
 
-use clap::CommandFactory;
-
-use super::{Cli, Out, Outcome};
+use super::output::{Out, Outcome};
 
 const EXAMPLES: &str = "Examples:
   duetime completions bash > ~/.local/share/bash-completion/completions/duetime
@@ -18,9 +16,9 @@ pub(super) struct Args {
     shell: clap_complete::Shell,
 }
 
-pub(super) fn run(args: &Args, out: &mut Out) -> Outcome {
+pub(super) fn run(args: &Args, mut command: clap::Command, out: &mut Out) -> Outcome {
     // clap_complete panics if a write fails, so it gets a buffer that cannot.
     let mut script = Vec::new();
-    clap_complete::generate(args.shell, &mut Cli::command(), "duetime", &mut script);
+    clap_complete::generate(args.shell, &mut command, "duetime", &mut script);
     Ok(out.write_all(&script)?)
 }

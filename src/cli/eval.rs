@@ -3,15 +3,14 @@
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use crate::{Adaptive, Diagnostic, Engine, Error, Instant, Json, Report, Type, Value, Zone};
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use super::batch::{self, Refusal, Schemas};
-use super::load::Levels;
 use super::options::EngineOptions;
-use super::output::{BAD, DIM};
-use super::{Failure, Out, Outcome, input, sweep};
+use super::output::{BAD, DIM, Failure, Out, Outcome};
+use super::{input, sweep};
+use crate::{Adaptive, Diagnostic, Engine, Error, Instant, Json, Report, Type, Value, Zone};
 
 const EXAMPLES: &str = "Examples:
   duetime eval 'addDays([%CurrentDateTime%], 1)' --zone Europe/Amsterdam
@@ -28,9 +27,6 @@ pub(super) struct Args {
     /// A JSON object with the variables
     #[arg(long, value_name = "FILE")]
     context: Option<PathBuf>,
-    /// A schema; without one, types come from the context's values
-    #[arg(long, value_name = "FILE")]
-    schema: Option<PathBuf>,
     /// The moment of [%CurrentDateTime%] [default: the present]
     #[arg(long, value_name = "TIME")]
     now: Option<String>,
@@ -52,8 +48,6 @@ pub(super) struct Args {
     #[arg(long, conflicts_with_all = ["expr", "each", "sweep"])]
     batch: bool,
     #[command(flatten)]
-    levels: Levels,
-    #[command(flatten)]
     engine: EngineOptions,
 }
 
@@ -73,7 +67,10 @@ struct Setting {
 }
 
 pub(super) fn run(args: &Args, out: &mut Out) -> Outcome {
-    let engine = input::with_schema(&args.engine, args.schema.as_deref())?;
+    let environment = crate::import::Sources::new(&Engine::default(), args.engine.options()?)
+        .at("-".as_ref())
+        .environment();
+    let engine = environment.engine.clone();
     let context =
         args.context.as_deref().map(|path| input::read_text(path, engine.limits())).transpose()?;
     let zone: Zone =
@@ -92,7 +89,7 @@ pub(super) fn run(args: &Args, out: &mut Out) -> Outcome {
         Err(report) => return fail(report.into(), out),
     };
     let mut warnings = setting.engine.check(&source, Type::Unknown).diagnostics;
-    args.levels.apply(&mut warnings);
+    environment.review(&mut warnings);
     if warnings.iter().any(Diagnostic::is_error) {
         return fail(Report::new(source.as_str(), warnings).into(), out);
     }

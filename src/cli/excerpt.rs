@@ -2,9 +2,10 @@
 
 use std::fmt::Display;
 
+use miette::{LabeledSpan, MietteError, MietteSpanContents, SourceCode, SourceSpan, SpanContents};
+
 use crate::Diagnostic;
 use crate::base::text::LineIndex;
-use miette::{LabeledSpan, MietteError, MietteSpanContents, SourceCode, SourceSpan, SpanContents};
 
 /// Characters shown on each side of a mistake's start.
 const REACH: usize = 120;

@@ -5,11 +5,10 @@ use std::fs::File;
 use std::io::{self, BufReader, Read};
 use std::path::{Path, PathBuf};
 
+use super::output::{Failure, Out, Outcome};
 use crate::base::text::{self, Lines};
-use crate::{Engine, Instant, Limits, Zone, import};
-
-use super::options::EngineOptions;
-use super::{Failure, Out, Outcome};
+use crate::import::{self, Document, Sources};
+use crate::{Diagnostic, Instant, Limits, Zone};
 
 /// A path as messages name it.
 pub(super) fn name(path: &Path) -> String {
@@ -81,14 +80,21 @@ pub(super) fn source(path: &Path, limits: &Limits) -> io::Result<String> {
     import::read_file(path, limits)
 }
 
-/// The engine with the schema that `--schema` names, if any. Options beat the schema's settings.
-pub(super) fn with_schema(options: &EngineOptions, path: Option<&Path>) -> Outcome<Engine> {
-    let engine = options.engine();
-    let Some(path) = path else { return Ok(engine) };
-    let source = source(path, engine.limits()).map_err(|error| fault(path, error))?;
-    let (schema, mistakes) = import::read_schema(&source);
-    Out::stderr().diagnostics(&name(path), &source, &mistakes)?;
-    let engine = engine.with_schema(schema.ok_or(Failure::Shown)?);
-    let settings = options.over(*engine.settings());
-    Ok(engine.with_settings(settings))
+/// Loads a file, or standard input for `-`. Its diagnostics are in the document.
+pub(super) fn document(path: &Path, sources: &Sources) -> Outcome<Document> {
+    let source = source(path, sources.limits()).map_err(|error| fault(path, error))?;
+    Ok(sources.at(path).text(&source))
+}
+
+/// Loads a file and shows its diagnostics, none of which may be an error.
+pub(super) fn sound_document(path: &Path, sources: &Sources) -> Outcome<Document> {
+    let document = document(path, sources)?;
+    review(path, &document.source, &document.diagnostics)?;
+    Ok(document)
+}
+
+/// Shows a file's diagnostics on standard error, and fails if one is an error.
+pub(super) fn review(path: &Path, source: &str, diagnostics: &[Diagnostic]) -> Outcome {
+    Out::stderr().diagnostics(&name(path), source, diagnostics)?;
+    if diagnostics.iter().any(Diagnostic::is_error) { Err(Failure::Shown) } else { Ok(()) }
 }

@@ -2,13 +2,11 @@
 
 use std::io::{self, BufReader};
 
+use super::options::LoadOptions;
+use super::output::{Failure, Out, Outcome};
 use crate::base::time::MINUTE;
-use crate::lsp::{self, Ending, Options};
+use crate::lsp::{self, Ending, Host};
 use crate::{Instant, Zone};
-
-use super::load::Levels;
-use super::options::EngineOptions;
-use super::{Failure, Out, Outcome};
 
 /// Run the language server, for an editor to start
 ///
@@ -30,9 +28,7 @@ pub(super) struct Args {
     #[arg(long)]
     stdio: bool,
     #[command(flatten)]
-    levels: Levels,
-    #[command(flatten)]
-    engine: EngineOptions,
+    load: LoadOptions,
 }
 
 pub(super) fn run(args: &Args, out: &mut Out) -> Outcome {
@@ -42,13 +38,9 @@ pub(super) fn run(args: &Args, out: &mut Out) -> Outcome {
     let fixed = fixed.map_err(|error| Failure::Input(format!("--now: {error}")))?;
     // Hints read better without the clock's seconds.
     let this_minute = || Instant(chrono::Utc::now().timestamp_millis() / MINUTE * MINUTE);
-    let options = Options {
-        engine: args.engine.engine(),
-        zone,
-        now: &|| fixed.unwrap_or_else(this_minute),
-        levels: &|diagnostics| args.levels.apply(diagnostics),
-    };
-    match lsp::serve(BufReader::new(io::stdin()), out, &options)? {
+    let host =
+        Host { sources: args.load.sources()?, zone, now: &|| fixed.unwrap_or_else(this_minute) };
+    match lsp::serve(BufReader::new(io::stdin()), out, &host)? {
         Ending::Orderly => Ok(()),
         Ending::Abrupt => Err(Failure::Shown),
     }

@@ -7,7 +7,6 @@ mod completions;
 mod eval;
 mod excerpt;
 mod input;
-mod load;
 #[cfg(feature = "lsp")]
 mod lsp;
 mod next;
@@ -31,7 +30,7 @@ use std::process::ExitCode;
 use crate::Zone;
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
-use output::Out;
+use output::{Failure, Out, Outcome};
 
 /// Says exactly when a workflow timer fires, and fires it.
 #[derive(Parser)]
@@ -59,24 +58,6 @@ enum Command {
     Lsp(lsp::Args),
     Completions(completions::Args),
 }
-
-/// Why a command ends with status 1.
-enum Failure {
-    /// The mistakes have been shown already.
-    Shown,
-    /// A fault in the user's input, with its place and cause.
-    Input(String),
-    /// Writing the output failed.
-    Output(io::Error),
-}
-
-impl From<io::Error> for Failure {
-    fn from(error: io::Error) -> Self {
-        Self::Output(error)
-    }
-}
-
-type Outcome<T = ()> = Result<T, Failure>;
 
 /// Runs the command that the process was started with.
 pub fn main() -> ExitCode {
@@ -114,6 +95,6 @@ fn run(command: Command, out: &mut Out) -> Outcome {
         Command::Schema(args) => schema::run(&args, out),
         #[cfg(feature = "lsp")]
         Command::Lsp(args) => lsp::run(&args, out),
-        Command::Completions(args) => completions::run(&args, out),
+        Command::Completions(args) => completions::run(&args, Cli::command(), out),
     }
 }

@@ -3,15 +3,15 @@
 use std::borrow::Cow;
 use std::io::Write;
 
-use crate::base::time::DAY;
-use crate::timer::schedule::{Period, Schedule, Weekdays};
-use crate::{Instant, Limits, Zone};
 use serde::{Deserialize, Serialize};
 
 use super::batch::{self, Refusal};
-use super::options::LimitOptions;
-use super::output::DIM;
-use super::{Failure, Out, Outcome, input};
+use super::input;
+use super::options::CommonOptions;
+use super::output::{DIM, Failure, Out, Outcome};
+use crate::base::time::DAY;
+use crate::timer::schedule::{Period, Schedule, Weekdays};
+use crate::{Instant, Settings, Zone};
 
 const DEFAULT_COUNT: usize = 5;
 
@@ -46,7 +46,7 @@ pub(super) struct Args {
     #[arg(long)]
     batch: bool,
     #[command(flatten)]
-    limits: LimitOptions,
+    common: CommonOptions,
 }
 
 /// What the options do not say, or what overrides them, for one timer.
@@ -70,7 +70,7 @@ struct Firings {
 }
 
 pub(super) fn run(args: &Args, out: &mut Out) -> Outcome {
-    let limits = args.limits.over(Limits::DEFAULT);
+    let limits = args.common.options().settings.over(Settings::default()).limits;
     let timer = match args.timer.as_deref() {
         None => {
             return batch::serve(&limits, out, |line, reply| match answer(args, line) {
@@ -107,8 +107,10 @@ fn firings(schedule: &Schedule, args: &Args, request: &Request<'_>) -> Result<Fi
         request.zone.as_ref().or(args.zone.as_ref()).map_or(Ok(Zone::UTC), |name| name.parse());
     let zone = zone.map_err(|unknown| unknown.to_string())?;
     let armed = input::moment(request.from.as_deref().or(args.from.as_deref()), zone)?;
-    let (count, most) =
-        (request.count.unwrap_or(args.count), args.limits.over(Limits::DEFAULT).listed_firings);
+    let (count, most) = (
+        request.count.unwrap_or(args.count),
+        args.common.options().settings.over(Settings::default()).limits.listed_firings,
+    );
     let times: Vec<Instant> =
         schedule.times(armed, zone.into()).take(count.min(most.saturating_add(1))).collect();
     if times.len() > most {

@@ -2,15 +2,32 @@
 
 use std::io::{self, BufWriter, Write};
 
-use crate::Diagnostic;
-use crate::base::text::LineIndex;
 use anstream::{AutoStream, ColorChoice};
 use anstyle::{AnsiColor, Style};
 use miette::{GraphicalReportHandler, GraphicalTheme, ThemeCharacters, ThemeStyles};
 use serde::Serialize;
 use unicode_width::UnicodeWidthStr;
 
-use super::Outcome;
+use crate::Diagnostic;
+use crate::base::text::LineIndex;
+
+/// Why a command ends with status 1.
+pub(super) enum Failure {
+    /// The mistakes have been shown already.
+    Shown,
+    /// A fault in the user's input, with its place and cause.
+    Input(String),
+    /// Writing the output failed.
+    Output(io::Error),
+}
+
+impl From<io::Error> for Failure {
+    fn from(error: io::Error) -> Self {
+        Self::Output(error)
+    }
+}
+
+pub(super) type Outcome<T = ()> = Result<T, Failure>;
 
 pub(super) const BOLD: Style = Style::new().bold();
 pub(super) const DIM: Style = Style::new().dimmed();
@@ -128,4 +145,9 @@ pub(super) fn error(message: &str) {
     let line = format!("{} {}", out.paint(BAD, "error:"), message.join("\n"));
     // There is nowhere left to report a failure to write this.
     let _ = writeln!(out, "{line}");
+}
+
+/// `1 timer`, `2 timers`.
+pub(super) fn counted(count: usize, thing: &str) -> String {
+    format!("{count} {thing}{}", if count == 1 { "" } else { "s" })
 }

@@ -4,21 +4,22 @@ use std::io::{self, IsTerminal, Write};
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use crate::Engine;
-use crate::import::mendix::{Checked, Finding, Marketplace, Place, Project};
 use serde::Serialize;
 
 use super::check::Findings;
-use super::compile::counted;
-use super::{Outcome, input};
+use super::input;
+use super::output::{Outcome, counted};
+use crate::import::Environment;
+use crate::import::mendix::{Checked, Finding, Marketplace, Place, Project};
 
 pub(super) fn check(
     path: &Path,
-    engine: &Engine,
+    environment: &Environment,
     skip_marketplace: bool,
     findings: &mut Findings<'_>,
 ) -> Outcome {
-    let file = input::name(path);
+    let (file, engine) = (input::name(path), &environment.engine);
+    findings.add_within(&file, (&file, &()), "", environment.error.iter().cloned().collect())?;
     let mut progress = Progress::new();
     let project = match Project::open(path, engine.limits()) {
         Ok(project) => project,
@@ -33,7 +34,8 @@ pub(super) fn check(
         total.expressions += checked.expressions;
         total.untyped += checked.untyped;
         total.unreached += checked.unreached;
-        for finding in checked.findings {
+        for mut finding in checked.findings {
+            environment.levels.apply(&mut finding.diagnostics);
             progress.clear();
             report(&file, finding, findings)?;
         }

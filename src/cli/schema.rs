@@ -3,10 +3,10 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
+use super::input;
+use super::output::{Failure, Out, Outcome};
 use crate::import::mendix::Project;
 use crate::{Limits, Schema};
-
-use super::{Failure, Out, Outcome, input};
 
 /// Print a Mendix project's entities, enumerations and constants' types as a schema
 #[derive(clap::Args)]

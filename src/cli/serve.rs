@@ -2,20 +2,20 @@
 
 use std::collections::BTreeMap;
 use std::fmt::Display;
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, IsTerminal};
 use std::net::{SocketAddr, ToSocketAddrs};
 use std::path::PathBuf;
 
-use crate::Engine;
-use crate::base::diagnostic::quoted;
-use crate::import::{Folder, Format, Loader};
-use crate::server::{Access, Server};
-use crate::store::{Deployment, Store};
-use crate::timer::schedule::Weekdays;
 use tracing::Level;
 
-use super::options::EngineOptions;
-use super::{Failure, Out, Outcome, input};
+use super::input;
+use super::options::LoadOptions;
+use super::output::{Failure, Out, Outcome};
+use crate::Engine;
+use crate::base::diagnostic::quoted;
+use crate::import::Sources;
+use crate::server::{Access, Server};
+use crate::store::{Deployment, Store};
 
 pub(super) const DEFAULT_ADDRESS: &str = "127.0.0.1:7420";
 pub(super) const TOKEN_VARIABLE: &str = "DUETIME_TOKEN";
@@ -43,11 +43,8 @@ pub(super) struct Args {
     /// The form of the log on standard error [default: text on a terminal, otherwise json]
     #[arg(long, value_name = "FORMAT")]
     log: Option<LogFormat>,
-    /// How cron lines of 6 or 7 fields number their weekdays, where a FILE does not say
-    #[arg(long, value_name = "ENGINE")]
-    weekdays: Option<Weekdays>,
     #[command(flatten)]
-    settings: EngineOptions,
+    load: LoadOptions,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -68,29 +65,20 @@ pub(super) fn run(args: &Args, _: &mut Out) -> Outcome {
     };
     let access = Access::new(&addresses, std::env::var(TOKEN_VARIABLE).ok().as_deref())
         .map_err(|exposed| Failure::Input(format!("{exposed}; set {TOKEN_VARIABLE}")))?;
-    let engine = args.settings.engine();
-    let deployments = deployments(args, &engine)?;
+    let sources = args.load.sources()?;
+    let deployments = deployments(args, &sources)?;
 
     start_log(args.log);
-    let mut store = open(&args.store, engine)?;
+    let mut store = open(&args.store, sources.loader.engine().clone())?;
     let server = Server::bind(access).map_err(|cause| cannot_listen(&cause))?;
     store.apply(deployments).map_err(|cause| Failure::Input(format!("{store}: {cause}")))?;
     server.run(store).map_err(|cause| Failure::Input(cause.to_string()))
 }
 
-fn deployments(args: &Args, engine: &Engine) -> Outcome<Vec<Deployment>> {
+fn deployments(args: &Args, sources: &Sources) -> Outcome<Vec<Deployment>> {
     let (mut deployments, mut homes) = (Vec::new(), BTreeMap::new());
     for path in &args.files {
-        let source = input::source(path, engine.limits()).map_err(|it| input::fault(path, it))?;
-        let folder = Folder::around(path, engine.limits());
-        let loader = Loader::new(engine).files(&folder).format(Format::of_path(path));
-        let document = loader.weekdays(args.weekdays).text(&source);
-        let mut errors = Out::stderr();
-        errors.diagnostics(&input::name(path), &document.source, &document.diagnostics)?;
-        errors.flush()?;
-        if document.has_errors() {
-            return Err(Failure::Shown);
-        }
+        let document = input::sound_document(path, sources)?;
         let deployment = Deployment::new(document).map_err(|cause| input::fault(path, cause))?;
         for name in deployment.workflows() {
             if let Some(other) = homes.insert(name.to_owned(), path) {

@@ -4,19 +4,19 @@ use std::io::Write;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
-use crate::import::Document;
+use anstyle::Style;
+use unicode_width::UnicodeWidthStr;
+
+use super::options::LoadOptions;
+use super::output::{BAD, BOLD, DIM, Failure, GOOD, NOTE, Out, Outcome, printable};
+use super::{batch, input};
+use crate::Zone;
+use crate::import::Loader;
 use crate::runtime::simulate::{
     Happening, Narrator, Sentence, Simulation, Source, Stop, Timeline, Tone,
 };
 use crate::runtime::{Event, EventKind};
 use crate::timer::Workflow;
-use crate::{Engine, Zone};
-use anstyle::Style;
-use unicode_width::UnicodeWidthStr;
-
-use super::load::LoadOptions;
-use super::output::{BAD, BOLD, DIM, GOOD, NOTE, printable};
-use super::{Failure, Out, Outcome, batch, input};
 
 /// Play a scenario's commands on a virtual clock, and show what fires
 #[derive(clap::Args)]
@@ -51,18 +51,18 @@ pub(super) fn run(args: &Args, out: &mut Out) -> Outcome {
         let cause = "standard input can hold the file or the scenario, but not both";
         return Err(Failure::Input(cause.to_owned()));
     }
-    let engine = args.load.engine()?;
+    let sources = args.load.sources()?;
     let zone = args.zone.as_deref().map(str::parse::<Zone>).transpose();
     let zone = zone.map_err(|error| Failure::Input(format!("--zone: {error}")))?;
-    let workflows = usable(args.load.document(&args.file, &engine)?, &args.file)?;
-    let mut simulation = Simulation::new(workflows, zone, *engine.limits());
+    let workflows = input::sound_document(&args.file, &sources)?.workflows;
+    let mut simulation = Simulation::new(workflows, zone, *sources.limits());
     let mut printer = Printer {
         narrator: (!args.json).then(|| Narrator::new(simulation.zone())),
-        timeline: args.svg.as_ref().map(|_| Timeline::new(simulation.zone(), engine.limits())),
+        timeline: args.svg.as_ref().map(|_| Timeline::new(simulation.zone(), sources.limits())),
         only_draws: args.svg.as_deref() == Some(Path::new("-")),
         subject_width: 0,
     };
-    batch::each_line(&args.scenario, engine.limits(), out, |number, line, out| {
+    batch::each_line(&args.scenario, sources.limits(), out, |number, line, out| {
         let at_line = |cause| input::fault(&args.scenario, format!("line {number}: {cause}"));
         let mut written = Ok(());
         let mut observe = |happening: Happening<'_>| match printer.write(happening, out) {
@@ -72,13 +72,13 @@ pub(super) fn run(args: &Args, out: &mut Out) -> Outcome {
                 ControlFlow::Break(())
             }
         };
-        let mut compile = |source: Source<'_>| deployed(source, args, &engine);
+        let mut compile = |source: Source<'_>| deployed(source, &sources.at(&args.scenario));
         match simulation.play(line.map_err(at_line)?, &mut compile, &mut observe) {
             Ok(()) => Ok(()),
             Err(Stop::BadLine(cause)) => Err(at_line(cause)),
             Err(Stop::Observer) => written.and(Err(at_line(format!(
                 "the drawing passes the limit of {} firings; shorten the scenario",
-                engine.limits().listed_firings
+                sources.limits().listed_firings
             )))),
         }
     })?;
@@ -91,27 +91,12 @@ pub(super) fn run(args: &Args, out: &mut Out) -> Outcome {
     }
 }
 
-/// Shows a file's mistakes, and gives its workflows unless one is an error.
-fn usable(document: Document, path: &Path) -> Outcome<Vec<Workflow>> {
-    Out::stderr().diagnostics(&input::name(path), &document.source, &document.diagnostics)?;
-    document.into_workflows().map_err(|_| Failure::Shown)
-}
-
-fn deployed(source: Source<'_>, args: &Args, engine: &Engine) -> Result<Vec<Workflow>, String> {
-    let workflows = match source {
-        Source::Text(text) => {
-            usable(args.load.document_of(text, &args.scenario, engine), Path::new("source"))
-        }
-        Source::File(name) => {
-            let folder = args.scenario.parent().filter(|_| name != "-").unwrap_or(Path::new("."));
-            let path = folder.join(name);
-            args.load.document(&path, engine).and_then(|document| usable(document, &path))
-        }
-    };
-    workflows.map_err(|failure| match failure {
-        Failure::Input(cause) => cause,
-        Failure::Shown | Failure::Output(_) => "the new version has mistakes".to_owned(),
-    })
+fn deployed(source: Source<'_>, loader: &Loader<'_>) -> Result<Vec<Workflow>, String> {
+    let (name, document) = source.load(loader)?;
+    match input::review(name.as_ref(), &document.source, &document.diagnostics) {
+        Ok(()) => Ok(document.workflows),
+        Err(_) => Err("the new version has mistakes".to_owned()),
+    }
 }
 
 /// Writes and draws the simulation. Without a narrator, events are written as JSON.

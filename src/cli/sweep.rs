@@ -2,11 +2,11 @@
 
 use std::io::Write;
 
-use crate::expr::eval::{Finding, Surprise};
-use crate::{Value, Zone};
 use serde::Serialize;
 
-use super::{Out, Outcome};
+use super::output::{Out, Outcome};
+use crate::expr::eval::{Finding, Surprise};
+use crate::{Value, Zone};
 
 /// A surprise that comes more often than monthly is shown this many times, and then counted.
 const SHOWN_OF_FREQUENT: usize = 3;

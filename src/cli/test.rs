@@ -1,18 +1,17 @@
 //! `duetime test`: runs `.tests.toml` files.
 
 use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use crate::base::diagnostic::Located;
-use crate::base::text::LineIndex;
-use crate::import::Folder;
-use crate::runtime::simulate::{Mismatch, Suite};
 use serde::Serialize;
 
-use super::compile::counted;
-use super::options::EngineOptions;
-use super::output::{BAD, BOLD, GOOD};
-use super::{Failure, Out, Outcome, input};
+use super::input;
+use super::options::LoadOptions;
+use super::output::{BAD, BOLD, Failure, GOOD, Out, Outcome, counted};
+use crate::base::diagnostic::Located;
+use crate::base::text::LineIndex;
+use crate::import::FileKind;
+use crate::runtime::simulate::{Mismatch, Suite};
 
 /// Run tests of expressions, timers and scenarios
 #[derive(clap::Args)]
@@ -34,19 +33,19 @@ pub(super) struct Args {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    settings: EngineOptions,
+    load: LoadOptions,
 }
 
 pub(super) fn run(args: &Args, out: &mut Out) -> Outcome {
-    let (engine, now) = (args.settings.engine(), chrono::Utc::now().into());
-    let files = input::files(&args.paths, holds_tests)?;
+    let (sources, now) = (args.load.sources()?, chrono::Utc::now().into());
+    let files = input::files(&args.paths, |path| FileKind::of_path(path) == Some(FileKind::Tests))?;
     if files.is_empty() {
         return Err(Failure::Input("there is no `.tests.toml` file to run".to_owned()));
     }
     let (mut passed, mut failed, mut unusable) = (0, 0, 0);
     for path in &files {
-        let (name, source) = (input::name(path), input::read_text(path, engine.limits())?);
-        let suite = Suite::run(&source, &engine, &Folder::around(path, engine.limits()), now);
+        let (name, source) = (input::name(path), input::read_text(path, sources.limits())?);
+        let suite = Suite::run(&source, &sources.at(path), now);
         let failures = suite.verdicts.iter().filter(|verdict| verdict.mismatch.is_some()).count();
         (passed, failed) = (passed + suite.verdicts.len() - failures, failed + failures);
         unusable += usize::from(suite.verdicts.is_empty());
@@ -66,11 +65,6 @@ pub(super) fn run(args: &Args, out: &mut Out) -> Outcome {
         writeln!(out, "{summary}")?;
     }
     if is_good { Ok(()) } else { Err(Failure::Shown) }
-}
-
-fn holds_tests(path: &Path) -> bool {
-    let name = path.file_name().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
-    name.ends_with(".tests.toml") || name == "tests.toml"
 }
 
 fn show(name: &str, source: &str, suite: &Suite, out: &mut Out) -> Outcome {

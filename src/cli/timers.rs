@@ -3,13 +3,14 @@
 use std::io::Write;
 use std::time::Duration;
 
-use crate::runtime::{State, Token};
-use crate::{Instant, Zone};
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
+use super::input;
+use super::output::{Failure, Out, Outcome};
 use super::serve::{DEFAULT_ADDRESS, TOKEN_VARIABLE};
-use super::{Failure, Out, Outcome, input};
+use crate::runtime::{State, Token};
+use crate::{Instant, Zone};
 
 /// The longest page that a server gives.
 const PAGE: usize = 1_000;

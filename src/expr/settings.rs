@@ -1,5 +1,9 @@
 //! What an app can set that changes results.
 
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
 use crate::base::decimal::Rounding;
 use crate::base::limits::Limits;
 use crate::base::time::Weekday;
@@ -25,6 +29,44 @@ impl Default for Settings {
             first_day_of_week: Weekday::Sun,
             lenient_dates: false,
             limits: Limits::DEFAULT,
+        }
+    }
+}
+
+/// The settings that someone has chosen, to lay over others.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Overrides {
+    pub rounding: Option<Rounding>,
+    pub first_day_of_week: Option<Weekday>,
+    pub lenient_dates: bool,
+    pub limits: BTreeMap<String, usize>,
+}
+
+impl Overrides {
+    /// Where these settings differ from the default.
+    pub(crate) fn of(settings: &Settings) -> Self {
+        let usual = Settings::default();
+        let limits = settings.limits.list().into_iter().zip(usual.limits.list());
+        let limits = limits.filter(|(limit, usual)| limit != usual);
+        Self {
+            rounding: Some(settings.rounding).filter(|&it| it != usual.rounding),
+            first_day_of_week: Some(settings.first_day_of_week)
+                .filter(|&it| it != usual.first_day_of_week),
+            lenient_dates: settings.lenient_dates,
+            limits: limits.map(|((name, value, _), _)| (name.to_owned(), value as usize)).collect(),
+        }
+    }
+
+    pub(crate) fn over(&self, settings: Settings) -> Settings {
+        let change = |limits: Limits, (name, value): (&String, &usize)| {
+            limits.with(name, *value).unwrap_or(limits)
+        };
+        Settings {
+            rounding: self.rounding.unwrap_or(settings.rounding),
+            first_day_of_week: self.first_day_of_week.unwrap_or(settings.first_day_of_week),
+            lenient_dates: self.lenient_dates || settings.lenient_dates,
+            limits: self.limits.iter().fold(settings.limits, change),
         }
     }
 }

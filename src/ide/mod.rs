@@ -16,24 +16,21 @@
 mod answers;
 mod expression;
 mod firings;
-mod project;
 mod ranking;
 mod schedule;
 mod toml;
 mod utf16;
 
-use std::collections::BTreeMap;
 use std::path::Path;
 
 pub use answers::{
     Class, Completion, Completions, Highlight, Hint, Hover, SignatureHelp, SignatureLabel,
 };
-pub use project::{PROJECT_FILE, project_engine};
 pub use utf16::Utf16;
 
 use crate::base::diagnostic::{Diagnostic, Span};
 use crate::base::time::{Instant, Zone};
-use crate::import::{self, Files, Format, Loader};
+use crate::import::{self, FileKind, Files, Format, Loader};
 use crate::timer::{Expects, Site, Text};
 use crate::{Engine, Type};
 
@@ -48,28 +45,24 @@ pub enum Language {
     Bpmn,
     /// A schema in TOML or JSON.
     Schema,
-    /// A [`PROJECT_FILE`]. Its keys are `schema` and `variables`, as in a timer file.
+    /// `duetime.toml`.
     Project,
 }
 
 impl Language {
     /// The language that a file's name announces.
     pub fn of_path(path: &Path) -> Option<Self> {
-        match (Format::of_path(path), path.file_name()?.to_string_lossy().to_ascii_lowercase()) {
-            (Some(Format::Timers), _) => Some(Self::Timers),
-            (Some(Format::Bpmn), _) => Some(Self::Bpmn),
-            (_, name) if name.ends_with(".mxexpr") => Some(Self::Expression(Type::Unknown)),
-            (_, name) if name.ends_with(".schema.toml") => Some(Self::Schema),
-            (_, name) => (name == PROJECT_FILE).then_some(Self::Project),
-        }
+        Self::of_kind(FileKind::of_path(path)?)
     }
 
-    /// Whether a project file applies to this text: it has expressions, and no schema of its own.
-    pub fn takes_project(&self, text: &str) -> bool {
-        match self {
-            Self::Expression(_) | Self::Bpmn => true,
-            Self::Timers => !toml::has_schema(text),
-            Self::Schema | Self::Project => false,
+    pub(crate) fn of_kind(kind: FileKind) -> Option<Self> {
+        match kind {
+            FileKind::Expression => Some(Self::Expression(Type::Unknown)),
+            FileKind::Workflows(Format::Timers) => Some(Self::Timers),
+            FileKind::Workflows(Format::Bpmn) => Some(Self::Bpmn),
+            FileKind::Schema => Some(Self::Schema),
+            FileKind::Project => Some(Self::Project),
+            FileKind::Mendix | FileKind::MendixUnit | FileKind::Tests => None,
         }
     }
 }
@@ -101,25 +94,41 @@ impl Document {
         engine: &Engine,
         files: Option<&dyn Files>,
     ) -> Self {
-        let no_files = BTreeMap::new();
-        let loader = Loader::new(engine).files(files.unwrap_or(&no_files));
-        let plain = |mistakes| import::Document::compile(source, Vec::new(), mistakes, engine);
+        let loader = Loader::new(engine);
+        Self::load(source, language, files.into_iter().fold(loader, Loader::files))
+    }
+
+    pub(crate) fn load(source: &str, language: Language, loader: Loader<'_>) -> Self {
+        let mut engine = loader.engine().clone();
+        let plain = |diagnostics| {
+            let mut file =
+                import::Document { source: source.into(), diagnostics, ..Default::default() };
+            file.sort_diagnostics();
+            file
+        };
         let file = match &language {
             Language::Timers => loader.format(Some(Format::Timers)).text(source),
             Language::Bpmn => loader.format(Some(Format::Bpmn)).text(source),
-            Language::Schema => plain(import::read_schema(source).1),
-            Language::Project => toml::project(loader.format(Some(Format::Timers)).text(source)),
+            Language::Project => plain(loader.check_project(source)),
+            Language::Schema => {
+                let (_, mut diagnostics) = import::read_schema(source);
+                loader.environment().levels.apply(&mut diagnostics);
+                plain(diagnostics)
+            }
             Language::Expression(expected) => {
+                let environment = loader.environment();
+                engine = environment.engine.clone();
                 let content = source.trim_start_matches('\u{FEFF}');
                 let text = Text::verbatim(content, source.len() - content.len());
-                let mistakes = engine.check(content, expected.clone()).diagnostics;
-                let file = plain(mistakes.into_iter().map(|found| text.place(found)).collect());
+                let found = engine.check(content, expected.clone()).diagnostics;
+                let mut diagnostics = found.into_iter().map(|found| text.place(found)).collect();
+                environment.review(&mut diagnostics);
                 let expects = Expects::Expression(expected.clone(), engine.clone());
                 let sites = vec![Site { text, expects, workflow: 0, timer: 0 }];
-                import::Document { sites, ..file }
+                import::Document { sites, ..plain(diagnostics) }
             }
         };
-        Self { language, engine: engine.clone(), file }
+        Self { language, engine, file }
     }
 
     /// The text.
@@ -132,7 +141,7 @@ impl Document {
         &self.file.diagnostics
     }
 
-    /// The engine with the schema and the variables that a timer file or a project file gives.
+    /// The engine with the schema and the variables that a timer file gives.
     pub fn engine(&self) -> Engine {
         let own = self.file.definitions.first().map(|workflow| workflow.engine(&self.engine));
         own.unwrap_or_else(|| self.engine.clone())
@@ -250,7 +259,7 @@ impl Document {
         match self.language {
             _ if self.source().len() > self.engine.limits().file_bytes => false,
             Language::Timers | Language::Project => true,
-            Language::Schema => !self.source().trim_start().starts_with('{'),
+            Language::Schema => !import::is_json(self.source()),
             Language::Expression(_) | Language::Bpmn => false,
         }
     }

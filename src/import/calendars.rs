@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 
+use super::named::NamedFiles;
 use super::reader::Reader;
-use super::table::{Named, Texts};
-use super::timer_file::{ReadFile, named_file, value, zone};
+use super::table::{Named, Texts, value};
 use super::timer_keys::CalendarTable;
 use crate::base::diagnostic::{Diagnostic, quoted};
 use crate::timer::Text;
@@ -16,18 +16,18 @@ use crate::timer::schedule::{Calendar, Holidays, Hours};
 /// Gives `None` for each calendar whose mistakes it has reported.
 pub(super) fn read(
     tables: Named<CalendarTable>,
-    read_file: ReadFile<'_>,
+    files: &mut NamedFiles<'_>,
     reader: &mut Reader<'_>,
 ) -> IndexMap<String, Option<Arc<Calendar>>> {
     let mut holidays_left = Holidays::MOST;
     let mut calendar = |name: &Text, table: CalendarTable| {
         let known = reader.diagnostics.len();
         let hours = value(table.hours).map(|days| hours(days, reader)).unwrap_or_default();
-        let zone = value(table.zone).and_then(|name| zone(&name, reader));
+        let zone = value(table.zone).and_then(|name| reader.zone(&name));
         let mut holidays = Holidays::default();
         for entry in value(table.holidays).map_or(Vec::new(), |texts| texts.0) {
             if holidays_left > 0 {
-                add_holidays(&mut holidays, &entry, read_file, reader);
+                add_holidays(&mut holidays, &entry, files, reader);
             }
             if holidays.count() >= holidays_left {
                 let message = format!("a file may have at most {} holidays", Holidays::MOST);
@@ -64,13 +64,13 @@ fn hours(table: Named<Texts>, reader: &mut Reader<'_>) -> Hours {
 fn add_holidays(
     holidays: &mut Holidays,
     entry: &Text,
-    read_file: ReadFile<'_>,
+    files: &mut NamedFiles<'_>,
     reader: &mut Reader<'_>,
 ) {
     let lower = entry.as_str().trim().to_ascii_lowercase();
     if ![".ics", ".ical", ".icalendar"].iter().any(|ending| lower.ends_with(ending)) {
         reader.accept(entry, holidays.add(entry.as_str()));
-    } else if let Some(text) = named_file(entry, read_file, reader)
+    } else if let Some(text) = files.text(entry, reader)
         && let Err(cause) = holidays.add_icalendar(&text)
     {
         let message = format!("cannot use {}: {cause}", quoted(entry.as_str()));

@@ -3,15 +3,15 @@
 //! Every reader of a project but `check` goes through this form, so that what is stored of a
 //! deployment, or watched by an editor, is a text like any other.
 
-use std::sync::Arc;
-
 use super::codes::DAMAGED_PROJECT;
-use super::reader::{Reader, Value};
-use super::table::{Key, Read, table};
-use super::timer_file::{self, value};
-use super::timer_keys::{FileTable, SchemaSource};
-use crate::base::diagnostic::{Diagnostic, Severity, Span, quoted};
-use crate::expr::schema::Schema;
+use super::named::NamedFiles;
+use super::reader::{Key, Reader, Value};
+pub(super) use super::schema_file::RESTORE;
+use super::schema_file::SchemaSource;
+use super::table::{Read, table, value};
+use super::timer_file;
+use super::timer_keys::FileTable;
+use crate::base::diagnostic::{Diagnostic, Span, quoted};
 use crate::timer::{Entry, Text, WorkflowDefinition};
 
 table! {
@@ -28,47 +28,22 @@ table! {
     }
 }
 
-/// What to do about a damaged unit.
-pub(super) const RESTORE: &str =
-    "restore it from version control; what it holds is left out, or taken on trust";
-
-pub(super) fn is_outline(text: &str) -> bool {
-    text.trim_start_matches('\u{FEFF}').trim_start().starts_with("mendix =")
-}
-
-fn open(root: &Value<'_>, reader: &mut Reader<'_>) -> (Option<Schema>, Vec<FileTable>) {
-    let outline = OutlineTable::read(root, "", reader).unwrap_or_default();
-    for damage in value(outline.damage).unwrap_or_default() {
-        reader.report(&DAMAGED_PROJECT, damage.span(), damage.as_str(), RESTORE);
-    }
-    let schema = match value(outline.schema) {
-        Some(SchemaSource::Inline(schema)) => Some(*schema),
-        _ => None,
-    };
-    (schema, value(outline.workflows).unwrap_or_default())
-}
-
-/// The schema can be used in spite of damage, as it takes a damaged module on trust.
-pub(super) fn schema(source: &str, diagnostics: &mut Vec<Diagnostic>) -> Option<Schema> {
-    let (mut reader, root) = Reader::parse(source, diagnostics);
-    let (schema, _) = open(&root, &mut reader);
-    let damage = diagnostics.iter_mut().filter(|found| *found.code == DAMAGED_PROJECT);
-    damage.for_each(|found| found.severity = Severity::Warning);
-    (!diagnostics.iter().any(Diagnostic::is_error)).then(|| schema.unwrap_or_default())
-}
-
 pub(super) fn workflows(
     source: &str,
-    read_file: timer_file::ReadFile<'_>,
+    named: &mut NamedFiles<'_>,
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Vec<WorkflowDefinition> {
     let (mut reader, root) = Reader::parse(source, diagnostics);
-    let (schema, files) = open(&root, &mut reader);
-    let schema = schema.map(Arc::new);
+    let outline = OutlineTable::read(&root, "", &mut reader).unwrap_or_default();
+    for damage in value(outline.damage).unwrap_or_default() {
+        reader.report(&DAMAGED_PROJECT, damage.span(), damage.as_str(), RESTORE);
+    }
+    let schema = value(outline.schema).and_then(|source| named.schema(&source, &mut reader));
+    let files = value(outline.workflows).unwrap_or_default();
     let workflow = |file: FileTable| {
         let paths = file.paths.iter().flat_map(|paths| &paths.value);
         let starts: Vec<Text> = paths.filter_map(|path| path.first().cloned()).collect();
-        let mut workflow = timer_file::workflow(file, read_file, &|_| None, &mut reader);
+        let mut workflow = timer_file::workflow(file, named, &mut reader);
         workflow.steps.open_loops(starts.iter().map(Text::as_str));
         WorkflowDefinition { schema: workflow.schema.or(schema.clone()), ..workflow }
     };

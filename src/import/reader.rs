@@ -4,12 +4,28 @@ use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 use super::codes::{INVALID_TOML, INVALID_VALUE, UNKNOWN_KEY, UNREADABLE_FILE};
-use super::{Key, offer};
+use super::offer;
 use crate::base::diagnostic::{Code, Diagnostic, Span, nearest, quoted};
+use crate::base::time::Zone;
 use crate::timer::codes::DUPLICATE_NAME;
+use crate::timer::schedule::parse_zone;
 use crate::timer::{Markup, Quoting, Text};
 
 pub(crate) type Value<'i> = Spanned<DeValue<'i>>;
+
+/// How many diagnostics are kept for one file.
+pub(super) const MOST_DIAGNOSTICS: usize = 1_000;
+
+/// A key of a timer file, for suggestions, completion and hover.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Key {
+    /// The key itself.
+    pub name: &'static str,
+    /// What it means.
+    pub doc: &'static str,
+    /// Its values in TOML, if there are only a few.
+    pub values: &'static [&'static str],
+}
 
 /// The text that is being read, and the mistakes found in it so far.
 pub(crate) struct Reader<'a> {
@@ -92,6 +108,10 @@ impl<'a> Reader<'a> {
         result: Result<T, Box<Diagnostic>>,
     ) -> Option<T> {
         result.map_err(|mistake| self.push(text.place(*mistake))).ok()
+    }
+
+    pub(crate) fn zone(&mut self, name: &Text) -> Option<Zone> {
+        self.accept(name, parse_zone(name.as_str(), Span::new(0, name.as_str().len())))
     }
 
     /// Reports that a value is not of the `wanted` kind.

@@ -1,28 +1,33 @@
 //! Schemas, in TOML or JSON.
 
+use std::sync::Arc;
+
 use foldhash::HashSet;
 use serde::Deserialize;
 use toml::Spanned;
 use toml::de::{DeString, DeTable, DeValue, ValueDeserializer};
 
-use super::codes::{INVALID_SCHEMA, UNKNOWN_KEY, UNKNOWN_TYPE};
-use super::reader::{Reader, Value};
-use super::{offer, outline};
-use crate::base::diagnostic::{Diagnostic, Span, nearest, quoted};
+use super::codes::{DAMAGED_PROJECT, INVALID_SCHEMA, UNKNOWN_KEY, UNKNOWN_TYPE};
+use super::kind::{is_json, is_outline};
+use super::offer;
+use super::reader::{MOST_DIAGNOSTICS, Reader, Value};
+use super::table::{Read, Texts};
+use crate::base::diagnostic::{Diagnostic, Severity, Span, nearest, quoted};
 use crate::base::text::LineIndex;
 use crate::expr::schema::{Declarations, Schema, Type};
+use crate::timer::Text;
 
 /// A schema takes up to 60 bytes of memory for each byte of its JSON.
 const MOST_JSON_BYTES: usize = 8 << 20;
 
-/// Reads a schema file: JSON if it begins with `{`, and otherwise TOML. What
-/// [`read_file`](super::read_file) gives for a Mendix project is one too.
+/// Reads a schema file: JSON if it begins with `{`, and otherwise TOML. The outline of a Mendix
+/// project is one too.
 ///
 /// Gives the schema unless there is an error, and the mistakes with their places in `text`.
 pub fn read_schema(text: &str) -> (Option<Schema>, Vec<Diagnostic>) {
     let mut diagnostics = Vec::new();
     let json = text.trim_start_matches('\u{FEFF}');
-    let schema = if json.trim_start().starts_with('{') {
+    let schema = if is_json(json) {
         if json.len() > MOST_JSON_BYTES {
             let message = format!("this file has more than {MOST_JSON_BYTES} bytes");
             let help = "describe only the modules that the expressions use";
@@ -35,16 +40,52 @@ pub fn read_schema(text: &str) -> (Option<Schema>, Vec<Diagnostic>) {
                 None
             }
         }
-    } else if outline::is_outline(text) {
-        outline::schema(text, &mut diagnostics)
     } else {
         let (mut reader, root) = Reader::parse(text, &mut diagnostics);
-        from_toml(&root, &mut reader).filter(|_| !reader.is_broken())
+        let read = if is_outline(text) { from_outline } else { from_toml };
+        read(&root, &mut reader).filter(|_| !reader.is_broken())
     };
     (schema, diagnostics)
 }
 
-pub(super) fn from_toml(table: &Value<'_>, reader: &mut Reader<'_>) -> Option<Schema> {
+/// The value of `schema`.
+pub(crate) enum SchemaSource {
+    File(Text),
+    Inline(Arc<Schema>),
+}
+
+impl Read for SchemaSource {
+    fn read(value: &Value<'_>, key: &str, reader: &mut Reader<'_>) -> Option<Self> {
+        if value.get_ref().is_table() {
+            return Some(Self::Inline(Arc::new(from_toml(value, reader)?)));
+        }
+        Text::read(value, key, reader).map(Self::File)
+    }
+
+    #[cfg(feature = "lsp")]
+    fn schema(generator: &mut schemars::SchemaGenerator) -> schemars::Schema {
+        let inline = generator.subschema_for::<Declarations>();
+        schemars::json_schema!({"anyOf": [Text::schema(generator), inline]})
+    }
+}
+
+/// What to do about a damaged unit of a Mendix project.
+pub(super) const RESTORE: &str =
+    "restore it from version control; what it holds is left out, or taken on trust";
+
+/// The schema of a Mendix project serves in spite of damage, as it takes a damaged module on trust.
+fn from_outline(root: &Value<'_>, reader: &mut Reader<'_>) -> Option<Schema> {
+    let member = |key: &str| root.get_ref().as_table()?.get(key);
+    let damage = member("damage").and_then(|list| Texts::read(list, "damage", reader));
+    for damage in damage.map_or(Vec::new(), |texts| texts.0) {
+        let mut found = Diagnostic::new(&DAMAGED_PROJECT, damage.span(), damage.as_str(), RESTORE);
+        found.severity = Severity::Warning;
+        reader.push(found);
+    }
+    member("schema").map_or(Some(Schema::default()), |table| from_toml(table, reader))
+}
+
+fn from_toml(table: &Value<'_>, reader: &mut Reader<'_>) -> Option<Schema> {
     match declarations(table.clone()) {
         Ok(declared) => Some(checked(declared, reader.source, reader.diagnostics)),
         Err(first) => {
@@ -71,7 +112,7 @@ fn find_mistakes<'i>(
     mistakes: &mut Vec<Diagnostic>,
 ) {
     for (key, value) in table.get_ref().as_table().into_iter().flatten() {
-        if mistakes.len() > super::Document::MOST_DIAGNOSTICS {
+        if mistakes.len() > MOST_DIAGNOSTICS {
             return;
         }
         path.push(key.clone());

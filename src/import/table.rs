@@ -4,20 +4,11 @@ use toml::de::DeValue;
 
 use super::codes::INVALID_VALUE;
 use super::offer;
+#[cfg(feature = "lsp")]
+use super::reader::Key;
 use super::reader::{Reader, Value};
 use crate::base::diagnostic::{Diagnostic, Span, nearest, quoted};
-use crate::timer::Text;
-
-/// A key of a timer file, for suggestions, completion and hover.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Key {
-    /// The key itself.
-    pub name: &'static str,
-    /// What it means.
-    pub doc: &'static str,
-    /// Its values in TOML, if there are only a few.
-    pub values: &'static [&'static str],
-}
+use crate::timer::{Entry, Text};
 
 /// What can be read from a TOML value.
 pub(crate) trait Read: Sized {
@@ -88,6 +79,10 @@ macro_rules! table {
     };
 }
 pub(crate) use table;
+
+pub(super) fn value<T>(entry: Option<Entry<T>>) -> Option<T> {
+    entry.map(|entry| entry.value)
+}
 
 #[cfg(feature = "lsp")]
 pub(crate) fn object_schema(
@@ -188,6 +183,13 @@ impl Read for Texts {
 
 /// A table whose keys are names of the author's choice. `None` for a value that cannot be read.
 pub(crate) struct Named<T>(pub(crate) Vec<(Text, Option<T>)>);
+
+impl<T> Named<T> {
+    /// The entries that could be read.
+    pub(super) fn into_sound(self) -> Vec<(Text, T)> {
+        self.0.into_iter().filter_map(|(name, value)| Some((name, value?))).collect()
+    }
+}
 
 impl<T: Read> Read for Named<T> {
     fn read(value: &Value<'_>, key: &str, reader: &mut Reader<'_>) -> Option<Self> {

@@ -1,55 +1,41 @@
 //! From a `.timers.toml` file to a workflow's definition.
 
-use std::io;
-use std::sync::Arc;
-
 use indexmap::IndexSet;
 
+use super::named::NamedFiles;
 use super::reader::Reader;
-use super::table::Read;
-use super::timer_keys::{FileTable, RepeatTable, SchemaSource, TimerTable};
-use super::{calendars, codes, offer, read_schema};
+use super::table::{Named, Read, value};
+use super::timer_keys::{FileTable, RepeatTable, TimerTable};
+use super::{calendars, codes, offer};
 use crate::base::diagnostic::{Diagnostic, Span, nearest, quoted};
-use crate::base::text::LineIndex;
-use crate::base::time::Zone;
-use crate::expr::schema::Schema;
 use crate::timer::codes::{CONFLICTING_KEYS, MISSING_KEY};
-use crate::timer::schedule::parse_zone;
 use crate::timer::{
     Entry, Form, Kind, RepeatDefinition, Text, TimerDefinition, WorkflowDefinition,
 };
 
-/// Reads a file that the timer file names.
-pub(super) type ReadFile<'a> = &'a mut dyn FnMut(&str) -> io::Result<String>;
-/// Gives a schema file that need not be read again.
-type KeptSchema<'a> = &'a dyn Fn(&str) -> Option<Arc<Schema>>;
-
 pub(super) fn read(
     source: &str,
-    read_file: ReadFile<'_>,
-    kept: KeptSchema<'_>,
+    named: &mut NamedFiles<'_>,
     diagnostics: &mut Vec<Diagnostic>,
 ) -> WorkflowDefinition {
     let (mut reader, root) = Reader::parse(source, diagnostics);
     let file = FileTable::read(&root, "", &mut reader).unwrap_or_default();
-    workflow(file, read_file, kept, &mut reader)
+    workflow(file, named, &mut reader)
 }
 
 pub(super) fn workflow(
     file: FileTable,
-    read_file: ReadFile<'_>,
-    kept: KeptSchema<'_>,
+    named: &mut NamedFiles<'_>,
     reader: &mut Reader<'_>,
 ) -> WorkflowDefinition {
-    let variables = value(file.variables).map_or(Vec::new(), |variables| variables.0);
     let mut workflow = WorkflowDefinition {
         name: value(file.workflow).unwrap_or_default(),
-        zone: value(file.zone).and_then(|name| zone(&name, reader)),
+        zone: value(file.zone).and_then(|name| reader.zone(&name)),
         weekdays: value(file.weekdays),
-        schema: value(file.schema).and_then(|source| schema(source, read_file, kept, reader)),
-        variables: variables.into_iter().filter_map(|(name, ty)| Some((name, ty?))).collect(),
+        schema: value(file.schema).and_then(|source| named.schema(&source, reader)),
+        variables: value(file.variables).map_or(Vec::new(), Named::into_sound),
         calendars: value(file.calendars)
-            .map(|tables| calendars::read(tables, read_file, reader))
+            .map(|tables| calendars::read(tables, named, reader))
             .unwrap_or_default(),
         ..WorkflowDefinition::default()
     };
@@ -72,53 +58,6 @@ pub(super) fn workflow(
     }
     check_hosts(&workflow.timers, &paths.iter().flatten().map(Text::as_str).collect(), reader);
     workflow
-}
-
-pub(super) fn value<T>(entry: Option<Entry<T>>) -> Option<T> {
-    entry.map(|entry| entry.value)
-}
-
-pub(super) fn zone(name: &Text, reader: &mut Reader<'_>) -> Option<Zone> {
-    reader.accept(name, parse_zone(name.as_str(), Span::new(0, name.as_str().len())))
-}
-
-/// The text of the file that `name` names.
-pub(super) fn named_file(
-    name: &Text,
-    read_file: ReadFile<'_>,
-    reader: &mut Reader<'_>,
-) -> Option<String> {
-    let report = |cause| {
-        let message = format!("cannot read {}: {cause}", quoted(name.as_str()));
-        let help = "name it from the timer file's folder, or write its content into this file";
-        reader.report(&codes::UNREADABLE_FILE, name.span(), message, help);
-    };
-    read_file(name.as_str().trim()).map_err(report).ok()
-}
-
-fn schema(
-    source: SchemaSource,
-    read_file: ReadFile<'_>,
-    kept: KeptSchema<'_>,
-    reader: &mut Reader<'_>,
-) -> Option<Arc<Schema>> {
-    let name = match source {
-        SchemaSource::Inline(schema) => return Some(schema.into()),
-        SchemaSource::File(name) => name,
-    };
-    if let Some(schema) = kept(name.as_str().trim()) {
-        return Some(schema);
-    }
-    let text = named_file(&name, read_file, reader)?;
-    let (schema, mistakes) = read_schema(&text);
-    let lines = LineIndex::new(&text);
-    for mistake in mistakes.into_iter().take(super::Document::MOST_DIAGNOSTICS) {
-        let (line, column) = lines.position(mistake.span.start);
-        let place = quoted(&format!("{}:{line}:{column}", name.as_str()));
-        let message = format!("at {place}: {}", mistake.message);
-        reader.push(Diagnostic { span: name.span(), message, fix: None, ..mistake });
-    }
-    schema.map(Arc::new)
 }
 
 fn timer(name: Text, table: TimerTable, reader: &mut Reader<'_>) -> TimerDefinition {

@@ -1,10 +1,9 @@
 //! The tables and keys of a timer file. Each is listed here and nowhere else.
 
-use super::reader::{Reader, Value};
-use super::schema_file;
-use super::table::{Key, Named, Read, Texts, choice, schema_of, table};
+use super::reader::{Key, Reader, Value};
+use super::schema_file::SchemaSource;
+use super::table::{Named, Read, Texts, choice, schema_of, table};
 use crate::base::diagnostic::Span;
-use crate::expr::schema::Schema;
 use crate::timer::schedule::Weekdays;
 use crate::timer::{Entry, Kind, Overlap, Text};
 
@@ -122,27 +121,6 @@ pub fn timer_file_schema() -> serde_json::Value {
     schema.insert("title".into(), "duetime timer file".into());
     schema.insert("required".into(), ["workflow"].into());
     schema.to_value()
-}
-
-/// The value of `schema`.
-pub(crate) enum SchemaSource {
-    File(Text),
-    Inline(Box<Schema>),
-}
-
-impl Read for SchemaSource {
-    fn read(value: &Value<'_>, key: &str, reader: &mut Reader<'_>) -> Option<Self> {
-        if value.get_ref().is_table() {
-            return Some(Self::Inline(Box::new(schema_file::from_toml(value, reader)?)));
-        }
-        Text::read(value, key, reader).map(Self::File)
-    }
-
-    #[cfg(feature = "lsp")]
-    fn schema(generator: &mut schemars::SchemaGenerator) -> schemars::Schema {
-        let inline = generator.subschema_for::<crate::expr::schema::Declarations>();
-        schemars::json_schema!({"anyOf": [Text::schema(generator), inline]})
-    }
 }
 
 /// Reads an enum from the words that spell its variants.

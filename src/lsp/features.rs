@@ -74,7 +74,7 @@ impl<'a> Features<'a> {
     }
 
     pub fn diagnostics(&self) -> Vec<lsp::Diagnostic> {
-        self.open.diagnostics.iter().map(|found| self.diagnostic(found)).collect()
+        self.open.document.diagnostics().iter().map(|found| self.diagnostic(found)).collect()
     }
 
     fn diagnostic(&self, found: &Diagnostic) -> lsp::Diagnostic {
@@ -110,7 +110,8 @@ impl<'a> Features<'a> {
             })
         };
         self.open
-            .diagnostics
+            .document
+            .diagnostics()
             .iter()
             .filter(|_| is_wanted)
             .filter(is_near)

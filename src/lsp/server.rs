@@ -15,14 +15,31 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::client::Client;
-use super::disk::{Disk, Snapshot};
 use super::features::{self, Features};
 use super::transport::{self, Incoming, Refusal};
 use super::workspace::{self, Open};
-use super::{Ending, Options};
 use crate::base::diagnostic::quoted;
-use crate::base::time::MINUTE;
+use crate::base::time::{Instant, MINUTE, Zone};
 use crate::ide::{Situation, Utf16};
+use crate::import::{Snapshot, Sources};
+
+/// What the server takes from the program around it.
+pub(crate) struct Host<'a> {
+    pub sources: Sources,
+    /// The zone of files that name none.
+    pub zone: Zone,
+    /// The moment at which timers are taken to be armed.
+    pub now: &'a dyn Fn() -> Instant,
+}
+
+/// How a session ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Ending {
+    /// With `shutdown` and `exit`, or with the end of the input.
+    Orderly,
+    /// With `exit` alone, for which the protocol asks for status 1.
+    Abrupt,
+}
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Phase {
@@ -40,27 +57,25 @@ struct About {
 
 pub(super) struct Server<'a> {
     output: &'a mut dyn Write,
-    options: &'a Options<'a>,
+    host: &'a Host<'a>,
     phase: Phase,
     client: Client,
     documents: BTreeMap<Uri, Open>,
-    disk: Disk,
     requests_sent: i32,
     /// The minute that the client's hints were last made for.
     minute: i64,
 }
 
 impl<'a> Server<'a> {
-    pub fn new(output: &'a mut dyn Write, options: &'a Options<'a>) -> Self {
+    pub fn new(output: &'a mut dyn Write, host: &'a Host<'a>) -> Self {
         Self {
             output,
-            options,
+            host,
             phase: Phase::Starting,
             client: Client::default(),
             documents: BTreeMap::new(),
-            disk: Disk::default(),
             requests_sent: 0,
-            minute: (options.now)().0 / MINUTE,
+            minute: (host.now)().0 / MINUTE,
         }
     }
 
@@ -92,7 +107,7 @@ impl<'a> Server<'a> {
     /// Catches up with what changes by itself: files, and the time that hints count from.
     pub fn idle(&mut self) -> io::Result<()> {
         self.follow_disk(|file| !file.is_current())?;
-        let minute = (self.options.now)().0 / MINUTE;
+        let minute = (self.host.now)().0 / MINUTE;
         if std::mem::replace(&mut self.minute, minute) != minute {
             self.refresh_hints()?;
         }
@@ -152,8 +167,7 @@ impl<'a> Server<'a> {
     }
 
     fn features<'s>(&self, open: &'s Open) -> Features<'s> {
-        let situation =
-            Situation { now: (self.options.now)(), zone: self.options.zone, context: None };
+        let situation = Situation { now: (self.host.now)(), zone: self.host.zone, context: None };
         Features::new(open, self.client, situation)
     }
 
@@ -199,8 +213,7 @@ impl<'a> Server<'a> {
         let Some(language) = workspace::language(&item.uri, &item.language_id.to_string()) else {
             return Ok(());
         };
-        let open =
-            Open::analyse(&item.uri, item.version, &item.text, language, &self.disk, self.options);
+        let open = Open::analyse(&item.uri, item.version, &item.text, language, &self.host.sources);
         self.publish(item.uri, open)
     }
 
@@ -219,7 +232,7 @@ impl<'a> Server<'a> {
             }
         }
         let changed =
-            Open::analyse(&uri, version, &text, open.language.clone(), &self.disk, self.options);
+            Open::analyse(&uri, version, &text, open.language.clone(), &self.host.sources);
         self.publish(uri, changed)
     }
 
@@ -232,7 +245,7 @@ impl<'a> Server<'a> {
 
     fn files_changed(&mut self, uris: impl IntoIterator<Item = Uri>) -> io::Result<()> {
         let paths: Vec<_> = uris.into_iter().filter_map(|uri| uri.to_file_path().ok()).collect();
-        paths.iter().for_each(|path| self.disk.forget(path));
+        paths.iter().for_each(|path| self.host.sources.disk.forget(path));
         self.follow_disk(|file| paths.iter().any(|path| file.may_be(path)))
     }
 
@@ -244,10 +257,7 @@ impl<'a> Server<'a> {
             .filter(|(_, open)| open.depends_on.iter().any(|file| has_changed(file)));
         let analyse = |(uri, open): (&Uri, &Open)| {
             let (text, language) = (open.document.source(), open.language.clone());
-            (
-                uri.clone(),
-                Open::analyse(uri, open.version, text, language, &self.disk, self.options),
-            )
+            (uri.clone(), Open::analyse(uri, open.version, text, language, &self.host.sources))
         };
         let fresh: Vec<_> = stale.map(analyse).collect();
         if fresh.is_empty() {

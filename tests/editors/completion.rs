@@ -133,7 +133,7 @@ fn offers_no_key_that_the_table_has_or_excludes() {
         ["caption", "kind", "from", "interrupting", "repeat", "until", "pause_while", "calendar"]
     );
     assert_eq!(labels(&timer("# af‸"), Language::Timers), [""; 0]);
-    assert_eq!(labels("‸", Language::Project), ["schema", "variables"]);
+    assert_eq!(labels("‸", Language::Project), ["schema", "variables", "allow", "deny"]);
 }
 
 #[test]

@@ -104,5 +104,4 @@ fn a_project_file_has_only_its_own_keys() {
         at_cursor("zone = 'UTC'\nshema = 'a'\n[schema.variables]\nA = 'String'", Language::Project);
     let messages: Vec<_> = document.diagnostics().iter().map(|found| &found.message).collect();
     assert_eq!(messages, ["`duetime.toml` has no key `zone`", "`duetime.toml` has no key `shema`"]);
-    assert!(document.engine().schema().variables.contains_key("A"));
 }

@@ -57,7 +57,7 @@ fn the_nearest_project_file_applies_and_changes_are_noticed_unasked() {
         found[0]["message"]
             .as_str()
             .unwrap()
-            .starts_with("`duetime.toml` cannot be used: cannot read `b.toml`"),
+            .starts_with("`duetime.toml` cannot be used: line 1: cannot read `b.toml`"),
         "{found:?}"
     );
     replace("x/b.toml", END);

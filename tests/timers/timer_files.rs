@@ -190,8 +190,8 @@ fn the_files_that_were_read_make_a_copy_that_stands_alone() {
     );
     let engine = Engine::default();
     let first = Loader::new(&engine).files(&files).text(source);
-    assert_eq!(first.files.keys().collect::<Vec<_>>(), ["h.ics", "s.json"]);
-    assert_eq!(marks(&Loader::new(&engine).files(&first.files).text(&first.source)), []);
+    assert_eq!(serde_json::json!(first.bundle)["files"].as_object().unwrap().len(), 2);
+    assert_eq!(marks(&first.bundle.load(&engine)), []);
 }
 
 #[test]

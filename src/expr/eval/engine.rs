@@ -10,7 +10,7 @@ use crate::expr::check::{self, Analysis, Scope, Untyped};
 use crate::expr::context::Context;
 use crate::expr::functions::{Function, HostFunction};
 use crate::expr::schema::{Name, Named, Schema, Type};
-use crate::expr::settings::Settings;
+use crate::expr::settings::{Overrides, Settings};
 use crate::expr::value::Value;
 
 /// Checks and compiles expressions. Cloning one is cheap.
@@ -29,6 +29,8 @@ use crate::expr::value::Value;
 pub struct Engine {
     pub(super) scope: Scope,
     pub(super) settings: Arc<Settings>,
+    /// What no schema changes.
+    overrides: Arc<Overrides>,
     pub(super) never_folds: bool,
 }
 
@@ -51,7 +53,19 @@ impl Engine {
             ..*self.settings
         };
         let scope = Scope { declared: Arc::new(declared.collect()), schema, ..self.scope.clone() };
-        Self { scope, ..self.clone() }.with_settings(settings)
+        Self { scope, ..self.clone() }.with_settings(self.overrides.over(settings))
+    }
+
+    /// The same engine with settings that win over those of any schema, present or later.
+    pub(crate) fn with_overrides(self, overrides: Overrides) -> Self {
+        let settings = overrides.over(*self.settings);
+        Self { overrides: Arc::new(overrides), ..self }.with_settings(settings)
+    }
+
+    /// A default engine with this one's host functions.
+    pub(crate) fn only_functions(&self) -> Self {
+        let scope = Scope { supplied: self.scope.supplied.clone(), ..Scope::default() };
+        Self { scope, ..Self::default() }
     }
 
     /// The same engine with these variables laid over the schema's, which is not copied.

@@ -49,7 +49,7 @@ fn keys<'s>(
             (Role::Heading, _) => return None,
             (_, name) if taken.contains(&name) => return None,
             (_, "variables" | "repeat" | "hours") => Some([" = { ", " }"]),
-            (_, "paths" | "holidays") => Some([" = [", "]"]),
+            (_, "paths" | "holidays" | "allow" | "deny") => Some([" = [", "]"]),
             (_, name) if name == "max" || key.values.contains(&"true") => Some([" = ", ""]),
             _ => Some([" = \"", "\""]),
         };

@@ -7,50 +7,17 @@ pub(super) use complete::complete;
 use outline::{Role, word_at, words};
 
 use super::{Class, Highlight, Hover, Language};
-use crate::base::diagnostic::{Diagnostic, quoted};
 use crate::base::time::{Instant, Zone};
-use crate::import::{self, Key, codes};
-
-const PROJECT_KEYS: [&str; 2] = ["schema", "variables"];
+use crate::import::{self, Key};
 
 /// The keys of the table at `path`.
 fn keys_in(path: &[&str], language: &Language) -> impl Iterator<Item = &'static Key> {
-    import::keys_in(path).iter().filter(move |key| match language {
-        Language::Project => PROJECT_KEYS.contains(&key.name),
-        _ => *language == Language::Timers,
-    })
-}
-
-/// The keys at the top level.
-fn top_keys(source: &str) -> impl Iterator<Item = outline::Word<'_>> {
-    words(source)
-        .filter(|word| matches!(word.role, Role::Key | Role::Heading) && word.path.is_empty())
-}
-
-pub(super) fn has_schema(source: &str) -> bool {
-    source.contains("schema") && top_keys(source).any(|key| key.text == "schema")
-}
-
-/// A project file is read as a timer file that needs no name and may have no other key.
-pub(super) fn project(mut file: import::Document) -> import::Document {
-    let foreign = top_keys(&file.source).filter(|key| !PROJECT_KEYS.contains(&key.text));
-    let unknown = foreign.map(|key| {
-        let message = format!("`{}` has no key {}", super::PROJECT_FILE, quoted(key.text));
-        Diagnostic::new(
-            &codes::UNKNOWN_KEY,
-            key.span,
-            message,
-            "its keys are `schema` and `variables`",
-        )
-    });
-    let unknown: Vec<_> = unknown.take(import::Document::MOST_DIAGNOSTICS).collect();
-    file.diagnostics.retain(|found| {
-        *found.code != crate::timer::codes::MISSING_KEY
-            && !unknown.iter().any(|key| key.span == found.span)
-    });
-    file.diagnostics.extend(unknown);
-    file.diagnostics.sort_by_key(|found| found.span.start);
-    file
+    let keys = match language {
+        Language::Timers => import::keys_in(path),
+        Language::Project => import::project_keys_in(path),
+        _ => &[],
+    };
+    keys.iter()
 }
 
 /// What a key means, or what time it is in a zone.

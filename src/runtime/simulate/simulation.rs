@@ -3,8 +3,10 @@
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
+use crate::base::diagnostic::quoted;
 use crate::base::limits::Limits;
 use crate::base::time::{Instant, Zone};
+use crate::import::{Document, Loader};
 use crate::runtime::{
     Action, BadCommand, Command, Event, Order, Request, Runtime, Sink, Variables,
 };
@@ -46,6 +48,17 @@ pub enum Source<'a> {
     File(&'a str),
     /// The text of a timer file or BPMN.
     Text(&'a str),
+}
+
+impl<'a> Source<'a> {
+    /// Its name in messages, and its document. `loader` is that of the scenario.
+    pub(crate) fn load(self, loader: &Loader<'_>) -> Result<(&'a str, Document), String> {
+        let unreadable = |name, cause| format!("cannot read {}: {cause}", quoted(name));
+        Ok(match self {
+            Self::Text(text) => ("source", loader.clone().format(None).text(text)),
+            Self::File(name) => (name, loader.named(name).map_err(|it| unreadable(name, it))?),
+        })
+    }
 }
 
 /// Compiles what a `deploy` names, or says why it cannot.

@@ -3,9 +3,9 @@
 use toml::de::DeValue;
 
 use crate::base::diagnostic::Span;
-use crate::import::reader::{Reader, Value};
-use crate::import::table::{Key, Named, Read, schema_of, table};
-use crate::import::timer_keys::SchemaSource;
+use crate::import::reader::{Key, Reader, Value};
+use crate::import::schema_file::SchemaSource;
+use crate::import::table::{Named, Read, schema_of, table};
 use crate::timer::{Entry, Text};
 
 table! {

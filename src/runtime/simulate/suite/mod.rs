@@ -5,7 +5,6 @@ mod keys;
 mod play;
 
 use std::collections::BTreeMap;
-use std::path::Path;
 use std::sync::Arc;
 
 use keys::{Data, FileTable, Placed, TestTable};
@@ -13,9 +12,9 @@ use keys::{Data, FileTable, Placed, TestTable};
 use crate::base::diagnostic::{Diagnostic, Report, Span, quoted};
 use crate::base::time::{Instant, Zone};
 use crate::import::reader::Reader;
+use crate::import::schema_file::SchemaSource;
 use crate::import::table::Read;
-use crate::import::timer_keys::SchemaSource;
-use crate::import::{Document, Files, Format, Loader, read_schema};
+use crate::import::{Document, Loader, read_schema};
 use crate::runtime::Variables;
 use crate::timer::{Entry, Text};
 use crate::{Engine, Json, Schema};
@@ -71,22 +70,23 @@ fn invalid(span: Span, message: impl ToString, help: &str) -> Box<Mismatch> {
 
 impl Suite {
     /// The mistakes that keep a file's tests from being run.
-    pub fn mistakes(source: &str, files: &dyn Files) -> Vec<Diagnostic> {
-        let mut diagnostics = Vec::new();
-        read_tests(source, files, &mut diagnostics);
-        diagnostics
+    pub fn mistakes(source: &str, loader: &Loader<'_>) -> Vec<Diagnostic> {
+        read_tests(source, loader).0
     }
 
-    /// Reads a file of tests and runs them. `files` gives the files that it names, and `now` serves
-    /// expressions whose tests give no time.
-    pub fn run(source: &str, engine: &Engine, files: &dyn Files, now: Instant) -> Self {
-        let mut diagnostics = Vec::new();
-        let (shared, tests, schema) = read_tests(source, files, &mut diagnostics);
+    /// Reads a file of tests and runs them. `loader` is that file's, and `now` serves expressions
+    /// whose tests give no time.
+    pub fn run(source: &str, loader: &Loader<'_>, now: Instant) -> Self {
+        let (diagnostics, shared, tests, schema) = read_tests(source, loader);
         if diagnostics.iter().any(Diagnostic::is_error) {
             return Self { diagnostics, verdicts: Vec::new() };
         }
-        let engine = schema.map_or_else(|| engine.clone(), |schema| engine.with_schema(schema));
-        let mut runner = Runner { engine, files, shared: &shared, now, documents: BTreeMap::new() };
+        let (engine, loader) = match schema {
+            Some(schema) => (loader.engine_with(schema.clone()), loader.or_schema(schema)),
+            None => (loader.environment().engine, loader.clone()),
+        };
+        let mut runner =
+            Runner { engine, loader, shared: &shared, now, documents: BTreeMap::new() };
         let verdicts = tests.iter().map(|Placed(heading, test)| Verdict {
             name: name_of(test),
             mismatch: runner.check(*heading, test).err(),
@@ -95,22 +95,23 @@ impl Suite {
     }
 }
 
-/// The keys at the top of a file, its tests and its schema.
+/// A file's diagnostics, the keys at its top, its tests and its schema.
 fn read_tests(
     source: &str,
-    files: &dyn Files,
-    diagnostics: &mut Vec<Diagnostic>,
-) -> (FileTable, Vec<Placed>, Option<Arc<Schema>>) {
-    let (mut reader, root) = Reader::parse(source, diagnostics);
+    loader: &Loader<'_>,
+) -> (Vec<Diagnostic>, FileTable, Vec<Placed>, Option<Arc<Schema>>) {
+    let mut diagnostics = Vec::new();
+    let (mut reader, root) = Reader::parse(source, &mut diagnostics);
     let mut shared = FileTable::read(&root, "", &mut reader).unwrap_or_default();
     let tests = shared.test.take().map(|tests| tests.value.0).unwrap_or_default();
-    let schema = shared.schema.as_ref().map(|schema| load_schema(&schema.value, files));
-    let schema = schema.and_then(|it| it.map_err(|bad| diagnostics.push(bad.diagnostic)).ok());
+    let schema = shared.schema.as_ref();
+    let schema = schema.and_then(|schema| loader.named_files().schema(&schema.value, &mut reader));
     if tests.is_empty() && diagnostics.is_empty() {
         let help = "add one under the heading `[[test]]`";
         diagnostics.push(invalid(Span::default(), "this file has no tests", help).diagnostic);
     }
-    (shared, tests, schema)
+    loader.environment().review(&mut diagnostics);
+    (diagnostics, shared, tests, schema)
 }
 
 fn name_of(test: &TestTable) -> String {
@@ -124,18 +125,19 @@ fn name_of(test: &TestTable) -> String {
         .unwrap_or_else(|| "a scenario".to_owned())
 }
 
-fn read(files: &dyn Files, name: &str, span: Span) -> Checked<String> {
+fn read(loader: &Loader<'_>, name: &str, span: Span) -> Checked<String> {
     let help = "a path counts from the folder of the file that names it";
-    files
+    loader
+        .named_files()
         .read(name)
         .map_err(|error| invalid(span, format!("cannot read {}: {error}", quoted(name)), help))
 }
 
-fn load_schema(source: &SchemaSource, files: &dyn Files) -> Checked<Arc<Schema>> {
+fn load_schema(source: &SchemaSource, loader: &Loader<'_>) -> Checked<Arc<Schema>> {
     match source {
-        SchemaSource::Inline(schema) => Ok(schema.clone().into()),
+        SchemaSource::Inline(schema) => Ok(schema.clone()),
         SchemaSource::File(name) => {
-            let text = read(files, name.as_str(), name.span())?;
+            let text = read(loader, name.as_str(), name.span())?;
             let (schema, mistakes) = read_schema(&text);
             let fault = || faulty_file(name.as_str(), name.span(), Report::new(text, mistakes));
             schema.map(Arc::new).ok_or_else(fault)
@@ -149,14 +151,10 @@ fn faulty_file(name: &str, span: Span, mut report: Report) -> Box<Mismatch> {
     invalid(span, format!("{name}:{report}"), "`duetime check` shows every mistake in that file")
 }
 
-/// The path of a file that the file at `from` names.
-fn beside(from: &str, name: &str) -> String {
-    Path::new(from).parent().unwrap_or(Path::new("")).join(name).to_string_lossy().into_owned()
-}
-
 struct Runner<'a> {
+    /// For expressions that no nearer schema describes.
     engine: Engine,
-    files: &'a dyn Files,
+    loader: Loader<'a>,
     shared: &'a FileTable,
     now: Instant,
     documents: BTreeMap<String, Arc<Document>>,
@@ -213,10 +211,8 @@ impl Runner<'_> {
     }
 
     fn load(&self, path: &str, span: Span) -> Checked<Document> {
-        let files = |name: &str| self.files.read(&beside(path, name));
-        let loader =
-            Loader::new(&self.engine).files(&files).format(Format::of_path(Path::new(path)));
-        let document = loader.text(&read(self.files, path, span)?);
+        let document =
+            self.loader.at(&self.loader.path_of(path)).text(&read(&self.loader, path, span)?);
         if document.has_errors() {
             return Err(faulty_file(
                 path,
@@ -230,11 +226,11 @@ impl Runner<'_> {
     fn check_expression(&self, case: &Case<'_>, source: &Text) -> Checked {
         unused(&case.test.through, "through", "an expression")?;
         let own_schema = match &case.test.schema {
-            Some(schema) => Some(load_schema(&schema.value, self.files)?),
+            Some(schema) => Some(load_schema(&schema.value, &self.loader)?),
             None => case.document.as_ref().and_then(|it| it.definitions.first()?.schema.clone()),
         };
         let engine =
-            own_schema.map_or_else(|| self.engine.clone(), |it| self.engine.with_schema(it));
+            own_schema.map_or_else(|| self.engine.clone(), |it| self.loader.engine_with(it));
         let now = case.now.unwrap_or(self.now);
         let got = match engine.eval(source.as_str(), &Json(case.context.json()), now, &case.zone) {
             Ok(value) => Ok(value),

@@ -3,11 +3,11 @@
 use std::ops::ControlFlow;
 
 use super::keys::Data;
-use super::{Case, Checked, Runner, beside, compare, invalid, read, unused};
+use super::{Case, Checked, Runner, compare, invalid, read, unused};
 use crate::base::diagnostic::{Span, quoted};
 use crate::base::text::Lines;
 use crate::base::time::Instant;
-use crate::import::{Document, Loader};
+use crate::import::Document;
 use crate::runtime::simulate::{Happening, Simulation, Source, Stop};
 use crate::runtime::{Command, Event, EventKind, Runtime, hint};
 use crate::timer::{Text, Workflow};
@@ -57,7 +57,8 @@ impl Runner<'_> {
             definition.timers.retain(|timer| timer.name.as_str() == name.as_str());
         }
         let workflows =
-            Document::compile(&document.source, definitions, Vec::new(), &self.engine).workflows;
+            Document::compile(&document.source, definitions, Vec::new(), self.loader.engine())
+                .workflows;
         workflows.into_iter().find(|workflow| !workflow.timers().is_empty()).ok_or_else(|| {
             let timers = document.workflows.iter().flat_map(Workflow::timers);
             let help = hint(name.as_str(), timers.map(|timer| timer.name.as_str()));
@@ -76,15 +77,11 @@ impl Runner<'_> {
         let mut simulation = Simulation::new(workflows, case.given_zone, *self.engine.limits());
         simulation.context = Some(case.context.clone());
         let path = if scenario.items.is_some() { String::new() } else { scenario.text() };
-        let mut compile = |source: Source<'_>| match source {
-            Source::File(name) => self
-                .load(&beside(&path, name), scenario.span)
-                .map(|document| document.workflows)
-                .map_err(|fault| fault.diagnostic.message),
-            Source::Text(text) => {
-                let document = Loader::new(&self.engine).files(self.files).text(text);
-                document.into_workflows().map_err(|report| report.to_string())
-            }
+        let place = self.loader.path_of(&path);
+        let loader = if path.is_empty() { self.loader.clone() } else { self.loader.at(&place) };
+        let mut compile = |source: Source<'_>| {
+            let (name, document) = source.load(&loader)?;
+            document.into_workflows().map_err(|report| format!("{name}:{report}"))
         };
         let most = self.engine.limits().listed_firings;
         let (through, mut got) = (case.through()?, Vec::new());
@@ -120,7 +117,7 @@ impl Runner<'_> {
         if let Some(commands) = &scenario.items {
             commands.iter().try_for_each(|command| play(Ok(&command.text()), command.span, ""))?;
         } else {
-            let text = read(self.files, &path, scenario.span)?;
+            let text = read(&self.loader, &path, scenario.span)?;
             let mut lines = Lines::new(text.as_bytes(), self.engine.limits());
             while let Ok(Some(line)) = lines.next_line() {
                 play(line.text, scenario.span, &format!("{path}: line {}: ", line.number))?;

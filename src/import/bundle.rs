@@ -1,0 +1,57 @@
+//! Every input of a compilation, as plain data.
+
+use std::collections::BTreeMap;
+use std::io;
+use std::path::Path;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::files::Files;
+use super::kind::Format;
+use super::levels::Levels;
+use crate::expr::schema::Schema;
+use crate::expr::settings::Overrides;
+use crate::timer::schedule::Weekdays;
+
+/// All that a [`Document`](super::Document) was compiled from, but the host's functions.
+///
+/// [`Bundle::load`] gives the same workflows wherever the files have gone, and whatever the engine's
+/// settings are by then. It is what a store keeps, with serde.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Bundle {
+    pub(super) source: Arc<str>,
+    pub(super) format: Format,
+    /// The files that were read, by their way from the source's folder.
+    pub(super) files: BTreeMap<String, String>,
+    /// Which of them is the project file.
+    pub(super) project: Option<String>,
+    /// The engine's, which any file's replaces.
+    pub(super) schema: Option<Arc<Schema>>,
+    /// The engine's, under those that a schema states.
+    pub(super) settings: Overrides,
+    pub(super) options: Options,
+}
+
+/// What a user says on the command line. It wins over any file.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Options {
+    pub schema: Option<Arc<Schema>>,
+    pub settings: Overrides,
+    pub weekdays: Option<Weekdays>,
+    /// Not kept: a warning that a later release adds must not stop a stored version.
+    #[serde(skip)]
+    pub levels: Levels,
+}
+
+impl Files for Bundle {
+    fn read(&self, name: &str) -> io::Result<String> {
+        self.files.read(name)
+    }
+
+    fn project(&self, _folder: &Path) -> Option<String> {
+        self.project.clone()
+    }
+}

@@ -1,0 +1,273 @@
+//! The one way from files and options to workflows.
+//!
+//! From the weakest to the strongest, a schema and its settings come from the engine, the project
+//! file, the file itself and the options.
+
+use std::collections::BTreeMap;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::bundle::{Bundle, Options};
+use super::disk::{Disk, read_file};
+use super::document::Document;
+use super::files::Files;
+use super::kind::{Format, PROJECT_FILE, is_outline};
+use super::levels::Levels;
+use super::named::NamedFiles;
+use super::project_file::ProjectFile;
+use super::{bpmn, codes, outline, timer_file};
+use crate::base::diagnostic::{Diagnostic, Span};
+use crate::base::limits::Limits;
+use crate::base::text::LineIndex;
+use crate::expr::settings::{Overrides, Settings};
+use crate::timer::WorkflowDefinition;
+use crate::timer::schedule::Weekdays;
+use crate::{Engine, Schema};
+
+static NO_FILES: BTreeMap<String, String> = BTreeMap::new();
+
+/// Reads and compiles a timer file or BPMN. Any text gives a [`Document`], however broken it is.
+#[derive(Clone)]
+pub struct Loader<'a> {
+    engine: Engine,
+    options: Options,
+    files: Option<&'a dyn Files>,
+    /// Where the text lies among the files.
+    folder: &'a Path,
+    format: Option<Format>,
+}
+
+/// What holds for a text outside any timer file: an expression, or a file of tests.
+pub(crate) struct Environment {
+    pub engine: Engine,
+    pub levels: Levels,
+    /// Why the project file cannot be used.
+    pub error: Option<Diagnostic>,
+}
+
+impl Environment {
+    /// Turns what was found in a text into what its author is shown.
+    pub(crate) fn review(&self, diagnostics: &mut Vec<Diagnostic>) {
+        diagnostics.splice(..0, self.error.clone());
+        self.levels.apply(diagnostics);
+    }
+}
+
+impl<'a> Loader<'a> {
+    /// Compiles with this engine's functions and settings, and with its schema unless a file gives
+    /// another.
+    pub fn new(engine: &Engine) -> Self {
+        let (engine, options) = (engine.clone(), Options::default());
+        Self { engine, options, files: None, folder: Path::new(""), format: None }
+    }
+
+    /// Takes the files that a timer file names from here. By default [`Loader::path`] takes them
+    /// from the file's folder, and a text can name none.
+    #[must_use]
+    pub fn files(self, files: &'a dyn Files) -> Self {
+        Self { files: Some(files), ..self }
+    }
+
+    /// Fixes the format. With `None`, the default, the file's name or else its text tells.
+    #[must_use]
+    pub fn format(self, format: Option<Format>) -> Self {
+        Self { format, ..self }
+    }
+
+    /// Says how cron lines number their weekdays, whatever the file says.
+    #[must_use]
+    pub fn weekdays(mut self, weekdays: Option<Weekdays>) -> Self {
+        self.options.weekdays = weekdays;
+        self
+    }
+
+    /// Loads a file from disk, which may be a Mendix project. The nearest `duetime.toml` applies.
+    ///
+    /// # Errors
+    /// Fails if the file cannot be read or decoded. Errors in its text are in the document.
+    pub fn path(&self, path: &Path) -> io::Result<Document> {
+        let disk = Disk::new(self.limits());
+        let loader = self.files.map_or_else(|| self.at(path).files(&disk), |_| self.clone());
+        let format = self.format.or(Format::of_path(path));
+        Ok(loader.format(format).text(&read_file(path, self.limits())?))
+    }
+
+    /// Loads a text.
+    pub fn text(&self, source: &str) -> Document {
+        let (mut document, levels) = self.compile(source);
+        levels.apply(&mut document.diagnostics);
+        document.sort_diagnostics();
+        document
+    }
+
+    pub(crate) fn options(self, options: Options) -> Self {
+        Self { engine: self.engine.with_overrides(options.settings.clone()), options, ..self }
+    }
+
+    /// The loader for the text of the file at `path` among the files.
+    pub(crate) fn at<'p>(&self, path: &'p Path) -> Loader<'p>
+    where
+        'a: 'p,
+    {
+        let folder = path.parent().unwrap_or(Path::new(""));
+        Loader { folder, format: Format::of_path(path), ..self.clone() }
+    }
+
+    /// Where a file lies that the text at hand names.
+    pub(crate) fn path_of(&self, name: &str) -> PathBuf {
+        self.folder.join(name.trim())
+    }
+
+    /// Loads a file that the text at hand names.
+    pub(crate) fn named(&self, name: &str) -> io::Result<Document> {
+        Ok(self.at(&self.path_of(name)).text(&self.named_files().read(name)?))
+    }
+
+    /// The host's engine, with the options' settings.
+    pub(crate) fn engine(&self) -> &Engine {
+        &self.engine
+    }
+
+    pub(crate) fn limits(&self) -> &Limits {
+        self.engine.limits()
+    }
+
+    pub(crate) fn named_files(&self) -> NamedFiles<'a> {
+        NamedFiles::new(self.files.unwrap_or(&NO_FILES), self.folder, self.limits())
+    }
+
+    /// The engine with a schema that a text states for itself, unless an option gives one.
+    pub(crate) fn engine_with(&self, schema: Arc<Schema>) -> Engine {
+        self.engine.with_schema(self.options.schema.clone().unwrap_or(schema))
+    }
+
+    /// The same loader with a schema for files that have none.
+    pub(crate) fn or_schema(&self, schema: Arc<Schema>) -> Self {
+        Self { engine: self.engine.with_schema(schema), ..self.clone() }
+    }
+
+    pub(crate) fn environment(&self) -> Environment {
+        let (_, project) = self.project(&mut self.named_files());
+        let (error, project) = (project.as_ref().err().cloned(), project.unwrap_or_default());
+        let mut blank = WorkflowDefinition::default();
+        self.complete(&mut blank, &project);
+        let levels = self.options.levels.clone().or(project.levels);
+        Environment { engine: blank.engine(&self.engine), levels, error: error.map(|it| *it) }
+    }
+
+    /// The diagnostics of a text that is itself a project file.
+    pub(crate) fn check_project(&self, source: &str) -> Vec<Diagnostic> {
+        let mut diagnostics = Vec::new();
+        let project = ProjectFile::read(source, &mut self.named_files(), &mut diagnostics);
+        self.options.levels.clone().or(project.levels).apply(&mut diagnostics);
+        diagnostics
+    }
+
+    /// Gives the levels apart, since they do not apply to a bundle that is loaded again.
+    fn compile(&self, source: &str) -> (Document, Levels) {
+        let (mut named, mut diagnostics) = (self.named_files(), Vec::new());
+        let (project_way, project) = self.project(&mut named);
+        let project = project.map_err(|error| diagnostics.push(*error)).unwrap_or_default();
+        let format = self.format.unwrap_or_else(|| Format::of_text(source));
+        let most_bytes = self.limits().file_bytes;
+        let mut definitions = match format {
+            _ if source.len() > most_bytes => {
+                let message = format!("this is larger than the limit of {most_bytes} bytes");
+                let (code, help) = (&codes::UNREADABLE_FILE, "split it into several files");
+                diagnostics.push(Diagnostic::new(code, Span::default(), message, help));
+                Vec::new()
+            }
+            Format::Bpmn => bpmn::read(source, &mut diagnostics),
+            _ if is_outline(source) => outline::workflows(source, &mut named, &mut diagnostics),
+            Format::Timers => vec![timer_file::read(source, &mut named, &mut diagnostics)],
+        };
+        definitions.iter_mut().for_each(|definition| self.complete(definition, &project));
+        let mut document = Document::compile(source, definitions, diagnostics, &self.engine);
+        if is_outline(source) {
+            outline::name_places(&document.definitions, &mut document.diagnostics);
+        }
+        document.files = named.copies.clone();
+        document.bundle = Bundle {
+            source: document.source.clone(),
+            format,
+            files: named.copies,
+            project: project_way,
+            schema: Some(self.engine.schema().clone()).filter(|it| **it != Schema::default()),
+            settings: Overrides::of(self.engine.settings()),
+            options: Options { levels: Levels::default(), ..self.options.clone() },
+        };
+        (document, self.options.levels.clone().or(project.levels))
+    }
+
+    fn complete(&self, workflow: &mut WorkflowDefinition, project: &ProjectFile) {
+        workflow.schema = self.options.schema.clone().or(workflow.schema.take());
+        workflow.weekdays = self.options.weekdays.or(workflow.weekdays);
+        project.complete(workflow);
+    }
+
+    /// The way to the project file that applies here, and what it says.
+    fn project(
+        &self,
+        named: &mut NamedFiles<'_>,
+    ) -> (Option<String>, Result<ProjectFile, Box<Diagnostic>>) {
+        let Some(way) = self.files.and_then(|files| files.project(self.folder)) else {
+            return (None, Ok(ProjectFile::default()));
+        };
+        let project = named.read(&way).map_err(|error| error.to_string()).and_then(|source| {
+            let mut diagnostics = Vec::new();
+            named.way = way.trim_end_matches(PROJECT_FILE).to_owned();
+            let project = ProjectFile::read(&source, named, &mut diagnostics);
+            named.way.clear();
+            diagnostics.iter().find(|found| found.is_error()).map_or(Ok(project), |error| {
+                let (line, _) = LineIndex::new(&source).position(error.span.start);
+                Err(format!("line {line}: {error}"))
+            })
+        });
+        let project = project.map_err(|cause| {
+            let message = format!("`{PROJECT_FILE}` cannot be used: {cause}");
+            let help = format!("repair {}", self.folder.join(&way).display());
+            Box::new(Diagnostic::new(&codes::INVALID_SCHEMA, Span::default(), message, help))
+        });
+        (Some(way), project)
+    }
+}
+
+/// Loads files from disk, all with the same options.
+pub(crate) struct Sources {
+    /// For a text that lies nowhere.
+    pub loader: Loader<'static>,
+    pub disk: Disk,
+}
+
+impl Sources {
+    pub(crate) fn new(engine: &Engine, options: Options) -> Self {
+        let loader = Loader::new(engine).options(options);
+        Self { disk: Disk::new(loader.limits()), loader }
+    }
+
+    /// The loader for the text of the file at `path`. A bare name lies in the current folder.
+    pub(crate) fn at<'a>(&'a self, path: &'a Path) -> Loader<'a> {
+        self.loader.at(path).files(&self.disk)
+    }
+
+    pub(crate) fn limits(&self) -> &Limits {
+        self.loader.limits()
+    }
+}
+
+impl Bundle {
+    /// Compiles it again. `host` gives its functions, and any limit that is not at its default,
+    /// since a limit guards the process that set it.
+    pub fn load(&self, host: &Engine) -> Document {
+        let mut options = self.options.clone();
+        options.settings.limits.extend(Overrides::of(host.settings()).limits);
+        let engine = host.only_functions().with_schema(self.schema.clone().unwrap_or_default());
+        let engine = engine.with_settings(self.settings.over(Settings::default()));
+        let loader = Loader::new(&engine).options(options).files(self).format(Some(self.format));
+        let (mut document, _) = loader.compile(&self.source);
+        document.sort_diagnostics();
+        document.bundle = self.clone();
+        document
+    }
+}

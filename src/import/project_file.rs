@@ -1,0 +1,76 @@
+//! `duetime.toml`, which holds for every file in and below its folder.
+
+use std::sync::Arc;
+
+use super::codes::INVALID_VALUE;
+use super::levels::Level;
+use super::named::NamedFiles;
+use super::reader::{Key, Reader, Value};
+use super::schema_file::SchemaSource;
+use super::table::{Named, Read, Texts, table, value};
+use crate::base::diagnostic::{Diagnostic, Span, quoted};
+use crate::expr::schema::Schema;
+use crate::timer::{Entry, Text, WorkflowDefinition};
+
+table! {
+    /// A whole project file.
+    ProjectTable "`duetime.toml`" {
+        /// The names that expressions may use, in files with no schema of their own: the name of a
+        /// schema file or a Mendix project, or a `[schema]` table.
+        schema: SchemaSource,
+        /// The types of variables that the schema lacks: `{ Order = "Sales.Order" }`.
+        variables: Named<Text>,
+        /// The codes of warnings to hide, or `"warnings"` for all.
+        allow: Texts,
+        /// The codes of warnings that count as errors, or `"warnings"` for all.
+        deny: Texts,
+    }
+}
+
+/// The keys of the table at a path in a project file; `[]` is the top level.
+pub(crate) fn project_keys_in(path: &[&str]) -> &'static [Key] {
+    if path.is_empty() { ProjectTable::KEYS } else { &[] }
+}
+
+#[derive(Default)]
+pub(super) struct ProjectFile {
+    schema: Option<Arc<Schema>>,
+    variables: Vec<(Text, Text)>,
+    pub(super) levels: Vec<(&'static str, Level)>,
+}
+
+impl ProjectFile {
+    pub(super) fn read(
+        source: &str,
+        named: &mut NamedFiles<'_>,
+        diagnostics: &mut Vec<Diagnostic>,
+    ) -> Self {
+        let (mut reader, root) = Reader::parse(source, diagnostics);
+        let file = ProjectTable::read(&root, "", &mut reader).unwrap_or_default();
+        let mut levels = Vec::new();
+        for (level, codes) in [(Level::Allow, file.allow), (Level::Deny, file.deny)] {
+            for text in value(codes).map_or(Vec::new(), |codes| codes.0) {
+                match level.code(text.as_str()) {
+                    Ok(code) => levels.push((code, level)),
+                    Err(help) => {
+                        let message = format!("{} cannot be listed here", quoted(text.as_str()));
+                        reader.report(&INVALID_VALUE, text.span(), message, help);
+                    }
+                }
+            }
+        }
+        Self {
+            schema: value(file.schema).and_then(|source| named.schema(&source, &mut reader)),
+            variables: value(file.variables).map_or(Vec::new(), Named::into_sound),
+            levels,
+        }
+    }
+
+    /// Gives a workflow what its own file leaves unsaid.
+    pub(super) fn complete(&self, workflow: &mut WorkflowDefinition) {
+        if workflow.schema.is_none() {
+            workflow.schema = self.schema.clone();
+            workflow.variables.splice(..0, self.variables.iter().cloned());
+        }
+    }
+}
