@@ -64,6 +64,40 @@ fn spellings_of_one_schedule_agree() {
 }
 
 #[test]
+fn a_date_means_the_same_in_a_context_and_in_a_timer() {
+    for (text, want) in [
+        ("2027-01-16T10:00[-05:00]", Some("2027-01-16T15:00Z")),
+        ("2027-01-16T10:00Z[-05:00]", Some("2027-01-16T10:00Z")),
+        ("2027-01-16T24:00", Some("2027-01-16T23:00Z")),
+        ("2027-01-16T10:00[!Asia/Tokyo]", Some("2027-01-16T01:00Z")),
+        ("2027-01-16T10:00@America/Argentina/Salta", Some("2027-01-16T13:00Z")),
+        ("2027-01-16T10:00@Pacific/Palau", Some("2027-01-16T01:00Z")),
+        ("2027-01-16[Asia/Tokyo]", Some("2027-01-15T15:00Z")),
+        ("2027-01-16  10:00 +0530", Some("2027-01-16T04:30Z")),
+        ("2027-01-16T10:00+00:19:32", Some("2027-01-16T09:40:28Z")),
+        ("2027-01-16T23:59:60Z", Some("2027-01-16T23:59:59Z")),
+        ("2027-01-16T10:00:00,1239999999Z", Some("2027-01-16T10:00:00.123Z")),
+        ("2027-01-16T9:30 pm", Some("2027-01-16T20:30Z")),
+        ("2027-01-16T10", Some("2027-01-16T09:00Z")),
+        ("2027-01-16T24:00:01", None),
+        ("2027-01-16T24:00:00.5", None),
+        ("2027-01-16T10:00+19:00", None),
+        ("2027-01-16T10:00[-05:00x]", None),
+        ("2027-01-16T10:00[u-ca=hebrew]", None),
+        ("2027-01-16T10:00:00.Z", None),
+        ("2027-01-16Z", None),
+        ("2027-01-16T", None),
+    ] {
+        let first = |text: &str| {
+            text.parse::<Schedule>().ok()?.times(Instant::MIN, amsterdam().into()).next()
+        };
+        let read =
+            [amsterdam().parse_moment(text).ok(), first(text), first(&format!("R/{text}/P1D"))];
+        assert_eq!(read, [want.map(at); 3], "{text}");
+    }
+}
+
+#[test]
 fn a_cycle_stops_at_its_count_or_its_end() {
     assert_eq!(shown("R5/P1D/2027-01-03", "2027-01-01", 9), ["01-02 00:00 CET", "01-03 00:00 CET"]);
     assert_eq!(shown("R3/2027-01-01/P1D", "2027-01-02T12:00", 9), ["01-03 00:00 CET"]);
@@ -191,7 +225,7 @@ fn a_schedule_survives_being_stored() {
 }
 
 #[test]
-fn mistakes_say_what_to_write() {
+fn errors_say_what_to_write() {
     let texts = [
         "",
         "P1H",
@@ -281,8 +315,8 @@ fn any_text_is_refused_or_gives_rising_times() {
                 let times: Vec<_> = schedule.times(armed, amsterdam().into()).take(4).collect();
                 assert!(times.is_sorted_by(|one, other| one < other), "{text}");
             }
-            Err(mistake) => {
-                assert!(text.get(mistake.span.start..mistake.span.end).is_some(), "{text}")
+            Err(error) => {
+                assert!(text.get(error.span.start..error.span.end).is_some(), "{text}")
             }
         }
     }

@@ -5,7 +5,21 @@ use std::fmt;
 pub use chrono::Weekday;
 use chrono::{Datelike, NaiveDate};
 
-use super::{DAY, HOUR, MINUTE, SECOND};
+/// Milliseconds in a second.
+pub const SECOND: i64 = 1_000;
+/// Milliseconds in a minute.
+pub const MINUTE: i64 = 60 * SECOND;
+/// Milliseconds in an hour.
+pub const HOUR: i64 = 60 * MINUTE;
+/// Milliseconds in 24 hours.
+pub const DAY: i64 = 24 * HOUR;
+/// Milliseconds in seven times 24 hours.
+pub const WEEK: i64 = 7 * DAY;
+
+/// `size` times the fraction that has these digits after the point, rounded down.
+pub(crate) fn fraction_of(size: i64, digits: &str) -> i64 {
+    digits.bytes().rev().fold(0, |later, digit| (later + i64::from(digit - b'0') * size) / 10)
+}
 
 /// A day on the Gregorian calendar.
 pub type Date = NaiveDate;

@@ -1,12 +1,11 @@
 //! A point in time, to the millisecond.
 
 use std::fmt;
-use std::str::FromStr;
 
 use chrono::{DateTime, Datelike, TimeZone, Utc};
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde::{Serialize, Serializer};
 
-use super::{MomentError, Wall, Zone};
+use super::civil::Wall;
 
 /// Milliseconds since 1970-01-01T00:00Z.
 ///
@@ -82,25 +81,8 @@ impl fmt::Debug for Instant {
     }
 }
 
-/// Reads as [`Zone::parse_moment`] does in UTC.
-impl FromStr for Instant {
-    type Err = MomentError;
-
-    fn from_str(text: &str) -> Result<Self, MomentError> {
-        Zone::UTC.parse_moment(text)
-    }
-}
-
 impl Serialize for Instant {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         self.with_text(|text| serializer.serialize_str(text))
-    }
-}
-
-impl<'de> Deserialize<'de> for Instant {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        compact_str::CompactString::deserialize(deserializer)?
-            .parse()
-            .map_err(serde::de::Error::custom)
     }
 }

@@ -10,7 +10,8 @@ use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::{DAY, Instant, SECOND, Wall};
+use super::civil::{DAY, SECOND, Wall};
+use super::instant::Instant;
 use crate::base::diagnostic::{nearest, quoted};
 
 /// An IANA time zone, with rules that are built into the program. It is as cheap as a pointer.
@@ -76,15 +77,18 @@ impl Reading {
 
 /// A name that the IANA database lacks.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{} is not a time zone; {}", quoted(.name), self.help())]
+#[error("{}; {}", self.message(), self.help())]
 pub struct UnknownZone {
-    /// The name given.
-    pub name: String,
+    name: String,
     /// The zone that was most likely meant.
-    pub nearest: Option<&'static str>,
+    pub(crate) nearest: Option<&'static str>,
 }
 
 impl UnknownZone {
+    pub(crate) fn message(&self) -> String {
+        format!("{} is not a time zone", quoted(&self.name))
+    }
+
     /// How to repair the name.
     pub fn help(&self) -> String {
         match self.nearest {
@@ -164,7 +168,7 @@ impl Zone {
     }
 
     /// The IANA abbreviation at an instant: `CET`, or a number such as `-03` where it has none.
-    pub fn abbreviation(self, at: Instant) -> CompactString {
+    pub fn abbreviation(self, at: Instant) -> String {
         self.0.map_or("UTC".into(), |rules| {
             rules.source.to_offset_info(equivalent_timestamp(at)).abbreviation().into()
         })
@@ -176,7 +180,6 @@ impl Zone {
         format!("{} {wall} {}", chrono::Datelike::weekday(&wall.date()), self.abbreviation(at))
     }
 
-    #[cold]
     fn tabulate(self) -> Box<[Stretch]> {
         let Some(rules) = self.0 else { return Box::default() };
         let mut changes = self.changes_after(Instant(0)).peekable();
@@ -196,7 +199,6 @@ impl Zone {
 }
 
 impl Rules {
-    #[inline(never)]
     fn offset(&self, at: Instant) -> i32 {
         millis(self.source.to_offset(equivalent_timestamp(at)))
     }

@@ -6,8 +6,10 @@
 use std::ops::Range;
 
 use super::codes::NEVER_OPEN;
-use super::holidays::{Listed, ROUND};
-use super::{Holidays, Hours, Parsed, fault, first_where};
+use super::error::{Parsed, error};
+use super::holidays::{Holidays, Listed, ROUND};
+use super::hours::Hours;
+use super::search::first_where;
 use crate::base::diagnostic::Span;
 use crate::base::time::{DAY, Instant, Wall, Zone};
 
@@ -95,7 +97,7 @@ impl Calendar {
         let open_millis = Tally::new(open, &holidays);
         if open_millis.before(0, &holidays).0 == open_millis.before(LAST_DAY - 1, &holidays).0 {
             let help = "give it hours, such as `hours = { mon-fri = [\"09:00-17:00\"] }`";
-            return Err(fault(&NEVER_OPEN, Span::default(), "this calendar is never open", help));
+            return Err(error(&NEVER_OPEN, Span::default(), "this calendar is never open", help));
         }
         let working_days = Tally::new(|weekday| hours.begin_on(weekday).into(), &holidays);
         Ok(Self { zone, spans, holidays, open_millis, working_days })

@@ -1,6 +1,7 @@
 //! How a timer counts time: in a zone, and perhaps in working hours only.
 
-use super::{Calendar, Period};
+use super::calendar::Calendar;
+use super::period::Period;
 use crate::base::time::{Instant, Wall, Zone};
 
 /// A zone and, perhaps, working hours. Without a calendar it is always open.
@@ -25,7 +26,6 @@ impl Clock<'_> {
     ///
     /// With a calendar, months and weeks move the wall clock, days count working days, and hours,
     /// minutes and seconds count open time. Only the last may end on the stroke of closing.
-    #[inline]
     pub fn add(&self, start: Instant, period: &Period) -> Option<Instant> {
         match self.calendar {
             None => period.add_to(start, self.zone),
@@ -53,7 +53,6 @@ impl Clock<'_> {
     }
 
     /// The instant at which `millis` of open time have passed since `start`; for none, `start`.
-    #[inline]
     pub fn add_open_time(&self, start: Instant, millis: i64) -> Option<Instant> {
         match self.calendar {
             Some(calendar) if millis > 0 => calendar.add_open_time(start, millis, self.zone),
@@ -62,7 +61,6 @@ impl Clock<'_> {
     }
 
     /// The milliseconds of open time from `start` to `end`; none if `end` is not later.
-    #[inline]
     pub fn open_time(&self, start: Instant, end: Instant) -> i64 {
         match self.calendar {
             Some(calendar) => calendar.open_time(start, end, self.zone),
@@ -71,7 +69,6 @@ impl Clock<'_> {
     }
 
     /// `at` itself if it is open then, or else the next opening.
-    #[inline]
     pub fn next_opening(&self, at: Instant) -> Option<Instant> {
         match self.calendar {
             Some(calendar) => calendar.add_open_time(at, 1, self.zone)?.checked_add(-1),

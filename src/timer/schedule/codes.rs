@@ -1,4 +1,4 @@
-//! The mistakes that a schedule or a calendar can have.
+//! The errors that a schedule or a calendar can have.
 
 crate::base::diagnostic::codes! {
     Error INVALID_SCHEDULE "invalid-schedule"

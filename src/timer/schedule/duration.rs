@@ -1,10 +1,11 @@
 //! Reads durations: `P1DT4H`, or `1 day 4 hours`.
 
 use super::codes::INVALID_DURATION;
-use super::iso8601::{Node, Rule, span};
-use super::{Parsed, Period, fault};
+use super::error::{Parsed, error};
+use super::grammar::{Node, Rule, span};
+use super::period::Period;
 use crate::base::diagnostic::{Diagnostic, Span, nearest, quoted};
-use crate::base::time::{HOUR, Instant, MINUTE, SECOND};
+use crate::base::time::{HOUR, Instant, MINUTE, SECOND, fraction_of};
 
 /// From the largest to the smallest.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -56,7 +57,7 @@ type Amount<'a> = (Node<'a>, Unit, &'a str);
 
 pub(super) fn in_iso(node: Node<'_>) -> Parsed<Period> {
     let (whole, text) = (span(&node), node.as_str());
-    let mut amounts = smallvec::SmallVec::<[Amount<'_>; 4]>::new();
+    let mut amounts = Vec::<Amount<'_>>::new();
     let (mut past_mark, mut misplaced) = (false, None);
     let mut inner = node.into_inner();
     while let Some(number) = inner.next() {
@@ -79,13 +80,13 @@ pub(super) fn in_iso(node: Node<'_>) -> Parsed<Period> {
     let dangling_mark = past_mark && text.ends_with(['T', 't']);
     if amounts.is_empty() {
         let message = format!("{} has no number in it", quoted(text));
-        return Err(fault(&INVALID_DURATION, whole, message, "write it as `PT15M` or `P1DT4H`"));
+        return Err(error(&INVALID_DURATION, whole, message, "write it as `PT15M` or `P1DT4H`"));
     }
     if let Some([(_, one, _), (_, _, letter)]) =
         amounts.array_windows().find(|[one, other]| one.1 == other.1)
     {
         let help = format!("add up the {}", Unit::WORDS[*one as usize].1[0]);
-        return Err(fault(&INVALID_DURATION, whole, format!("`{letter}` is there twice"), help));
+        return Err(error(&INVALID_DURATION, whole, format!("`{letter}` is there twice"), help));
     }
     let message = match misplaced {
         Some((letter, unit)) if unit.is_time() => format!("`{letter}` needs a `T` before it"),
@@ -99,7 +100,6 @@ pub(super) fn in_iso(node: Node<'_>) -> Parsed<Period> {
     Err(respelled(&mut amounts, whole, message))
 }
 
-#[cold]
 fn respelled(amounts: &mut [Amount<'_>], whole: Span, message: String) -> Box<Diagnostic> {
     amounts.sort_by_key(|amount| amount.1);
     let mut meant = String::from("P");
@@ -110,7 +110,7 @@ fn respelled(amounts: &mut [Amount<'_>], whole: Span, message: String) -> Box<Di
         meant.extend([number.as_str(), &letter.to_ascii_uppercase()]);
     }
     let help = format!("did you mean {}?", quoted(&meant));
-    Box::new(fault(&INVALID_DURATION, whole, message, help).replace_with(meant))
+    Box::new(error(&INVALID_DURATION, whole, message, help).replace_with(meant))
 }
 
 pub(super) fn in_words(node: Node<'_>) -> Parsed<Period> {
@@ -138,7 +138,7 @@ fn no_unit(number: &Node<'_>, found: &str, at: usize, help: &str) -> Box<Diagnos
         "" => (span(number), format!("{} has no unit", quoted(number.as_str()))),
         _ => (Span::new(at, at + found.len()), format!("{} is not a unit of time", quoted(found))),
     };
-    fault(&INVALID_DURATION, place, message, help)
+    error(&INVALID_DURATION, place, message, help)
 }
 
 fn sum(amounts: &[Amount<'_>], whole: Span) -> Parsed<Period> {
@@ -151,7 +151,7 @@ fn sum(amounts: &[Amount<'_>], whole: Span) -> Parsed<Period> {
             let message =
                 "only the last unit may have a fraction, and only hours, minutes or seconds";
             let help = "use a smaller unit: `P1DT12H` for a day and a half";
-            return Err(fault(&INVALID_DURATION, span(number), message, help));
+            return Err(error(&INVALID_DURATION, span(number), message, help));
         }
         let (total, size) = match unit {
             Unit::Year => (&mut period.months, 12),
@@ -168,12 +168,7 @@ fn sum(amounts: &[Amount<'_>], whole: Span) -> Parsed<Period> {
     }
     if period.typical_millis() > Instant::MAX.0 - Instant::MIN.0 {
         let message = "this duration is longer than 9999 years";
-        return Err(fault(&INVALID_DURATION, whole, message, "no time lies past the year 9999"));
+        return Err(error(&INVALID_DURATION, whole, message, "no time lies past the year 9999"));
     }
     Ok(period)
-}
-
-/// `size` times the fraction that has these digits after the point, rounded down.
-pub(super) fn fraction_of(size: i64, digits: &str) -> i64 {
-    digits.bytes().rev().fold(0, |later, digit| (later + i64::from(digit - b'0') * size) / 10)
 }

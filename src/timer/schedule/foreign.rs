@@ -1,7 +1,9 @@
 //! Spellings that single BPMN engines have, and that our own files do not take.
 
-use super::{Moment, Parsed, Schedule, Weekdays};
-use crate::base::time::Wall;
+use super::cron::Weekdays;
+use super::error::Parsed;
+use super::kind::Schedule;
+use crate::base::time::{Moment, Wall};
 
 /// What a number without a unit means.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -18,11 +20,11 @@ impl Schedule {
         weekdays: Option<Weekdays>,
         bare: BareNumbers,
     ) -> Parsed<Self> {
-        Self::parse(text, weekdays).or_else(|mistake| {
+        Self::parse(text, weekdays).or_else(|error| {
             if text.trim().len() > Self::MOST_BYTES {
-                return Err(mistake);
+                return Err(error);
             }
-            interval_end(text).or_else(|| shorthand(text, bare)).ok_or(mistake)
+            interval_end(text).or_else(|| shorthand(text, bare)).ok_or(error)
         })
     }
 }

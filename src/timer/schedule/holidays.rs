@@ -5,8 +5,10 @@ use std::ops::Range;
 use chrono::Datelike;
 
 use super::codes::INVALID_HOLIDAYS;
+use super::error::{Parsed, error};
+use super::kind::Schedule;
+use super::search::merged;
 use super::yearly::Yearly;
-use super::{Parsed, Schedule, fault, merged};
 use crate::base::diagnostic::quoted;
 use crate::base::time::{DAY, Date, Wall};
 
@@ -114,7 +116,7 @@ impl Holidays {
     /// Fails for a text that is no date, or a range that runs backwards.
     pub fn add(&mut self, text: &str) -> Parsed<()> {
         let refuse =
-            |message: String, help: &str| fault(&INVALID_HOLIDAYS, 0..text.len(), message, help);
+            |message: String, help: &str| error(&INVALID_HOLIDAYS, 0..text.len(), message, help);
         let day = |text: &str| match Schedule::parse(text, None) {
             Ok(Schedule::Date(date)) if date.wall % DAY == 0 => Ok(Wall(date.wall).day_number()),
             Err(wrong) if *wrong.code == super::codes::INVALID_DATE => {

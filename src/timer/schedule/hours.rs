@@ -3,7 +3,8 @@
 use std::ops::Range;
 
 use super::codes::INVALID_HOURS;
-use super::{Parsed, fault};
+use super::error::{Parsed, error, span_in};
+use super::search::merged;
 use crate::base::diagnostic::quoted;
 use crate::base::time::{DAY, HOUR, MINUTE, SECOND, Weekday};
 
@@ -24,7 +25,7 @@ impl Hours {
             name.trim().parse::<Weekday>().map_err(|_| {
                 let message = format!("{} is not a weekday", quoted(name.trim()));
                 let help = "write `mon` to `sun`, or several as in `mon-fri`";
-                fault(&INVALID_HOURS, super::span_in(text, name), message, help)
+                error(&INVALID_HOURS, span_in(text, name), message, help)
             })
         };
         let mut days = Vec::new();
@@ -45,7 +46,7 @@ impl Hours {
     /// Fails for a span that cannot be read or has no length.
     pub fn open(&mut self, days: &[Weekday], span: &str) -> Parsed<()> {
         let refuse =
-            |message: String, help| Err(fault(&INVALID_HOURS, 0..span.len(), message, help));
+            |message: String, help| Err(error(&INVALID_HOURS, 0..span.len(), message, help));
         let times = span.split_once(DASHES).and_then(|(start, end)| time(start).zip(time(end)));
         let Some((start, end)) = times.filter(|&(start, _)| start < DAY) else {
             let message = format!("{} is not a span of opening hours", quoted(span));
@@ -71,7 +72,7 @@ impl Hours {
     pub(super) fn within(&self, weekday: usize) -> Vec<Range<i64>> {
         let own = self.spans[weekday].iter().map(|span| span.start..span.end.min(DAY));
         let overnight = self.spans[(weekday + 6) % 7].iter().map(|span| 0..span.end - DAY);
-        super::merged(own.chain(overnight).collect())
+        merged(own.chain(overnight).collect())
     }
 }
 

@@ -34,7 +34,6 @@ impl Period {
     ///
     /// Months (clamped to the month's end), weeks and days move the wall clock; hours, minutes and
     /// seconds are then added exactly. So in Amsterdam `P1D` from noon on 2027-03-27 is 23 hours.
-    #[inline]
     pub fn add_to(&self, start: Instant, zone: Zone) -> Option<Instant> {
         if self.is_exact() {
             return start.checked_add(self.millis);
@@ -42,7 +41,6 @@ impl Period {
         zone.reading(self.move_wall(zone.wall(start))?).earlier().checked_add(self.millis)
     }
 
-    #[inline]
     pub(super) fn is_exact(&self) -> bool {
         self.months | self.weeks | self.days == 0
     }
@@ -52,7 +50,6 @@ impl Period {
         wall.add_days(self.weeks.checked_mul(7)?.checked_add(self.days)?)
     }
 
-    #[inline]
     pub(super) fn times(&self, count: i64) -> Option<Self> {
         Some(Self {
             months: self.months.checked_mul(count)?,

@@ -4,9 +4,11 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use super::clock::Clock;
 use super::cron::Cron;
-use super::{Clock, Moment, Period, first_where};
-use crate::base::time::{Instant, Wall};
+use super::period::Period;
+use super::search::first_where;
+use crate::base::time::{Instant, Moment, Wall};
 
 /// A rule for slots. Each slot is counted from the anchor, so the series never drifts.
 ///
@@ -15,14 +17,14 @@ use crate::base::time::{Instant, Wall};
 /// its [`Series::firings`]; after each firing, or after a pause, go on with [`Series::next`].
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Series {
-    pub(super) rule: Rule,
+    pub(super) rule: Pattern,
     pub(super) count: Option<u64>,
     pub(super) end: Option<Moment>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub(super) enum Rule {
+pub(super) enum Pattern {
     /// Slot 0 is the anchor.
     Repeat(Period),
     /// Slot 1 is the first, one period after the anchor.
@@ -48,14 +50,14 @@ impl Series {
     /// The slots of a `repeat`: slot 0 is the anchor. `None` for a period of zero.
     pub fn repeat(every: Period) -> Option<Self> {
         (every.typical_millis() > 0).then_some(Self {
-            rule: Rule::Repeat(every),
+            rule: Pattern::Repeat(every),
             count: None,
             end: None,
         })
     }
 
     pub(super) fn cron(cron: Cron) -> Self {
-        Self { rule: Rule::Cron(Arc::new(cron)), count: None, end: None }
+        Self { rule: Pattern::Cron(Arc::new(cron)), count: None, end: None }
     }
 
     /// The same series with no slot after `end`, which replaces an end that it had.
@@ -66,17 +68,17 @@ impl Series {
     /// The time between slots; a cron line has none.
     pub fn period(&self) -> Option<Period> {
         match self.rule {
-            Rule::Repeat(period)
-            | Rule::Every(period)
-            | Rule::Delayed(_, period)
-            | Rule::Starting(_, period) => Some(period),
-            Rule::Cron(_) => None,
+            Pattern::Repeat(period)
+            | Pattern::Every(period)
+            | Pattern::Delayed(_, period)
+            | Pattern::Starting(_, period) => Some(period),
+            Pattern::Cron(_) => None,
         }
     }
 
     /// Whether it names its own start, and so ignores the anchor.
     pub(crate) fn has_start(&self) -> bool {
-        matches!(self.rule, Rule::Starting(..))
+        matches!(self.rule, Pattern::Starting(..))
     }
 
     /// The first slot that is owed to a timer armed at `armed`. Slots before then are not.
@@ -85,11 +87,11 @@ impl Series {
     pub fn first(&self, anchor: Instant, armed: Instant, clock: Clock<'_>) -> Option<Slot> {
         let just_before = Instant(armed.0.saturating_sub(1));
         let slot = match self.rule {
-            Rule::Cron(_) => {
+            Pattern::Cron(_) => {
                 let lowest = anchor.0.max(armed.0.saturating_add(1)).saturating_sub(Instant::MIN.0);
                 self.find(anchor, lowest, armed, clock)
             }
-            Rule::Every(_) => self.find(anchor, 1, just_before, clock),
+            Pattern::Every(_) => self.find(anchor, 1, just_before, clock),
             _ => self.find(anchor, 0, just_before, clock),
         };
         slot.filter(|&slot| self.firings(slot) != Some(0))
@@ -100,14 +102,13 @@ impl Series {
     ///
     /// [`Series::next`] does not apply this count, because a halted timer keeps it.
     pub fn firings(&self, first: Slot) -> Option<u64> {
-        let lowest = u64::from(matches!(self.rule, Rule::Every(_)));
+        let lowest = u64::from(matches!(self.rule, Pattern::Every(_)));
         Some(self.count?.saturating_sub(first.number.saturating_sub(lowest)))
     }
 
     /// The first slot that is later than `after` and has a higher number than `previous`.
     ///
     /// Slots that were missed are skipped by arithmetic. `None` past the series' end date.
-    #[inline]
     pub fn next(
         &self,
         anchor: Instant,
@@ -128,14 +129,14 @@ impl Series {
 
     fn find(&self, anchor: Instant, lowest: i64, after: Instant, clock: Clock<'_>) -> Option<Slot> {
         let (number, at) = match &self.rule {
-            Rule::Cron(cron) => find_in_cron(cron, lowest, after, clock),
-            Rule::Repeat(period) | Rule::Every(period) => {
+            Pattern::Cron(cron) => find_in_cron(cron, lowest, after, clock),
+            Pattern::Repeat(period) | Pattern::Every(period) => {
                 find_in_periods(anchor, None, period, lowest, after, clock)
             }
-            Rule::Delayed(delay, period) => {
+            Pattern::Delayed(delay, period) => {
                 find_in_periods(clock.add(anchor, delay)?, None, period, lowest, after, clock)
             }
-            Rule::Starting(start, period) => {
+            Pattern::Starting(start, period) => {
                 let clock = Clock { zone: start.zone.unwrap_or(clock.zone), ..clock };
                 let written = start.offset.is_none().then_some(Wall(start.wall));
                 find_in_periods(start.instant(clock.zone), written, period, lowest, after, clock)

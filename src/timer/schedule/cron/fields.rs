@@ -1,15 +1,48 @@
 //! From a cron line's fields to croner's patterns. What croner lacks is respelled in what it has.
 
 use std::ops::RangeInclusive;
+use std::str::FromStr;
 
 use chrono::Month;
 use croner::CronPattern;
 use croner::parser::CronParser;
+use serde::{Deserialize, Serialize};
 
-use super::{Weekdays, Written};
 use crate::base::diagnostic::{Diagnostic, quoted};
 use crate::timer::schedule::codes::{AMBIGUOUS_WEEKDAY, INVALID_CRON};
-use crate::timer::schedule::{Parsed, fault, span_in};
+use crate::timer::schedule::error::{Parsed, error, span_in};
+
+/// How a cron line of 6 or 7 fields numbers its weekdays. With 5 fields, 1 is always Monday.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "lsp", derive(schemars::JsonSchema))]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Weekdays {
+    /// 1 is Sunday and 7 is Saturday, as in Quartz, Flowable and Activiti.
+    Quartz,
+    /// 1 is Monday, and 0 and 7 are Sunday, as in Spring and Camunda 8.
+    Spring,
+}
+
+/// Takes `quartz` or `spring`, in any letter case.
+impl FromStr for Weekdays {
+    type Err = String;
+
+    fn from_str(name: &str) -> Result<Self, String> {
+        match name.trim().to_ascii_lowercase().as_str() {
+            "quartz" => Ok(Self::Quartz),
+            "spring" => Ok(Self::Spring),
+            _ => Err("write `quartz`, where 1 is Sunday, or `spring`, where it is Monday".into()),
+        }
+    }
+}
+
+/// A line as a store keeps it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) struct Written {
+    pub line: String,
+    pub weekdays: Option<Weekdays>,
+}
 
 /// Each field's name and what it takes, from the seconds on.
 const FIELDS: [(&str, &str); 7] = [
@@ -43,7 +76,7 @@ impl<'a> Fields<'a> {
         if !(5..=7).contains(&count) && !text.starts_with('@') {
             let message = format!("a cron line has 5, 6 or 7 fields, not {count}");
             let help = "write minute, hour, day, month and weekday, as in `0 9 * * MON-FRI`";
-            return Err(fault(&INVALID_CRON, 0..text.len(), message, help));
+            return Err(error(&INVALID_CRON, 0..text.len(), message, help));
         }
         let fields: Vec<_> = (usize::from(count == 5)..).zip(text.split_whitespace()).collect();
         let numbered =
@@ -53,7 +86,7 @@ impl<'a> Fields<'a> {
             let message =
                 format!("Quartz and Spring read the weekday {} differently", quoted(weekday));
             let help = "write names such as `MON-FRI`: 1 is Sunday in Quartz, but Monday in Spring";
-            return Err(fault(&AMBIGUOUS_WEEKDAY, span_in(text, weekday), message, help));
+            return Err(error(&AMBIGUOUS_WEEKDAY, span_in(text, weekday), message, help));
         }
         let as_quartz = numbered.is_none() || weekdays == Some(Weekdays::Quartz);
         Ok(Self { text, fields, weekdays, as_quartz })
@@ -73,7 +106,7 @@ impl<'a> Fields<'a> {
         let pattern =
             |length| self.parse(&self.line(|at, field| self.respelled(at, field, length)));
         let patterns: Option<_> = (if counts_back { 28 } else { 31 }..=31).map(pattern).collect();
-        patterns.ok_or_else(|| self.faulty_field())
+        patterns.ok_or_else(|| self.invalid_field())
     }
 
     fn line(&self, spell: impl Fn(usize, &str) -> String) -> String {
@@ -103,8 +136,7 @@ impl<'a> Fields<'a> {
     }
 
     /// croner does not say which field it refused, so each is tried alone.
-    #[cold]
-    fn faulty_field(&self) -> Box<Diagnostic> {
+    fn invalid_field(&self) -> Box<Diagnostic> {
         let is_refused = |&&(tried, _): &&(usize, &str)| {
             let alone = |place, field: &str| {
                 self.respelled(place, if place == tried { field } else { "*" }, 31)
@@ -115,12 +147,12 @@ impl<'a> Fields<'a> {
             let help =
                 "the short forms are `@hourly`, `@daily`, `@weekly`, `@monthly` and `@yearly`";
             let message = format!("{} is not a cron line", quoted(self.text));
-            return fault(&INVALID_CRON, 0..self.text.len(), message, help);
+            return error(&INVALID_CRON, 0..self.text.len(), message, help);
         };
         let (name, takes) = FIELDS[place];
         let message = format!("{} is not a valid {name}", quoted(field));
         let help = format!("write `*` or {takes}; lists take `,`, ranges `-` and steps `/`");
-        fault(&INVALID_CRON, span_in(self.text, field), message, help)
+        error(&INVALID_CRON, span_in(self.text, field), message, help)
     }
 }
 
