@@ -133,6 +133,12 @@ impl Diagnostic {
         self.fix(span, text)
     }
 
+    /// Makes the help and the fix offer what was most likely meant, if anything was.
+    pub(crate) fn suggest(self, meant: Option<impl AsRef<str>>) -> Self {
+        let Some(meant) = meant.as_ref().map(AsRef::as_ref) else { return self };
+        Self { help: did_you_mean(meant), ..self }.replace_with(meant)
+    }
+
     /// Adds a fix that replaces another span.
     pub fn fix(self, span: Span, text: impl Into<String>) -> Self {
         Self { fix: Some(Fix { span, text: text.into() }), ..self }
@@ -265,6 +271,26 @@ pub fn nearest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) ->
         .filter(|&(edits, _)| edits <= allowed)
         .min_by_key(|&(edits, _)| edits)
         .map(|(_, candidate)| candidate)
+}
+
+pub(crate) fn did_you_mean(meant: &str) -> String {
+    format!("did you mean `{}`?", one_line(meant, 200))
+}
+
+/// The help for a name that does not exist: the one that it is a typo for, or else all there are.
+pub(crate) fn hint<'a>(wrong: &str, names: impl Iterator<Item = &'a str> + Clone) -> String {
+    match nearest(wrong, names.clone()) {
+        Some(meant) => did_you_mean(meant),
+        None if names.clone().next().is_none() => "there are none".to_owned(),
+        None => format!("use one of {}", listed(names)),
+    }
+}
+
+/// Names in backticks, as many as a message has room for.
+pub(crate) fn listed(mut names: impl Iterator<Item = impl AsRef<str>>) -> String {
+    const MOST: usize = 16;
+    let shown: Vec<String> = names.by_ref().take(MOST).map(|name| quoted(name.as_ref())).collect();
+    shown.join(", ") + if names.next().is_some() { ", …" } else { "" }
 }
 
 /// A user's text in backticks for a message: on one line, and cut short if it is long.

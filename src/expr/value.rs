@@ -9,11 +9,10 @@ use serde::ser::{Serialize, SerializeMap, Serializer};
 use serde_json::value::RawValue;
 
 use crate::base::decimal::Decimal;
+pub use crate::base::decimal::string::Text;
 use crate::base::time::Instant;
 use crate::expr::schema::Type;
-
-/// A string that needs no allocation up to 24 bytes. It dereferences to `str`.
-pub type Text = compact_str::CompactString;
+pub(crate) use crate::expr::schema::split_enumeration;
 
 /// A value of the language.
 ///
@@ -21,6 +20,7 @@ pub type Text = compact_str::CompactString;
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 // A whole word for the tag aligns every variant, so that values are copied in whole words.
 #[repr(u64)]
+#[non_exhaustive]
 pub enum Value {
     /// The absent value.
     #[default]
@@ -85,11 +85,6 @@ impl Value {
     pub fn as_date_time(&self) -> Option<DateTime<Utc>> {
         if let Self::DateTime(instant) = self { Some((*instant).into()) } else { None }
     }
-}
-
-/// `Sales.Status.Paid` as `Sales.Status` and `Paid`. A bare key has an empty enumeration.
-pub(crate) fn split_enumeration(name: &str) -> (&str, &str) {
-    name.rsplit_once('.').unwrap_or(("", name))
 }
 
 impl Object {

@@ -212,3 +212,37 @@ fn many_members_are_all_found() {
         "Integer 780"
     );
 }
+
+#[test]
+fn untyped_strings_that_read_as_numbers_are_not_guessed_at() {
+    let context = r#"{"a": "100.00", "b": "99.50", "c": "100.0", "n": "12", "m": "012", "w": "x"}"#;
+    let outcome = |source| outcome(&Engine::default(), source, context);
+    for source in [
+        "$a > $b",
+        "$n <= ($a)",
+        "$a = $c",
+        "$a + $b",
+        "$n + $b + ' EUR'",
+        "$a + 1",
+        "1 - 2 + $b",
+        "$n + $none + $b",
+        "(if true then $a else $n) + $b",
+    ] {
+        let found = outcome(source);
+        assert!(found.contains("declare them as Decimal or String"), "{source}: {found}");
+    }
+    for (source, want) in [
+        ("$b > $n", "Boolean true"),
+        ("$a < $w", "Boolean true"),
+        ("$a = $b or $n = $m", "Boolean false"),
+        ("1 + 2 + $n + $m", "String 312012"),
+        ("$a + ' ' + $b", "String 100.00 99.50"),
+        ("'' + $a + $b", "String 100.0099.50"),
+        ("$a + $b + $w", "String 100.0099.50x"),
+        ("toString($a) > toString($b)", "Boolean false"),
+        ("parseDecimal($a) > parseDecimal($b)", "Boolean true"),
+        ("if false then $a + $b else ''", "String "),
+    ] {
+        assert_eq!(outcome(source), want, "{source}");
+    }
+}

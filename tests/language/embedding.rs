@@ -1,6 +1,7 @@
 //! The API that hosts use.
 
 use chrono::{DateTime, Datelike, Utc};
+use duetime::eval::{Input, Inputs};
 use duetime::syntax::ExprKind;
 use duetime::{Decimal, Engine, Json, Type, Value, Zone};
 
@@ -120,4 +121,64 @@ fn errors_are_miette_diagnostics_with_their_source() {
     let compile = sales().compile("addDay($WorkflowContext/Due, 1)", Type::DateTime).unwrap_err();
     let run = sales().eval("1 + $WorkflowContext/Total", &(), now(), &Zone::UTC).unwrap_err();
     insta::assert_snapshot!(render(&compile) + &render(&run));
+}
+
+#[test]
+fn threads_share_an_adaptive_expression_over_more_shapes_than_it_keeps() {
+    let source = (0..10).map(|n| format!("$m{n}")).collect::<Vec<_>>().join(" + ");
+    let sum = &Engine::default().compile_adaptive(&source).unwrap();
+    std::thread::scope(|scope| {
+        for start in [0, 100, 200] {
+            scope.spawn(move || {
+                for halves in (start..start + 300_u32).map(|bits| bits * 2) {
+                    let input = |n: u32| match halves >> n & 1 {
+                        0 => Input::Integer(1),
+                        _ => Input::Decimal("0.5".parse().unwrap()),
+                    };
+                    let inputs: Vec<Input<'_>> = (0..10).map(input).collect();
+                    let value = sum.eval(&Inputs(&inputs), now(), &Zone::UTC).unwrap();
+                    let want = 10.0 - f64::from(halves.count_ones()) / 2.0;
+                    assert_eq!(value.to_string(), want.to_string());
+                }
+            });
+        }
+    });
+}
+
+#[test]
+fn a_host_hands_over_one_value_for_each_read() {
+    let source = "if $o != empty and $o/due != empty then addDays($o/due, $n) else empty";
+    let due = Engine::default().compile_adaptive(source).unwrap();
+    let reads: Vec<_> = due.reads().map(|read| (read.to_string(), read.is_whole)).collect();
+    assert_eq!(reads, [("$o".into(), false), ("$o/due".into(), true), ("$n".into(), true)]);
+    let inputs = [Input::Object(""), Input::Text("2027-03-01"), Input::Integer(2)];
+    let value = due.eval(&Inputs(&inputs), now(), &Zone::UTC).unwrap();
+    assert_eq!(value.to_string(), "2027-03-03T00:00:00.000Z");
+    let error = due.eval(&Inputs(&inputs[1..]), now(), &Zone::UTC).unwrap_err();
+    assert_eq!(error.to_string(), "the context has 2 values, but 3 are read");
+}
+
+#[test]
+fn a_dynamic_function_gives_the_type_that_it_declares() {
+    let first = |arguments: &[Value]| match &arguments[0] {
+        Value::Empty => Err("nothing came"),
+        given => Ok(given.clone()),
+    };
+    let engine = sales()
+        .dynamic_function("status", [Type::String], Type::Enumeration("Sales.Status".into()), first)
+        .dynamic_function("moment", [Type::String], Type::DateTime, first)
+        .dynamic_function("whole", [Type::Decimal], Type::Integer, first)
+        .dynamic_function("order", [Type::Integer], Type::any_object(), first)
+        .dynamic_function("any", [Type::Unknown], Type::Unknown, first);
+    for (source, want) in [
+        ("status('Paid') = Sales.Status.Paid", "Boolean true"),
+        ("moment('2027-03-01')", "DateTime 2027-03-01T00:00:00.000Z"),
+        ("whole(2.0) + 1", "Integer 3"),
+        ("any(true) and any('a') = 'a'", "Boolean true"),
+        ("whole(2.5)", "error: `whole` failed: it should give an Integer, but gave `2.5`"),
+        ("order(1)", "error: `order` failed: it should give an object, but gave `1`"),
+        ("moment(empty)", "error: `moment` failed: nothing came"),
+    ] {
+        assert_eq!(outcome(&engine, source, "{}"), want);
+    }
 }

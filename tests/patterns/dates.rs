@@ -1,4 +1,4 @@
-use compact_str::CompactString;
+use duetime::Text;
 use duetime::pattern::{DatePattern, DateReading};
 use duetime::time::Weekday;
 use duetime::{Instant, Limits};
@@ -97,7 +97,7 @@ fn extreme_values_do_not_overflow() {
         let now = Instant(random.i64(..) >> random.u32(..30));
         let reading = DateReading { now, lenient: random.bool(), ..reading("Europe/Amsterdam") };
         dates += usize::from(pattern.parse(&text, &reading).is_some());
-        pattern.format(now, reading.zone, Weekday::Mon, &mut CompactString::default());
+        pattern.format(now, reading.zone, Weekday::Mon, &mut Text::default());
     }
     assert!(dates > 1_000);
 }

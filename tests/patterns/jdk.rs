@@ -4,8 +4,8 @@
 
 use std::error::Error;
 
-use compact_str::CompactString;
 use duetime::Instant;
+use duetime::Text;
 use duetime::decimal::{Decimal, Rounding};
 use duetime::limits::Budget;
 use duetime::pattern::{DatePattern, DateReading, NumberPattern, Regex, Symbols};
@@ -34,7 +34,7 @@ fn answer(case: &[&str]) -> Result<String, Box<dyn Error>> {
     let budget = &Budget::default();
     let number = |text: &str| text.parse::<Decimal>().unwrap();
     let rounding = |mode| if mode == "HALF_UP" { Rounding::HalfUp } else { Rounding::HalfEven };
-    let mut out = CompactString::default();
+    let mut out = Text::default();
     Ok(match *case {
         ["decimal", text] => Decimal::parse(text, budget)?.to_string(),
         ["float", a] => Decimal::from_f64(number(a).to_f64()).unwrap().to_string(),

@@ -1,11 +1,11 @@
-use compact_str::CompactString;
 use duetime::Limits;
+use duetime::Text;
 use duetime::decimal::{NumberError, Rounding};
 use duetime::limits::Budget;
 use duetime::pattern::{NumberPattern, Symbols};
 
-fn write(value: &str, pattern: &str, tag: &str) -> CompactString {
-    let (mut out, symbols) = (CompactString::default(), Symbols::for_language(tag).unwrap());
+fn write(value: &str, pattern: &str, tag: &str) -> Text {
+    let (mut out, symbols) = (Text::default(), Symbols::for_language(tag).unwrap());
     let pattern = NumberPattern::new(pattern, &Limits::DEFAULT).unwrap();
     pattern
         .format(&value.parse().unwrap(), symbols, Rounding::HalfUp, &Budget::default(), &mut out)

@@ -1,16 +1,11 @@
-use compact_str::CompactString;
 use duetime::Limits;
+use duetime::Text;
 use duetime::limits::{Budget, Exhausted};
 use duetime::pattern::{PatternError, Regex};
 
 use crate::jumble;
 
-fn replace(
-    text: &str,
-    pattern: &str,
-    with: &str,
-    work: u64,
-) -> Result<CompactString, PatternError> {
+fn replace(text: &str, pattern: &str, with: &str, work: u64) -> Result<Text, PatternError> {
     let mut limits = Limits::DEFAULT;
     limits.work = work;
     let budget = Budget::new(&limits);

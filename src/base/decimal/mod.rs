@@ -4,6 +4,8 @@ mod arithmetic;
 mod big;
 mod powers;
 mod rounding;
+#[path = "../string.rs"]
+pub(crate) mod string;
 mod text;
 
 use std::cmp::Ordering;

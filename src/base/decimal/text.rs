@@ -3,12 +3,13 @@
 use std::fmt;
 use std::str::FromStr;
 
-use compact_str::{CompactString, ToCompactString};
+use compact_str::ToCompactString;
 use dashu_int::{Sign, UBig};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 use super::big::{Big, charge, check_digits};
 use super::{Decimal, NumberError, Repr, TENS};
+use crate::base::decimal::string::Text;
 use crate::base::limits::Budget;
 
 impl Decimal {
@@ -29,7 +30,7 @@ impl Decimal {
     }
 
     /// Appends the number in plain notation, without trailing zeros.
-    pub fn write_to(&self, out: &mut CompactString) {
+    pub fn write_to(&self, out: &mut Text) {
         if self.is_negative() {
             out.push('-');
         }
@@ -90,8 +91,8 @@ impl Decimal {
         }
     }
 
-    fn to_text(&self) -> CompactString {
-        let mut text = CompactString::default();
+    fn to_text(&self) -> Text {
+        let mut text = Text::default();
         self.write_to(&mut text);
         text
     }
@@ -120,7 +121,7 @@ fn parse_long(sign: Sign, text: &str, budget: &Budget<'_>) -> Result<Decimal, Nu
     let (mantissa, exponent) = text.split_once(['e', 'E']).unwrap_or((text, "0"));
     let exponent: i32 = exponent.parse().map_err(|_| NumberError::Malformed)?;
     let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
-    let digits = CompactString::from(whole) + fraction;
+    let digits = Text::from_iter([whole, fraction]);
     if digits.is_empty() || !digits.bytes().all(|byte| byte.is_ascii_digit()) {
         return Err(NumberError::Malformed);
     }

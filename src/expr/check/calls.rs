@@ -2,7 +2,6 @@
 
 use smallvec::SmallVec;
 
-use super::names::unknown;
 use super::{ANYTHING, Checker, Inferred, codes, is_open};
 use crate::base::diagnostic::{Diagnostic, Span, nearest, quoted};
 use crate::base::time::Date;
@@ -262,9 +261,8 @@ impl<'s> Checker<'_, '_, 's> {
                 .filter(|_| advice.is_none());
         let general = "see the function reference; a function of the host's is declared under \
                        `[functions]` in the schema";
-        unknown(&codes::UNKNOWN_FUNCTION, name, message, meant.map(str::to_owned), || {
-            advice.unwrap_or(general).to_owned()
-        })
+        Diagnostic::new(&codes::UNKNOWN_FUNCTION, name, message, advice.unwrap_or(general))
+            .suggest(meant)
     }
 }
 

@@ -1,40 +1,23 @@
 //! Literals, tokens, constants and enumeration values.
 
 use super::{ANYTHING, Checker, Inferred, codes};
-use crate::base::diagnostic::{Code, Diagnostic, Span, nearest, quoted};
+use crate::base::diagnostic::{Diagnostic, Span, listed, nearest, quoted};
 use crate::expr::functions::{token, tokens};
 use crate::expr::schema::{Named, Type, lookup};
 use crate::expr::syntax::{ExprKind, string_literal};
 use crate::expr::value::split_enumeration;
 
-/// A mistaken name: with the fix if a right one is close, and else with the advice given.
-pub(super) fn unknown(
-    code: &'static Code,
-    span: Span,
-    message: String,
-    meant: Option<String>,
-    advice: impl FnOnce() -> String,
-) -> Diagnostic {
-    match meant {
-        Some(meant) => Diagnostic::new(code, span, message, format!("did you mean `{meant}`?"))
-            .replace_with(meant),
-        None => Diagnostic::new(code, span, message, advice()),
-    }
-}
-
 pub(super) fn keys<T>(named: &Named<T>) -> impl Iterator<Item = &str> {
     named.keys().map(|name| &**name)
 }
 
-/// "it has `a`, `b` and `c`", cut short where there are many.
-pub(super) fn listing(owner: &str, names: impl Iterator<Item = String>) -> String {
-    const MOST: usize = 8;
-    let mut names: Vec<String> = names.take(MOST + 1).map(|name| quoted(&name)).collect();
-    let last = names.pop().map(|last| if names.len() == MOST { "more".to_owned() } else { last });
-    match last {
-        None => format!("{owner} has none; declare it in the schema"),
-        Some(only) if names.is_empty() => format!("{owner} has only {only}"),
-        Some(last) => format!("{owner} has {} and {last}", names.join(", ")),
+/// "it has `a`, `b` and `c`".
+pub(super) fn listing(owner: &str, names: impl Iterator<Item = impl AsRef<str>>) -> String {
+    let names = listed(names);
+    match names.rsplit_once(", ") {
+        None if names.is_empty() => format!("{owner} has none; declare it in the schema"),
+        None => format!("{owner} has only {names}"),
+        Some((first, last)) => format!("{owner} has {first} and {}", last.replace('…', "more")),
     }
 }
 
@@ -78,17 +61,9 @@ impl<'s> Checker<'_, '_, 's> {
                 None => {
                     let meant = nearest(name, tokens().map(|token| token.name.as_str()))
                         .map(|name| format!("[%{name}%]"));
-                    let advice = || {
-                        "tokens look like `[%CurrentDateTime%]` and `[%BeginOfCurrentDay%]`"
-                            .to_owned()
-                    };
-                    unknown(
-                        &codes::UNKNOWN_TOKEN,
-                        span,
-                        format!("there is no token {text}"),
-                        meant,
-                        advice,
-                    )
+                    let message = format!("there is no token {text}");
+                    let help = "tokens look like `[%CurrentDateTime%]` and `[%BeginOfCurrentDay%]`";
+                    Diagnostic::new(&codes::UNKNOWN_TOKEN, span, message, help).suggest(meant)
                 }
             }
         });
@@ -108,7 +83,7 @@ impl<'s> Checker<'_, '_, 's> {
                 let meant = nearest(name, keys(&schema.constants)).or_else(|| {
                     keys(&schema.constants).find(|known| split_enumeration(known).1 == name)
                 });
-                let advice = || match is_qualified(name, 2) {
+                let help = match is_qualified(name, 2) {
                     true => listing(
                         "the schema",
                         keys(&schema.constants).map(|name| format!("@{name}")),
@@ -116,13 +91,8 @@ impl<'s> Checker<'_, '_, 's> {
                     false => "a constant is written `@Module.Name`".to_owned(),
                 };
                 let message = format!("there is no constant {}", quoted(&format!("@{name}")));
-                unknown(
-                    &codes::UNKNOWN_CONSTANT,
-                    span,
-                    message,
-                    meant.map(|name| format!("@{name}")),
-                    advice,
-                )
+                Diagnostic::new(&codes::UNKNOWN_CONSTANT, span, message, help)
+                    .suggest(meant.map(|name| format!("@{name}")))
             }),
         }
         ANYTHING
@@ -139,9 +109,9 @@ impl<'s> Checker<'_, '_, 's> {
                         let meant =
                             nearest(key, keys(values)).map(|key| format!("{enumeration}.{key}"));
                         let message = format!("`{known}` has no value {}", quoted(key));
-                        unknown(&codes::UNKNOWN_NAME, span, message, meant, || {
-                            listing("it", keys(values).map(|key| format!("{enumeration}.{key}")))
-                        })
+                        let help =
+                            listing("it", keys(values).map(|key| format!("{enumeration}.{key}")));
+                        Diagnostic::new(&codes::UNKNOWN_NAME, span, message, help).suggest(meant)
                     });
                 }
                 Inferred::Known(Type::Enumeration(known.clone()))
@@ -183,11 +153,9 @@ impl<'s> Checker<'_, '_, 's> {
             true => format!("there is no enumeration {}", quoted(enumeration)),
             false => format!("{} means nothing by itself", quoted(name)),
         };
-        unknown(&codes::UNKNOWN_NAME, span, message, meant, || match self.scope.function(name) {
+        let help = match self.scope.function(name) {
             Some(_) => format!("call it with parentheses: `{name}(…)`"),
-            None if is_qualified(name, 3) => {
-                listing("the schema", keys(&schema.enumerations).map(str::to_owned))
-            }
+            None if is_qualified(name, 3) => listing("the schema", keys(&schema.enumerations)),
             None if name.contains('.') => {
                 "an enumeration value is written `Module.Enumeration.Value`".to_owned()
             }
@@ -196,7 +164,8 @@ impl<'s> Checker<'_, '_, 's> {
                 quoted(&string_literal(name)),
                 quoted(&format!("${name}"))
             ),
-        })
+        };
+        Diagnostic::new(&codes::UNKNOWN_NAME, span, message, help).suggest(meant)
     }
 }
 

@@ -1,6 +1,6 @@
 //! Variables, members and associations.
 
-use super::names::{is_qualified, listing, unknown};
+use super::names::{is_qualified, listing};
 use super::{ANYTHING, Checker, Inferred, Untyped, codes};
 use crate::base::diagnostic::{Diagnostic, Span, nearest, quoted};
 use crate::expr::schema::{Name, Type, lookup};
@@ -57,9 +57,8 @@ impl<'s> Checker<'_, '_, 's> {
                 let names = || this.scope.variables().map(|(name, _)| &**name);
                 let meant = nearest(step.name, names()).map(|name| format!("${name}"));
                 let message = format!("there is no variable {}", quoted(step.span.of(this.source)));
-                unknown(&codes::UNKNOWN_VARIABLE, step.span, message, meant, || {
-                    listing("the schema", names().map(|name| format!("${name}")))
-                })
+                let help = listing("the schema", names().map(|name| format!("${name}")));
+                Diagnostic::new(&codes::UNKNOWN_VARIABLE, step.span, message, help).suggest(meant)
             });
         }
         found
@@ -101,9 +100,8 @@ impl<'s> Checker<'_, '_, 's> {
             (Some(_), _) => self.report(|_| no_members(association, step)),
             (None, _) => self.report(|_| {
                 let message = format!("there is no entity {}", quoted(step.name));
-                let advice =
-                    || "an association is followed by its entity, as `Module.Entity`".to_owned();
-                unknown(&codes::BAD_PATH, step.span, message, target.map(Name::to_string), advice)
+                let help = "an association is followed by its entity, as `Module.Entity`";
+                Diagnostic::new(&codes::BAD_PATH, step.span, message, help).suggest(target)
             }),
         }
         None
@@ -140,12 +138,11 @@ impl<'s> Checker<'_, '_, 's> {
                 .or_else(|| names().find(|name| name.rsplit('.').next() == Some(step.name)));
             let owner = if entity.is_empty() { owner.name } else { entity };
             let message = format!("{} has no member {}", quoted(owner), quoted(step.name));
-            unknown(&codes::UNKNOWN_MEMBER, step.span, message, meant.map(str::to_owned), || {
-                match is_well_formed {
-                    true => listing("it", names().map(str::to_owned)),
-                    false => "an association is written `Module.Name`".to_owned(),
-                }
-            })
+            let help = match is_well_formed {
+                true => listing("it", names()),
+                false => "an association is written `Module.Name`".to_owned(),
+            };
+            Diagnostic::new(&codes::UNKNOWN_MEMBER, step.span, message, help).suggest(meant)
         });
         None
     }

@@ -2,7 +2,7 @@
 
 use super::{Frame, Out, Typed};
 use crate::base::decimal::Decimal;
-use crate::expr::value::Text;
+use crate::base::decimal::string::Text;
 
 /// A value that has one spelling, whatever the zone.
 pub(crate) trait Spelled: Typed {

@@ -2,11 +2,12 @@
 
 use super::{EvalError, Frame, Node, Out, Stop};
 use crate::base::decimal::Decimal;
+use crate::base::decimal::string::Text;
 use crate::base::limits::Budget;
 use crate::base::text;
 use crate::base::time::Instant;
 use crate::expr::schema::Type;
-use crate::expr::value::{Text, Value};
+use crate::expr::value::Value;
 
 /// A node of whichever type.
 #[repr(u8)]
@@ -43,7 +44,7 @@ macro_rules! for_any_type {
             $crate::expr::schema::Type::String
             | $crate::expr::schema::Type::Enumeration(_)
             | $crate::expr::schema::Type::Binary => {
-                type $T = $crate::expr::value::Text;
+                type $T = $crate::base::decimal::string::Text;
                 $body
             }
             $crate::expr::schema::Type::DateTime => {

@@ -2,15 +2,16 @@
 
 use serde_json::value::RawValue;
 
-use super::{Layout, Read, Want};
+use super::layout::{Layout, Want};
+use crate::base::decimal::string::Text;
 use crate::base::decimal::{Decimal, NumberError};
-use crate::base::diagnostic::{nearest, quoted};
+use crate::base::diagnostic::{hint, quoted};
 use crate::base::limits::Budget;
 use crate::base::time::{Instant, Zone};
 use crate::expr::code::{EvalError, codes};
 use crate::expr::schema::{Name, Type};
 use crate::expr::syntax::Kinds;
-use crate::expr::value::{Object, Text, Value, split_enumeration};
+use crate::expr::value::{Object, Value, split_enumeration};
 
 const STEPS_PER_BYTE: usize = 4;
 const STEPS_PER_VALUE: usize = 200;
@@ -26,16 +27,24 @@ pub struct Binder<'a> {
     budget: Budget<'a>,
 }
 
-/// One value in a context. An object or a list comes with its JSON where that is wanted.
-#[derive(Clone, Copy)]
-pub(super) enum Found<'a> {
-    Null,
+/// One value in a context. It is converted to the type that the expression needs, as JSON's are.
+#[derive(Clone, Debug)]
+pub enum Input<'a> {
+    /// Null, or absent.
+    Empty,
+    /// `true` or `false`.
     Boolean(bool),
+    /// A whole number.
     Integer(i64),
-    Decimal(&'a Decimal),
+    /// Any other number.
+    Decimal(Decimal),
+    /// A string, which may stand for a date, an enumeration value or a Decimal.
     Text(&'a str),
+    /// A moment.
     Instant(Instant),
+    /// An object, with its JSON where [`Read::is_whole`](crate::Read::is_whole).
     Object(&'a str),
+    /// The length of a list, with its JSON where [`Read::is_whole`](crate::Read::is_whole).
     List(usize, &'a str),
 }
 
@@ -74,10 +83,10 @@ impl<'a> Binder<'a> {
 
     /// Fills the slots of a member.
     #[inline(always)]
-    pub(super) fn store(&mut self, index: usize, found: Found<'_>) -> Result<(), EvalError> {
+    pub(super) fn store(&mut self, index: usize, found: &Input<'_>) -> Result<(), EvalError> {
         let member = &self.layout.members[index];
         if (index == Layout::ROOT || !member.members.is_empty())
-            && !matches!(found, Found::Object(_) | Found::Null)
+            && !matches!(found, Input::Object(_) | Input::Empty)
         {
             return Err(self.wrong_type(index, &Type::any_object(), found));
         }
@@ -94,9 +103,9 @@ impl<'a> Binder<'a> {
     #[inline]
     pub(super) fn store_number(&mut self, member: usize, digits: &str) -> Result<(), EvalError> {
         match digits.parse() {
-            Ok(integer) => self.store(member, Found::Integer(integer)),
+            Ok(integer) => self.store(member, &Input::Integer(integer)),
             Err(_) => match Decimal::parse(digits, &self.budget) {
-                Ok(decimal) => self.store(member, Found::Decimal(&decimal)),
+                Ok(decimal) => self.store(member, &Input::Decimal(decimal)),
                 Err(error) => Err(self.too_long(member, error)),
             },
         }
@@ -105,23 +114,23 @@ impl<'a> Binder<'a> {
     /// Fills one slot. Each arm writes in place, which spares a copy that would stall the
     /// processor.
     #[inline(always)]
-    pub(super) fn fill(&mut self, index: usize, found: Found<'_>) -> Result<(), EvalError> {
+    pub(super) fn fill(&mut self, index: usize, found: &Input<'_>) -> Result<(), EvalError> {
         let (slot, out) = (&self.layout.slots[index], &mut self.slots[index]);
         match (&slot.want, found) {
-            (_, Found::Null) | (Want::Presence, Found::List(0, _)) => *out = Value::Empty,
+            (_, Input::Empty) | (Want::Presence, Input::List(0, _)) => *out = Value::Empty,
             (Want::Presence, _) => *out = Value::Boolean(true),
-            (Want::Value(Type::Boolean), Found::Boolean(value)) => *out = Value::Boolean(value),
-            (Want::Value(Type::Integer), Found::Integer(value)) => *out = Value::Integer(value),
-            (Want::Value(Type::Decimal), Found::Integer(value)) => {
+            (Want::Value(Type::Boolean), &Input::Boolean(value)) => *out = Value::Boolean(value),
+            (Want::Value(Type::Integer), &Input::Integer(value)) => *out = Value::Integer(value),
+            (Want::Value(Type::Decimal), &Input::Integer(value)) => {
                 *out = Value::Decimal(value.into())
             }
-            (Want::Value(Type::Decimal), Found::Decimal(value)) => {
+            (Want::Value(Type::Decimal), Input::Decimal(value)) => {
                 *out = Value::Decimal(value.clone())
             }
-            (Want::Value(Type::String | Type::Binary), Found::Text(text)) => {
+            (Want::Value(Type::String | Type::Binary), &Input::Text(text)) => {
                 *out = Value::String(text.into())
             }
-            (Want::Count, Found::List(count, _)) => *out = Value::Integer(count as i64),
+            (Want::Count, &Input::List(count, _)) => *out = Value::Integer(count as i64),
             (want, found) => self.slots[index] = self.convert_slowly(slot.member, want, found)?,
         }
         Ok(())
@@ -132,21 +141,21 @@ impl<'a> Binder<'a> {
         &self,
         member: usize,
         want: &Want,
-        found: Found<'_>,
+        found: &Input<'_>,
     ) -> Result<Value, EvalError> {
         let (bytes, objects) = match (want, found) {
-            (_, Found::Text(text)) | (Want::Value(_), Found::Object(text)) => (text.len(), 0),
-            (Want::Value(_), Found::List(count, json)) => (json.len(), count),
+            (_, Input::Text(text)) | (Want::Value(_), Input::Object(text)) => (text.len(), 0),
+            (Want::Value(_), &Input::List(count, json)) => (json.len(), count),
             _ => (0, 0),
         };
         self.spend(member, bytes.saturating_mul(STEPS_PER_BYTE))?;
         self.spend(member, objects.saturating_mul(STEPS_PER_VALUE))?;
         let converted = match (want, found) {
             (Want::Kinds, found) => Some(Value::Integer(self.kinds(found).0.into())),
-            (Want::Value(Type::Integer), Found::Decimal(number)) => {
+            (Want::Value(Type::Integer), Input::Decimal(number)) => {
                 number.to_i64().map(Value::Integer)
             }
-            (Want::Value(Type::Decimal), Found::Text(text)) => {
+            (Want::Value(Type::Decimal), Input::Text(text)) => {
                 match Decimal::parse(text.trim(), &self.budget) {
                     Err(NumberError::Malformed) => None,
                     parsed => {
@@ -154,10 +163,10 @@ impl<'a> Binder<'a> {
                     }
                 }
             }
-            (Want::Value(Type::DateTime), Found::Instant(instant)) => {
+            (Want::Value(Type::DateTime), Input::Instant(instant)) => {
                 instant.in_range().map(Value::DateTime)
             }
-            (Want::Value(Type::DateTime), Found::Text(text)) => {
+            (Want::Value(Type::DateTime), Input::Text(text)) => {
                 let instant = self.zone.parse_moment(text);
                 Some(Value::DateTime(instant.map_err(|error| {
                     self.fault(
@@ -167,11 +176,11 @@ impl<'a> Binder<'a> {
                     )
                 })?))
             }
-            (Want::Value(Type::Enumeration(name)), Found::Text(text)) => {
+            (Want::Value(Type::Enumeration(name)), Input::Text(text)) => {
                 Some(Value::Enumeration(self.enumeration_value(member, name, text)?))
             }
-            (Want::Value(Type::Object(_)), Found::Object(json)) => object(json).map(Value::Object),
-            (Want::Value(Type::List(_)), Found::List(_, json)) => {
+            (Want::Value(Type::Object(_)), Input::Object(json)) => object(json).map(Value::Object),
+            (Want::Value(Type::List(_)), Input::List(_, json)) => {
                 let items = serde_json::from_str::<Vec<&RawValue>>(json).ok();
                 items
                     .and_then(|items| items.into_iter().map(|item| object(item.get())).collect())
@@ -182,14 +191,14 @@ impl<'a> Binder<'a> {
         converted.ok_or_else(|| self.wrong_type(member, &want.ty(), found))
     }
 
-    fn kinds(&self, found: Found<'_>) -> Kinds {
+    fn kinds(&self, found: &Input<'_>) -> Kinds {
         match found {
-            Found::Null => Kinds::ALL,
-            Found::Boolean(_) => Kinds::BOOLEAN,
-            Found::Integer(_) => Kinds::INTEGER,
-            Found::Decimal(_) => Kinds::DECIMAL,
-            Found::Instant(_) => Kinds::DATE_TIME,
-            Found::Text(text) => {
+            Input::Empty => Kinds::ALL,
+            Input::Boolean(_) => Kinds::BOOLEAN,
+            Input::Integer(_) => Kinds::INTEGER,
+            Input::Decimal(_) => Kinds::DECIMAL,
+            Input::Instant(_) => Kinds::DATE_TIME,
+            Input::Text(text) => {
                 let starts_as_a_date = text.as_bytes().get(..5).is_some_and(|start| {
                     start[..4].iter().all(u8::is_ascii_digit) && start[4] == b'-'
                 });
@@ -197,47 +206,18 @@ impl<'a> Binder<'a> {
                     | Kinds::DATE_LIKE
                         .when(starts_as_a_date && self.zone.parse_moment(text).is_ok())
             }
-            Found::Object(_) => Kinds::OBJECT,
-            Found::List(..) => Kinds::LIST,
+            Input::Object(_) => Kinds::OBJECT,
+            Input::List(..) => Kinds::LIST,
         }
     }
 
-    /// The whole name of the value that `text` gives by its key or by its whole name.
-    fn enumeration_value(
-        &self,
-        member: usize,
-        enumeration: &Name,
-        text: &str,
-    ) -> Result<Text, EvalError> {
-        let text = text.trim();
-        if enumeration.is_empty() {
-            return Ok(text.into());
-        }
+    fn enumeration_value(&self, member: usize, name: &Name, text: &str) -> Result<Text, EvalError> {
         let schema = &self.layout.schema;
-        let (named, key) = split_enumeration(text);
-        let values = schema.enumerations.get(enumeration);
-        let keys = || values.into_iter().flatten().map(|(key, _)| &**key);
-        let known = match values {
-            Some(values) if values.contains_key(key) => Some(key),
-            _ => keys()
-                .find(|known| known.eq_ignore_ascii_case(key))
-                .or(Some(key).filter(|_| values.is_none() || schema.trusts(enumeration))),
-        };
-        let is_this_enumeration = named.is_empty()
-            || named == &**enumeration
-            || split_enumeration(named).1 == &**enumeration;
-        if let Some(key) = known.filter(|_| is_this_enumeration) {
-            return Ok([enumeration, ".", key].into_iter().collect());
-        }
-        let help = nearest(key, keys()).map_or_else(
-            || "give one of its keys".to_owned(),
-            |key| format!("did you mean `{key}`?"),
-        );
-        Err(self.fault(
-            member,
-            &format!("should be a `{enumeration}` value, but is {}", quoted(text)),
-            &help,
-        ))
+        schema.enumeration_value(name, text).ok_or_else(|| {
+            let keys = schema.enumerations.get(name).into_iter().flatten().map(|(key, _)| &**key);
+            let cause = format!("should be a `{name}` value, but is {}", quoted(text.trim()));
+            self.fault(member, &cause, &hint(split_enumeration(text.trim()).1, keys))
+        })
     }
 
     #[cold]
@@ -246,19 +226,19 @@ impl<'a> Binder<'a> {
     }
 
     #[cold]
-    fn wrong_type(&self, member: usize, wanted: &Type, found: Found<'_>) -> EvalError {
+    fn wrong_type(&self, member: usize, wanted: &Type, found: &Input<'_>) -> EvalError {
         let found = match found {
-            Found::Null => "null".to_owned(),
-            Found::Boolean(value) => format!("`{value}`"),
-            Found::Integer(number) => format!("the number `{number}`"),
-            Found::Decimal(number) => format!("the number {}", quoted(&number.to_string())),
-            Found::Text(text) => format!("the string {}", quoted(text)),
-            Found::Instant(_) => "a DateTime".to_owned(),
-            Found::Object(_) => "an object".to_owned(),
-            Found::List(..) if matches!(wanted, Type::List(_)) => {
+            Input::Empty => "null".to_owned(),
+            Input::Boolean(value) => format!("`{value}`"),
+            Input::Integer(number) => format!("the number `{number}`"),
+            Input::Decimal(number) => format!("the number {}", quoted(&number.to_string())),
+            Input::Text(text) => format!("the string {}", quoted(text)),
+            Input::Instant(_) => "a DateTime".to_owned(),
+            Input::Object(_) => "an object".to_owned(),
+            Input::List(..) if matches!(wanted, Type::List(_)) => {
                 "a list of other things".to_owned()
             }
-            Found::List(..) => "a list".to_owned(),
+            Input::List(..) => "a list".to_owned(),
         };
         let help = if member == Layout::ROOT {
             "key it by variable name, without the `$`"
@@ -273,10 +253,7 @@ impl<'a> Binder<'a> {
     pub(super) fn fault(&self, member: usize, matter: &str, help: &str) -> EvalError {
         let place = match member {
             Layout::ROOT => "the context".to_owned(),
-            _ => format!(
-                "{} in the context",
-                quoted(&Read { path: self.layout.path(member), ty: Type::Unknown }.to_string())
-            ),
+            _ => format!("{} in the context", quoted(&self.layout.read(member).to_string())),
         };
         EvalError::new(&codes::BAD_CONTEXT, format!("{place} {matter}"), help)
     }

@@ -2,7 +2,7 @@
 
 use jiter::{Jiter, JiterError, Peek};
 
-use super::binder::Found;
+use super::binder::Input;
 use super::{Binder, Context, Layout};
 use crate::expr::code::EvalError;
 
@@ -57,20 +57,20 @@ impl<'j> Reader<'j, '_, '_> {
         let peek = self.json.peek()?;
         let start = self.json.current_index();
         let found = match peek {
-            Peek::String => Found::Text(self.json.known_str()?),
-            Peek::True | Peek::False => Found::Boolean(self.json.known_bool(peek)?),
-            Peek::Null => self.json.known_null().map(|()| Found::Null)?,
+            Peek::String => Input::Text(self.json.known_str()?),
+            Peek::True | Peek::False => Input::Boolean(self.json.known_bool(peek)?),
+            Peek::Null => self.json.known_null().map(|()| Input::Empty)?,
             Peek::Object => {
                 self.members(member)?;
-                Found::Object(self.since(start))
+                Input::Object(self.since(start))
             }
-            Peek::Array => Found::List(self.count()?, self.since(start)),
+            Peek::Array => Input::List(self.count()?, self.since(start)),
             _ => {
                 self.json.known_skip(peek)?;
                 return Ok(self.binder.store_number(member, self.since(start))?);
             }
         };
-        Ok(self.binder.store(member, found)?)
+        Ok(self.binder.store(member, &found)?)
     }
 
     fn since(&self, start: usize) -> &'j str {

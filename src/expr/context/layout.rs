@@ -6,11 +6,11 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use smallvec::SmallVec;
 
+use crate::base::decimal::string::Text;
 use crate::base::limits::Limits;
 use crate::base::text::same;
 use crate::expr::schema::{Schema, Type};
 use crate::expr::settings::Settings;
-use crate::expr::value::Text;
 
 /// Up to this many members are searched one by one, which beats hashing.
 const NARROW: usize = 8;
@@ -24,11 +24,13 @@ pub struct Layout {
     /// The first is the context itself.
     pub(super) members: Vec<Member>,
     pub(super) slots: Vec<Slot>,
+    /// The members that have slots, each once, in the order of the source.
+    pub(super) read: SmallVec<[usize; NARROW]>,
     /// Finds the members of those that have many.
     wide: foldhash::HashMap<(usize, Text), usize>,
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct Member {
     key: Text,
     owner: usize,
@@ -36,6 +38,7 @@ pub(super) struct Member {
     /// The [`mark`]s of its members' keys, by which most other keys are passed over at once.
     marks: u64,
     pub slots: SmallVec<[u32; 4]>,
+    is_read: bool,
     /// Whether a slot wants it as an object or a list, with all that is in it.
     pub is_read_whole: bool,
 }
@@ -60,12 +63,17 @@ pub(crate) enum Want {
 
 /// A value that an expression reads from its context. It displays as `$Order/Due`.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Read<'a> {
     /// The keys that lead to it, starting with the variable's name or the constant's
     /// `@Module.Name`.
     pub path: Vec<&'a str>,
-    /// The type that it must have. It is unknown where only its presence is tested.
+    /// The type that it must have. It is unknown where only its presence is tested, and where
+    /// each context's value decides.
     pub ty: Type,
+    /// Whether an object or a list here is needed with all that is in it, and not just to test
+    /// that it is there or to count it.
+    pub is_whole: bool,
 }
 
 impl fmt::Display for Read<'_> {
@@ -89,6 +97,7 @@ impl Layout {
             settings,
             members,
             slots: Vec::new(),
+            read: SmallVec::new(),
             wide: foldhash::HashMap::default(),
         }
     }
@@ -108,6 +117,9 @@ impl Layout {
             self.find(owner, key).unwrap_or_else(|| self.add(owner, key))
         });
         let member = &mut self.members[index];
+        if !std::mem::replace(&mut member.is_read, true) {
+            self.read.push(index);
+        }
         // Only contrived sources read a member as more types than that, and a second slot does no
         // harm.
         if let Some(&slot) =
@@ -164,7 +176,34 @@ impl Layout {
     }
 
     pub(crate) fn reads(&self) -> impl Iterator<Item = Read<'_>> {
-        self.slots.iter().map(|slot| Read { path: self.path(slot.member), ty: slot.want.ty() })
+        self.read.iter().map(|&member| self.read(member))
+    }
+
+    pub(super) fn read(&self, index: usize) -> Read<'_> {
+        let member = &self.members[index];
+        let mut types = member.slots.iter().map(|&slot| self.slots[slot as usize].want.ty());
+        let ty = types.find(|ty| *ty != Type::Unknown).unwrap_or_default();
+        Read { path: self.path(index), ty, is_whole: member.is_read_whole }
+    }
+
+    /// A layout that reads the same members in the same order, and has no slots yet.
+    pub(crate) fn without_slots(&self) -> Self {
+        let bare = |member: &Member| Member {
+            slots: SmallVec::new(),
+            is_read_whole: false,
+            ..member.clone()
+        };
+        Self {
+            members: self.members.iter().map(bare).collect(),
+            read: self.read.clone(),
+            wide: self.wide.clone(),
+            ..Self::new(self.schema.clone(), self.settings.clone())
+        }
+    }
+
+    /// Whether the member of that index among the reads has a slot.
+    pub(crate) fn fills(&self, read: usize) -> bool {
+        !self.members[self.read[read]].slots.is_empty()
     }
 }
 

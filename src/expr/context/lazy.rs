@@ -3,7 +3,7 @@
 use std::cell::{OnceCell, RefCell};
 use std::error::Error;
 
-use super::binder::Found;
+use super::binder::Input;
 use super::{Binder, Context, Layout};
 use crate::base::time::Zone;
 use crate::expr::code::{EvalError, Fetch};
@@ -35,19 +35,19 @@ impl<R: Resolver + ?Sized> Lazy<'_, R> {
 fn fill(binder: &mut Binder<'_>, slot: usize, value: &Value) -> Result<(), EvalError> {
     let json;
     let found = match value {
-        Value::Empty => Found::Null,
-        Value::Boolean(value) => Found::Boolean(*value),
-        Value::Integer(value) => Found::Integer(*value),
-        Value::Decimal(value) => Found::Decimal(value),
-        Value::String(text) | Value::Enumeration(text) => Found::Text(text),
-        Value::DateTime(instant) => Found::Instant(*instant),
-        Value::Object(object) => Found::Object(object.json()),
+        Value::Empty => Input::Empty,
+        Value::Boolean(value) => Input::Boolean(*value),
+        Value::Integer(value) => Input::Integer(*value),
+        Value::Decimal(value) => Input::Decimal(value.clone()),
+        Value::String(text) | Value::Enumeration(text) => Input::Text(text),
+        Value::DateTime(instant) => Input::Instant(*instant),
+        Value::Object(object) => Input::Object(object.json()),
         Value::List(objects) => {
             json = value.to_string();
-            Found::List(objects.len(), &json)
+            Input::List(objects.len(), &json)
         }
     };
-    binder.fill(slot, found)
+    binder.fill(slot, &found)
 }
 
 impl<R: Resolver + ?Sized> Context for Lazy<'_, R> {

@@ -11,7 +11,9 @@ mod serializer;
 
 use smallvec::SmallVec;
 
-pub(crate) use binder::{Binder, kinds_in};
+pub(crate) use binder::Binder;
+pub use binder::Input;
+use binder::kinds_in;
 pub use json::Json;
 pub use layout::Read;
 pub(crate) use layout::{Layout, Want};
@@ -20,6 +22,7 @@ pub use serializer::Serde;
 
 use crate::base::time::Zone;
 use crate::expr::code::{EvalError, Fetch, codes};
+use crate::expr::syntax::Kinds;
 use crate::expr::value::Value;
 
 /// The variables and constants of an evaluation.
@@ -100,6 +103,22 @@ impl Context for Bound {
     }
 }
 
+/// A context for hosts that fetch values themselves: one for each of the expression's `reads()`,
+/// in that order.
+#[derive(Clone, Copy, Debug)]
+pub struct Inputs<'a>(pub &'a [Input<'a>]);
+
+impl Context for Inputs<'_> {
+    fn fill(&self, binder: &mut Binder<'_>) -> Result<(), EvalError> {
+        let members = &binder.layout.read;
+        if members.len() != self.0.len() {
+            let cause = format!("has {} values, but {} are read", self.0.len(), members.len());
+            return Err(binder.fault(Layout::ROOT, &cause, "give one value for each read"));
+        }
+        members.iter().zip(self.0).try_for_each(|(&member, input)| binder.store(member, input))
+    }
+}
+
 impl Context for () {
     fn fill(&self, _: &mut Binder<'_>) -> Result<(), EvalError> {
         Ok(())
@@ -118,4 +137,15 @@ impl Context for serde_json::Value {
     fn fill(&self, binder: &mut Binder<'_>) -> Result<(), EvalError> {
         Serde(self).fill(binder)
     }
+}
+
+/// What each slot of a layout of [`Want::Kinds`] could be read as.
+pub(crate) fn survey(
+    context: &impl Context,
+    layout: &Layout,
+    zone: Zone,
+) -> Result<SmallVec<[Kinds; 8]>, EvalError> {
+    let mut slots: SmallVec<[Value; 8]> = layout.slots.iter().map(|_| Value::Empty).collect();
+    context.fill(&mut Binder::new(layout, zone, &mut slots))?;
+    Ok(slots.iter().map(kinds_in).collect())
 }

@@ -4,11 +4,11 @@ use std::fmt::{self, Display, Write};
 
 use serde::ser::{self, Impossible, Serialize, Serializer};
 
-use super::binder::Found;
+use super::binder::Input;
 use super::{Binder, Context, Layout, json};
 use crate::base::decimal::Decimal;
+use crate::base::decimal::string::Text;
 use crate::expr::code::EvalError;
-use crate::expr::value::Text;
 
 /// A struct or a map as a context. It reads as its JSON would, with each field a variable.
 #[derive(Debug)]
@@ -84,8 +84,8 @@ struct Reader<'b, 'l> {
 
 impl Reader<'_, '_> {
     #[inline]
-    fn store(self, found: Found<'_>) -> Done {
-        Ok(self.binder.store(self.member, found)?)
+    fn store(self, found: Input<'_>) -> Done {
+        Ok(self.binder.store(self.member, &found)?)
     }
 }
 
@@ -94,7 +94,7 @@ macro_rules! integers {
     ($($name:ident: $ty:ty),*) => {$(
         #[inline]
         fn $name(self, value: $ty) -> Done {
-            self.store(Found::Integer(value.into()))
+            self.store(Input::Integer(value.into()))
         }
     )*};
 }
@@ -137,7 +137,7 @@ impl Serializer for Reader<'_, '_> {
 
     #[inline]
     fn serialize_bool(self, value: bool) -> Done {
-        self.store(Found::Boolean(value))
+        self.store(Input::Boolean(value))
     }
 
     #[inline]
@@ -147,27 +147,27 @@ impl Serializer for Reader<'_, '_> {
 
     #[inline]
     fn serialize_f64(self, value: f64) -> Done {
-        self.store(Found::Decimal(&Decimal::from_f64(value).ok_or(Fault::Unusual)?))
+        self.store(Input::Decimal(Decimal::from_f64(value).ok_or(Fault::Unusual)?))
     }
 
     #[inline]
     fn serialize_str(self, value: &str) -> Done {
-        self.store(Found::Text(value))
+        self.store(Input::Text(value))
     }
 
     #[inline]
     fn serialize_none(self) -> Done {
-        self.store(Found::Null)
+        self.store(Input::Empty)
     }
 
     #[inline]
     fn serialize_unit(self) -> Done {
-        self.store(Found::Null)
+        self.store(Input::Empty)
     }
 
     #[inline]
     fn serialize_unit_variant(self, _: &'static str, _: u32, variant: &'static str) -> Done {
-        self.store(Found::Text(variant))
+        self.store(Input::Text(variant))
     }
 
     #[inline]
@@ -209,7 +209,7 @@ impl Serializer for Reader<'_, '_> {
     fn collect_str<T: Display + ?Sized>(self, value: &T) -> Done {
         let mut text = Text::default();
         write!(text, "{value}").map_err(|fmt::Error| Fault::Unusual)?;
-        self.store(Found::Text(&text))
+        self.store(Input::Text(&text))
     }
 }
 
@@ -227,7 +227,7 @@ impl ser::SerializeStruct for Reader<'_, '_> {
 
     #[inline]
     fn end(self) -> Done {
-        self.store(Found::Object(""))
+        self.store(Input::Object(""))
     }
 }
 
@@ -246,7 +246,7 @@ impl ser::SerializeMap for Reader<'_, '_> {
     }
 
     fn end(self) -> Done {
-        self.store(Found::Object(""))
+        self.store(Input::Object(""))
     }
 }
 
@@ -261,6 +261,6 @@ impl ser::SerializeSeq for Reader<'_, '_> {
 
     fn end(self) -> Done {
         let count = self.count;
-        self.store(Found::List(count, ""))
+        self.store(Input::List(count, ""))
     }
 }

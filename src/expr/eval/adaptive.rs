@@ -1,20 +1,29 @@
 //! Evaluation without a schema, with types taken from the context's values.
 
+use std::borrow::Cow;
+use std::hash::BuildHasher;
+use std::sync::OnceLock;
+
 use smallvec::SmallVec;
 
 use super::{Engine, EvalError, Expression};
+use crate::base::decimal::string::Text;
 use crate::base::diagnostic::Report;
 use crate::base::time::{Instant, Zone};
 use crate::expr::check::Untyped;
-use crate::expr::context::{Bound, Context, Layout, Want, kinds_in};
+use crate::expr::context::{Context, Layout, Read, Want, survey};
 use crate::expr::schema::Type;
 use crate::expr::syntax::Kinds;
 use crate::expr::value::Value;
 
-/// Contexts of more shapes than this start the collection afresh, so memory stays constant.
+/// The shapes that are kept. One that finds no place is compiled at each use, so memory is bounded.
 const MOST_SHAPES: usize = 256;
 
-/// An expression that is compiled for each shape of context that it meets.
+/// What each untyped value of a context could be read as.
+type Shape = SmallVec<[Kinds; 8]>;
+
+/// An expression that is compiled for each shape of context that it meets. Any number of threads
+/// can evaluate it at once.
 ///
 /// A whole number is an Integer, any other a Decimal, and a string is a DateTime or an enumeration
 /// value where the expression needs one.
@@ -27,11 +36,15 @@ pub struct Adaptive {
     survey: Layout,
     /// The slot in `survey` of each untyped read, in the order in which the checker asks.
     asked: Vec<usize>,
-    shapes: foldhash::HashMap<SmallVec<[Kinds; 8]>, Expression>,
+    /// A hash table whose entries are written once, so that finding one takes no lock.
+    shapes: Box<[OnceLock<Box<(Shape, Expression)>>]>,
+    /// What [`Adaptive::compiled_for`] last lent out.
+    lent: Option<Expression>,
 }
 
 /// A failure in compiling or in evaluating.
 #[derive(Clone, Debug, thiserror::Error, miette::Diagnostic)]
+#[non_exhaustive]
 pub enum Error {
     /// The source has mistakes, or does not fit the types of the context's values.
     #[error(transparent)]
@@ -45,19 +58,25 @@ pub enum Error {
 
 impl Adaptive {
     pub(super) fn new(engine: &Engine, source: &str) -> Result<Self, Report> {
-        let (mut survey, mut asked) =
-            (Layout::new(engine.schema().clone(), engine.settings.clone()), Vec::new());
+        let mut paths: Vec<Vec<Text>> = Vec::new();
         let mut note = |keys: &[&str]| {
-            asked.push(survey.slot(keys.iter().copied(), Want::Kinds));
+            paths.push(keys.iter().map(Text::new).collect());
             Kinds::ALL
         };
         let plain = engine.compile_as(source, &Type::Unknown, Untyped::Sample(&mut note))?;
-        Ok(Self {
-            engine: engine.clone(),
-            plain,
-            survey,
-            asked,
-            shapes: foldhash::HashMap::default(),
+        let mut survey = plain.layout().without_slots();
+        let slot = |keys: &Vec<Text>| survey.slot(keys.iter().map(Text::as_str), Want::Kinds);
+        let asked: Vec<usize> = paths.iter().map(slot).collect();
+        let places = if asked.is_empty() { 0 } else { MOST_SHAPES };
+        let shapes = (0..places).map(|_| OnceLock::new()).collect();
+        Ok(Self { engine: engine.clone(), plain, survey, asked, shapes, lent: None })
+    }
+
+    /// What it reads from a context: each path once, in the same order for every shape.
+    pub fn reads(&self) -> impl Iterator<Item = Read<'_>> {
+        self.plain.reads().enumerate().map(|(index, read)| match self.survey.fills(index) {
+            true => Read { is_whole: read.ty != Type::Unknown, ty: Type::Unknown, ..read },
+            false => read,
         })
     }
 
@@ -70,26 +89,41 @@ impl Adaptive {
         context: &impl Context,
         zone: &Zone,
     ) -> Result<&Expression, Error> {
+        let expression = self.expression_for(context, zone)?.into_owned();
+        Ok(self.lent.insert(expression))
+    }
+
+    pub(crate) fn expression_for(
+        &self,
+        context: &impl Context,
+        zone: &Zone,
+    ) -> Result<Cow<'_, Expression>, Error> {
+        const MOST_PROBES: usize = 16;
         if self.asked.is_empty() {
-            return Ok(&self.plain);
+            return Ok(Cow::Borrowed(&self.plain));
         }
-        let source = self.plain.source();
-        let shape: SmallVec<[Kinds; 8]> = Bound::new(context, &self.survey, *zone)
-            .and_then(|found| Ok(found.slots(&self.survey)?.iter().map(kinds_in).collect()))
-            .map_err(|error| error.in_source(&source.into()))?;
-        if !self.shapes.contains_key(&shape) {
-            let mut answers = self.asked.iter().map(|&slot| shape[slot]);
-            let compiled = self.engine.compile_as(
-                source,
-                &Type::Unknown,
-                Untyped::Sample(&mut |_| answers.next().unwrap_or(Kinds::ALL)),
-            )?;
-            if self.shapes.len() >= MOST_SHAPES {
-                self.shapes.clear();
+        let shape = survey(context, &self.survey, *zone)
+            .map_err(|error| error.in_source(&self.plain.source().into()))?;
+        let start = foldhash::fast::FixedState::default().hash_one(&shape) as usize % MOST_SHAPES;
+        for place in (start..start + MOST_PROBES).map(|index| &self.shapes[index % MOST_SHAPES]) {
+            let (known, expression) = &**match place.get() {
+                Some(entry) => entry,
+                None => {
+                    let compiled = self.compile(&shape)?;
+                    place.get_or_init(|| Box::new((shape.clone(), compiled)))
+                }
+            };
+            if *known == shape {
+                return Ok(Cow::Borrowed(expression));
             }
-            self.shapes.insert(shape.clone(), compiled);
         }
-        Ok(&self.shapes[&shape])
+        Ok(Cow::Owned(self.compile(&shape)?))
+    }
+
+    fn compile(&self, shape: &Shape) -> Result<Expression, Report> {
+        let mut answers = self.asked.iter().map(|&slot| shape[slot]);
+        let sample = &mut |_: &[&str]| answers.next().unwrap_or(Kinds::ALL);
+        self.engine.compile_as(self.plain.source(), &Type::Unknown, Untyped::Sample(sample))
     }
 
     /// Evaluates it, as [`Expression::eval`] does.
@@ -97,11 +131,35 @@ impl Adaptive {
     /// # Errors
     /// Fails as [`Adaptive::compiled_for`] or the evaluation does.
     pub fn eval(
-        &mut self,
+        &self,
         context: &impl Context,
         now: impl Into<Instant>,
         zone: &Zone,
     ) -> Result<Value, Error> {
-        Ok(self.compiled_for(context, zone)?.eval(context, now, zone)?)
+        Ok(self.expression_for(context, zone)?.eval(context, now, zone)?)
+    }
+}
+
+impl Engine {
+    /// Adds a function of the host's whose signature is known only at run time.
+    ///
+    /// Each argument has its parameter's type, or is [`Value::Empty`]. The result is converted as
+    /// a context's values are, so a String will do for a date or an enumeration value.
+    #[must_use]
+    pub fn dynamic_function<E: std::fmt::Display>(
+        mut self,
+        name: &str,
+        params: impl IntoIterator<Item = Type>,
+        returns: Type,
+        closure: impl Fn(&[Value]) -> Result<Value, E> + Send + Sync + 'static,
+    ) -> Self {
+        let declared =
+            crate::expr::schema::DeclaredFunction { params: params.into_iter().collect(), returns };
+        let body =
+            move |arguments: &mut [Value]| closure(arguments).map_err(|error| error.to_string());
+        let function =
+            crate::expr::functions::Function::of_host(name, declared, std::sync::Arc::new(body));
+        std::sync::Arc::make_mut(&mut self.scope.supplied).insert(name.into(), function);
+        self
     }
 }

@@ -47,7 +47,11 @@ impl Expression {
         self.0.layout.limits()
     }
 
-    /// What it reads from a context.
+    pub(super) fn layout(&self) -> &Layout {
+        &self.0.layout
+    }
+
+    /// What it reads from a context: each path once.
     pub fn reads(&self) -> impl Iterator<Item = Read<'_>> {
         self.0.layout.reads()
     }

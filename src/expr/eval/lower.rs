@@ -3,7 +3,6 @@
 use smallvec::SmallVec;
 
 use super::Engine;
-use crate::base::diagnostic::Span;
 use crate::base::limits::Budget;
 use crate::base::time::{Instant, Zone};
 use crate::expr::code::{Code, Frame, Node, Piece, Stop, for_any_type};
@@ -40,7 +39,7 @@ impl<'e> Lowering<'e> {
     pub fn lower(&mut self, expr: &Expr<'_>) -> Piece {
         let expr = expr.ungrouped();
         let code = match &expr.kind {
-            ExprKind::Call(call) => self.call(call, expr.span),
+            ExprKind::Call(call) => self.call(call, expr),
             ExprKind::Chain(first, links) => self.chain(first, links),
             ExprKind::If(branches, otherwise) => {
                 for_any_type!(expr.ty, T => self.conditional::<T>(branches, otherwise))
@@ -102,7 +101,7 @@ impl<'e> Lowering<'e> {
         }
     }
 
-    fn call(&mut self, call: &Call<'_>, span: Span) -> Code {
+    fn call(&mut self, call: &Call<'_>, expr: &Expr<'_>) -> Code {
         // A list in the context is counted, not copied.
         if let ("length", [list @ Expr { ty: Type::List(_), .. }]) =
             (call.name, &call.arguments[..])
@@ -114,10 +113,15 @@ impl<'e> Lowering<'e> {
         for argument in &call.arguments {
             arguments.push(self.lower(argument));
         }
-        self.build_call(call, arguments, span)
+        self.build_call(call, arguments, expr)
     }
 
-    fn build_call(&self, call: &Call<'_>, arguments: SmallVec<[Piece; 3]>, span: Span) -> Code {
+    fn build_call(
+        &self,
+        call: &Call<'_>,
+        arguments: SmallVec<[Piece; 3]>,
+        expr: &Expr<'_>,
+    ) -> Code {
         let function = self.engine.function_named(call.name);
         let Some((function, signature)) = function
             .and_then(|function| Some((function, function.signatures.get(call.signature?)?)))
@@ -130,7 +134,8 @@ impl<'e> Lowering<'e> {
             (self.engine.settings(), self.engine.schema(), &self.patterns);
         let site = Site {
             arguments: arguments.into_iter(),
-            span,
+            span: expr.span,
+            returns: &expr.ty,
             in_utc: function.in_utc,
             settings,
             schema,

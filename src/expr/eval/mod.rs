@@ -5,6 +5,7 @@ mod decisions;
 mod engine;
 mod expression;
 mod lower;
+mod numerals;
 mod operators;
 mod sweep;
 
@@ -15,3 +16,4 @@ pub use expression::Expression;
 pub use sweep::Finding;
 
 pub use crate::expr::code::{EvalError, Surprise, codes};
+pub use crate::expr::context::{Input, Inputs};

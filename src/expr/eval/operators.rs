@@ -3,6 +3,8 @@
 use std::cmp::Ordering;
 
 use super::lower::Lowering;
+use super::numerals::{self, doubtful_start, is_guessed};
+use crate::base::decimal::string::Text;
 use crate::base::decimal::{Decimal, NumberError, Operation, Rounding};
 use crate::base::diagnostic::Span;
 use crate::base::time::Instant;
@@ -12,7 +14,6 @@ use crate::expr::code::{
 use crate::expr::context::Want;
 use crate::expr::schema::Type;
 use crate::expr::syntax::{Expr, Link, Operator, Precedence};
-use crate::expr::value::Text;
 
 const LIKELY_BYTES_IN_A_PART: usize = 8;
 
@@ -29,7 +30,7 @@ impl Lowering<'_> {
             Precedence::Or => self.logic(first, links, true),
             Precedence::And => self.logic(first, links, false),
             Precedence::Comparison => self.comparison(first, link.operator, &link.operand),
-            Precedence::Sum | Precedence::Product => self.arithmetic(first, links),
+            Precedence::Sum | Precedence::Product => self.arithmetic(first, links).code,
         }
     }
 
@@ -40,7 +41,11 @@ impl Lowering<'_> {
             return self.emptiness(typed, other, wants_equal);
         }
         let ty = if right.ty == Type::Decimal { &right.ty } else { &left.ty };
+        let is_doubtful = is_guessed(left) && is_guessed(right);
         let (left, right) = (self.lower(left), self.lower(right));
+        if is_doubtful {
+            return numerals::comparison(left, right, move |order| operator.holds(order)).into();
+        }
         let is_fixed = left.code.is_constant() && right.code.is_constant();
         self.fold(compare(left, operator, right, ty).into(), is_fixed)
     }
@@ -79,8 +84,18 @@ impl Lowering<'_> {
     }
 
     /// A sum or a product. Its type can widen as it goes, from Integer to Decimal to String.
-    fn arithmetic(&mut self, first: &Expr<'_>, links: &[Link<'_>]) -> Code {
-        let (mut so_far, mut ty) = (self.lower(first), &first.ty);
+    fn arithmetic(&mut self, first: &Expr<'_>, links: &[Link<'_>]) -> Piece {
+        let operands = std::iter::once(first).chain(links.iter().map(|link| &link.operand));
+        let (mut so_far, mut ty, links) = match doubtful_start(operands.clone()) {
+            Some((count @ 2.., numbers)) => {
+                let sum = numbers.checked_sub(1).map(|end| self.arithmetic(first, &links[..end]));
+                let texts = operands.take(count).skip(numbers).map(|operand| self.lower(operand));
+                let span = first.span.to(links[count - 2].operand.span);
+                let code = numerals::join(sum.into_iter().chain(texts).collect(), span);
+                (Piece { code, span }, &Type::String, &links[count - 1..])
+            }
+            _ => (self.lower(first), &first.ty, links),
+        };
         let mut pending = Vec::with_capacity(links.len());
         for Link { operator, operand, .. } in links {
             let widened = match (ty, &operand.ty) {
@@ -94,7 +109,7 @@ impl Lowering<'_> {
             ty = widened;
             pending.push((*operator, self.lower(operand)));
         }
-        self.stretch(so_far, pending, ty).code
+        if pending.is_empty() { so_far } else { self.stretch(so_far, pending, ty) }
     }
 
     /// Operations whose results all have one type.
@@ -125,16 +140,10 @@ fn is_empty<T: Typed>(value: Node<T>, wants_empty: bool) -> Node<bool> {
 }
 
 fn compare(left: Piece, operator: Operator, right: Piece, ty: &Type) -> Node<bool> {
-    // Whether the operator holds when the left is less, equal and greater.
-    let holds = match operator {
-        Operator::Less => [true, false, false],
-        Operator::LessOrEqual => [true, true, false],
-        Operator::Greater => [false, false, true],
-        Operator::GreaterOrEqual => [false, true, true],
-        _ => {
-            return for_any_type!(ty, T => equality::<T>(left, right, operator == Operator::Equal));
-        }
-    };
+    if matches!(operator, Operator::Equal | Operator::NotEqual) {
+        return for_any_type!(ty, T => equality::<T>(left, right, operator == Operator::Equal));
+    }
+    let holds = [Ordering::Less, Ordering::Equal, Ordering::Greater].map(|it| operator.holds(it));
     match ty {
         Type::Integer => ordering(left, right, holds, i64::cmp),
         Type::Decimal => ordering(left, right, holds, Decimal::cmp),

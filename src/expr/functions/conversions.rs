@@ -1,13 +1,14 @@
 //! Functions between text and the other types, and those about objects.
 
 use super::{Function, Reads, Role, Site, param, pattern};
+use crate::base::decimal::string::Text;
 use crate::base::decimal::{Decimal, NumberError};
 use crate::base::diagnostic::quoted;
 use crate::base::time::Instant;
 use crate::expr::code::{Code, Frame, Node, Operand, Out, Spelled, Stop, Typed};
 use crate::expr::pattern::{DatePattern, DateReading, NumberPattern, Symbols};
 use crate::expr::schema::Type;
-use crate::expr::value::{Text, Value, split_enumeration};
+use crate::expr::value::{Value, split_enumeration};
 
 // The short forms of en_US, whose space before AM is a narrow no-break one.
 const DATE: &str = "M/d/yy";

@@ -8,10 +8,12 @@ use smallvec::SmallVec;
 
 use super::{Function, Reads, Site, param};
 use crate::base::decimal::Decimal;
+use crate::base::decimal::string::Text;
+use crate::base::diagnostic::quoted;
 use crate::base::time::Instant;
 use crate::expr::code::{Code, EvalError, Frame, Out, Piece, Stop, Typed, codes, for_any_type};
-use crate::expr::schema::{DeclaredFunction, Name, Type};
-use crate::expr::value::{Object, Text, Value};
+use crate::expr::schema::{DeclaredFunction, Name, Schema, Type};
+use crate::expr::value::{Object, Value};
 
 /// A Rust type that a host's function can take and return.
 ///
@@ -132,7 +134,7 @@ macro_rules! host_functions {
 
 host_functions! { () (A) (A, B) (A, B, C) (A, B, C, D) (A, B, C, D, E) (A, B, C, D, E, G) }
 
-type Body = Arc<dyn Fn(&mut [Value]) -> Result<Value, String> + Send + Sync>;
+pub(crate) type Body = Arc<dyn Fn(&mut [Value]) -> Result<Value, String> + Send + Sync>;
 
 impl Function {
     pub(crate) fn from_closure<Params, F: HostFunction<Params>>(name: &str, closure: F) -> Self {
@@ -150,18 +152,23 @@ impl Function {
         )
     }
 
-    fn of_host(name: &str, declared: DeclaredFunction, body: Body) -> Self {
+    pub(crate) fn of_host(name: &str, declared: DeclaredFunction, body: Body) -> Self {
         let params: Vec<_> = declared.params.iter().map(|ty| param("", ty.clone())).collect();
-        let (returns, called) = (declared.returns.clone(), Name::from(name));
+        let called = Name::from(name);
         let build = move |mut site: Site<'_>| {
             let typed = |(piece, ty): (Piece, &Type)| piece.code.of_type(ty);
-            let arguments = site.arguments.by_ref().zip(&declared.params).map(typed).collect();
-            let call = HostCall { name: called.clone(), body: body.clone(), arguments };
-            for_any_type!(declared.returns, T => site.run(move |frame| call.run::<T>(frame)))
+            let call = HostCall {
+                name: called.clone(),
+                body: body.clone(),
+                arguments: site.arguments.by_ref().zip(&declared.params).map(typed).collect(),
+                returns: site.returns.clone(),
+                schema: site.schema.clone(),
+            };
+            for_any_type!(site.returns, T => site.run(move |frame| call.run::<T>(frame)))
         };
         Self::new("The host's", name, "A function of the host application.")
             .reads(Reads::More)
-            .takes(params, returns, build)
+            .takes(params, declared.returns, build)
     }
 }
 
@@ -169,6 +176,8 @@ struct HostCall {
     name: Name,
     body: Body,
     arguments: Vec<Code>,
+    returns: Type,
+    schema: Arc<Schema>,
 }
 
 impl HostCall {
@@ -181,12 +190,32 @@ impl HostCall {
             let message = format!("`{}` failed: {cause}", self.name);
             Stop::from(EvalError::new(&codes::HOST_FAILED, message, "see the host's function"))
         };
-        match (self.body)(&mut values).map_err(failed)? {
-            Value::Empty => Err(Stop::Empty),
-            Value::DateTime(date) if date.in_range().is_none() => Err(Stop::out_of_range()),
-            value => T::view(&value, &mut T::default())
-                .cloned()
-                .ok_or_else(|| failed(format!("it gave {}", value.ty().described()))),
-        }
+        let given = match (self.body)(&mut values).map_err(failed)? {
+            Value::Empty => return Err(Stop::Empty),
+            Value::DateTime(date) if date.in_range().is_none() => return Err(Stop::out_of_range()),
+            given => given,
+        };
+        let result = self.converted(&given, frame);
+        result.and_then(|result| T::view(&result, &mut T::default()).cloned()).ok_or_else(|| {
+            let (given, wanted) = (quoted(&given.to_string()), self.returns.described());
+            failed(format!("it should give {wanted}, but gave {given}"))
+        })
+    }
+
+    /// The result as a value of the declared type, if it stands for one.
+    fn converted(&self, given: &Value, frame: &Frame<'_>) -> Option<Value> {
+        Some(match (&self.returns, given) {
+            (Type::Integer, Value::Decimal(number)) => number.to_i64()?.into(),
+            (Type::Decimal, Value::String(text)) => {
+                Decimal::parse(text, &frame.budget).ok()?.into()
+            }
+            (Type::DateTime, Value::String(text)) => frame.zone.parse_moment(text).ok()?.into(),
+            (Type::Enumeration(name), Value::String(text) | Value::Enumeration(text)) => {
+                Value::Enumeration(self.schema.enumeration_value(name, text)?)
+            }
+            (Type::Object(_), Value::Object(_)) | (Type::List(_), Value::List(_)) => given.clone(),
+            (Type::Object(_) | Type::List(_), _) => return None,
+            _ => given.clone(),
+        })
     }
 }

@@ -1,8 +1,8 @@
 //! Lengths and positions in UTF-16 code units, as in Java, over text that is UTF-8.
 
+use crate::base::decimal::string::Text;
 use crate::base::text::same;
 use crate::expr::code::{Out, Stop};
-use crate::expr::value::Text;
 
 /// Each character is one unit, and those of four bytes are two.
 #[inline]

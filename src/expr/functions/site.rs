@@ -2,19 +2,21 @@
 
 use std::sync::{Arc, Mutex};
 
+use crate::base::decimal::string::Text;
 use crate::base::diagnostic::Span;
 use crate::base::limits::Budget;
 use crate::base::time::Zone;
 use crate::expr::code::{Code, Frame, Node, Operand, Out, Piece, Typed};
 use crate::expr::pattern::PatternError;
-use crate::expr::schema::Schema;
+use crate::expr::schema::{Schema, Type};
 use crate::expr::settings::Settings;
-use crate::expr::value::Text;
 
 /// The compiled arguments of a call, for its function to take in order.
 pub(crate) struct Site<'a> {
     pub arguments: smallvec::IntoIter<[Piece; 3]>,
     pub span: Span,
+    /// The type that the checker found for the call.
+    pub returns: &'a Type,
     pub in_utc: bool,
     pub settings: &'a Settings,
     pub schema: &'a Arc<Schema>,

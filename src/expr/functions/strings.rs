@@ -4,11 +4,12 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode, utf8_percent_
 
 use super::positions::{find, find_last, position, substring, units};
 use super::{Function, Role, Site, param, pattern};
+use crate::base::decimal::string::Text;
 use crate::base::diagnostic::quoted;
 use crate::expr::code::{Code, Frame, Out, Stop};
 use crate::expr::pattern::Regex;
 use crate::expr::schema::Type;
-use crate::expr::value::{Text, Value};
+use crate::expr::value::Value;
 
 /// What a pass character by character costs, against the one step that every byte has paid.
 const SLOW_STEPS_PER_BYTE: u64 = 10;

@@ -1,9 +1,10 @@
 //! Text that is written in many small pieces.
 
-use compact_str::CompactString;
 use smallvec::SmallVec;
 
-/// Gathers bytes on the stack, where a piece costs far less than in a [`CompactString`].
+use crate::base::decimal::string::Text;
+
+/// Gathers bytes on the stack, where a piece costs far less than in a [`Text`].
 #[derive(Default)]
 pub(super) struct Draft(SmallVec<[u8; 64]>);
 
@@ -34,7 +35,7 @@ impl Draft {
 
     /// Copies the text to `out`, and gives its length.
     #[inline]
-    pub fn append_to(&self, out: &mut CompactString) -> usize {
+    pub fn append_to(&self, out: &mut Text) -> usize {
         out.push_str(str::from_utf8(&self.0).unwrap_or_default());
         self.0.len()
     }

@@ -6,9 +6,11 @@ mod types;
 use serde::{Deserialize, Serialize};
 
 pub use declarations::{Declarations, FunctionDeclaration, Values};
+pub(crate) use types::split_enumeration;
 pub use types::{Name, Type};
 
 use crate::base::decimal::Rounding;
+use crate::base::decimal::string::Text;
 use crate::base::time::Weekday;
 
 /// Things by name, in the order of their declaration.
@@ -106,6 +108,25 @@ impl Schema {
             }
             Coverage::Everything => false,
         }
+    }
+
+    /// The whole name of the value that `text` gives by its key or by its whole name.
+    pub(crate) fn enumeration_value(&self, enumeration: &str, text: &str) -> Option<Text> {
+        if enumeration.is_empty() {
+            return Some(text.trim().into());
+        }
+        let (named, key) = split_enumeration(text.trim());
+        let key = match self.enumerations.get(enumeration) {
+            Some(values) if !values.contains_key(key) => {
+                let mut keys = values.keys().map(|known| &**known);
+                keys.find(|known| known.eq_ignore_ascii_case(key))
+                    .or(Some(key).filter(|_| self.trusts(enumeration)))?
+            }
+            _ => key,
+        };
+        let is_this_one =
+            ["", enumeration].contains(&named) || split_enumeration(named).1 == enumeration;
+        is_this_one.then(|| [enumeration, ".", key].into_iter().collect())
     }
 
     /// An entity, then those that it inherits from.

@@ -12,6 +12,7 @@ pub type Name = Arc<str>;
 ///
 /// The three named types take an empty name to mean "any", as in [`Type::any_object`].
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Type {
     /// `true` or `false`.
     Boolean,
@@ -115,4 +116,9 @@ impl Serialize for Type {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.collect_str(self)
     }
+}
+
+/// `Sales.Status.Paid` as `Sales.Status` and `Paid`. A bare key has an empty enumeration.
+pub(crate) fn split_enumeration(name: &str) -> (&str, &str) {
+    name.rsplit_once('.').unwrap_or(("", name))
 }

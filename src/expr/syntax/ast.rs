@@ -1,6 +1,7 @@
 //! The tree of an expression. Chains are flat lists, so only real nesting makes it deep.
 
 use std::borrow::Cow;
+use std::cmp::Ordering;
 
 use super::Kinds;
 use crate::base::decimal::Decimal;
@@ -156,6 +157,18 @@ impl Operator {
             Self::Add | Self::Subtract => Precedence::Sum,
             Self::Multiply | Self::Divide | Self::Modulo => Precedence::Product,
             _ => Precedence::Comparison,
+        }
+    }
+
+    /// Whether a comparison is true of two values in that order.
+    pub(crate) fn holds(self, order: Ordering) -> bool {
+        match self {
+            Self::Less => order.is_lt(),
+            Self::LessOrEqual => order.is_le(),
+            Self::Greater => order.is_gt(),
+            Self::GreaterOrEqual => order.is_ge(),
+            Self::NotEqual => order.is_ne(),
+            _ => order.is_eq(),
         }
     }
 

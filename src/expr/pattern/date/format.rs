@@ -1,15 +1,14 @@
 //! Writing a date.
 
-use compact_str::CompactString;
-
 use super::calendar::Moment;
 use super::{DatePattern, Item, Run, Shape, names};
+use crate::base::decimal::string::Text;
 use crate::base::time::{Instant, MINUTE, Wall, Weekday, Zone};
 use crate::expr::pattern::draft::Draft;
 
 impl DatePattern {
     /// Appends an instant as the clocks of `zone` show it.
-    pub fn format(&self, at: Instant, zone: Zone, first_day: Weekday, text: &mut CompactString) {
+    pub fn format(&self, at: Instant, zone: Zone, first_day: Weekday, text: &mut Text) {
         let offset = zone.offset(at);
         let moment = Moment::new(Wall(at.0.saturating_add(offset)), first_day);
         let out = &mut Draft::default();

@@ -1,9 +1,8 @@
 //! Writing a number.
 
-use compact_str::CompactString;
-
 use super::symbols::Separators;
 use super::{Layout, NumberPattern, Piece, Symbols};
+use crate::base::decimal::string::Text;
 use crate::base::decimal::{Decimal, NumberError, Rounding};
 use crate::base::limits::Budget;
 use crate::expr::pattern::draft::Draft;
@@ -19,7 +18,7 @@ impl NumberPattern {
         symbols: Symbols,
         rounding: Rounding,
         budget: &Budget<'_>,
-        text: &mut CompactString,
+        text: &mut Text,
     ) -> Result<(), NumberError> {
         const STEPS_FOR_A_BYTE: u64 = 16;
         let layout = &self.layout;

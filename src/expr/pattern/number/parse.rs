@@ -1,8 +1,7 @@
 //! Reading a number.
 
-use compact_str::CompactString;
-
 use super::{NumberPattern, Piece, Symbols};
+use crate::base::decimal::string::Text;
 use crate::base::decimal::{Decimal, NumberError};
 use crate::base::limits::Budget;
 
@@ -32,8 +31,8 @@ impl NumberPattern {
     }
 
     /// The number without its group separators, and the text after it.
-    fn take_number<'a>(&self, text: &'a str) -> (CompactString, &'a str) {
-        let mut number = CompactString::default();
+    fn take_number<'a>(&self, text: &'a str) -> (Text, &'a str) {
+        let mut number = Text::default();
         let (mut point, mut end) = (false, text.len());
         // A separator that no digit follows is not part of the number.
         let mut dangling = None;

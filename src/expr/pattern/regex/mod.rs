@@ -16,7 +16,6 @@ mod tree;
 
 use std::ops::Range;
 
-use compact_str::CompactString;
 use memchr::memmem::Finder;
 
 use self::anchor::Anchor;
@@ -25,6 +24,7 @@ use self::backtrack::Machine;
 use self::program::Program;
 use self::tree::Node;
 use super::{PatternError, check_length};
+use crate::base::decimal::string::Text;
 use crate::base::limits::{Budget, Exhausted};
 
 /// A regular expression in Java's dialect.
@@ -110,9 +110,9 @@ impl Regex {
         with: &str,
         most: usize,
         budget: &Budget<'_>,
-    ) -> Result<CompactString, PatternError> {
+    ) -> Result<Text, PatternError> {
         const STEPS_FOR_A_PIECE: u64 = 15;
-        let mut result = CompactString::default();
+        let mut result = Text::default();
         let mut append = |piece: &str| {
             if piece.len() > budget.limits.string_bytes - result.len() {
                 return Err(PatternError::ResultTooLong(budget.limits.string_bytes));
