@@ -114,10 +114,9 @@ fn a_bad_url_is_refused_without_its_password() {
     let cases = [
         (format!("me:hunter2@{host}/db"), "the database is unavailable"),
         (format!("me:x@hunter2@{host}/db"), "is ambiguous"),
-        (format!("{host}/db?password=hunter2@x"), "is ambiguous"),
         (format!("{host}:hunter2"), "malformed port"),
         (format!("{host}/db?password=x&hunter2=y"), "unknown option"),
-        (format!("me:hunter2@{host}/db?sslmode=verify"), "unknown `sslmode`"),
+        (format!("me:hunter2@{host}/db?sslmode=verify"), "unsupported `sslmode`"),
         (format!("me:hunter2@{host}/db?sslrootcert=missing.crt"), "`missing.crt`: No such file"),
     ];
     for (url, want) in cases {

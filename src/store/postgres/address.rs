@@ -1,94 +1,112 @@
-//! Where a PostgreSQL server is, and how to connect to it.
+//! Where a PostgreSQL server is, and how to reach it.
 
+use std::fmt;
 use std::time::Duration;
 
-use percent_encoding::percent_decode_str;
-use postgres::config::{Host, SslMode};
-use postgres::{Client, Config};
+use tokio_postgres::Config;
+use tokio_postgres::config::{SslMode, TargetSessionAttrs};
 use tokio_postgres_rustls::MakeRustlsConnect;
 
-use super::describe;
-use super::tls::{self, Check};
-use crate::store::error::{Error, Result};
+use super::error::describe;
+use super::options::{Options, invalid};
+use super::tls;
+use crate::store::error::Error;
 
-/// How long a dead network may go unnoticed.
-const PATIENCE: Duration = Duration::from_secs(10);
+/// How long each host has to accept a connection, unless `connect_timeout` says otherwise.
+const CONNECT_TIME: Duration = Duration::from_secs(5);
 
-#[derive(Clone)]
 pub(super) struct Address {
+    pub options: Options,
+    /// What all hosts have in common.
     config: Config,
-    tls: MakeRustlsConnect,
+    hosts: Vec<Host>,
+}
+
+struct Host {
+    /// A name, a numeric address, or the folder of a socket.
+    name: String,
+    address: Option<std::net::IpAddr>,
+    port: u16,
 }
 
 impl Address {
-    /// Reads a URL as libpq does. No error repeats any of it.
-    pub fn parse(url: &str) -> Result<Self> {
-        let invalid = |cause: &str| Error::Invalid(format!("the PostgreSQL URL {cause}"));
-        let rest =
-            ["postgres://", "postgresql://"].iter().find_map(|it| url.trim().strip_prefix(it));
-        let rest = rest.ok_or_else(|| invalid("must begin with `postgres://`"))?;
-        // Split at the wrong place, a part of the password would pass for a host or a user.
-        if rest.rsplit_once('@').is_some_and(|(login, _)| login.contains(['@', '/', '?'])) {
-            return Err(invalid("is ambiguous; in a value, write `@`, `/`, `?` as %40, %2F, %3F"));
-        }
-
-        // The client knows neither the modes that verify, nor `sslrootcert`.
-        let (place, query) = rest.split_once('?').unwrap_or((rest, ""));
-        let (mut mode, mut roots, mut others) = (None, None, Vec::new());
-        for pair in query.split('&').filter(|pair| !pair.is_empty()) {
-            match pair.split_once('=') {
-                Some(("sslmode", value)) => mode = Some(value),
-                Some(("sslrootcert", path)) => {
-                    roots = Some(percent_decode_str(path).decode_utf8_lossy())
-                }
-                _ => others.push(pair),
-            }
-        }
-        let by_default = if roots.as_deref() == Some("system") { "verify-full" } else { "prefer" };
-        let unasked = if roots.is_some() { Check::Issuer } else { Check::Nothing };
-        let (mode, check) = match mode.unwrap_or(by_default) {
-            "disable" => (SslMode::Disable, Check::Nothing),
-            "allow" | "prefer" => (SslMode::Prefer, unasked),
-            "require" => (SslMode::Require, unasked),
-            "verify-ca" => (SslMode::Require, Check::Issuer),
-            "verify-full" => (SslMode::Require, Check::IssuerAndName),
-            _ => {
-                let modes = "`disable`, `prefer`, `require`, `verify-ca` or `verify-full`";
-                return Err(invalid(&format!("has an unknown `sslmode`; use {modes}")));
-            }
-        };
-
-        let config = format!("postgres://{place}?{}", others.join("&")).parse::<Config>();
-        let mut config =
-            config.map_err(|_| invalid("has a malformed port or an unknown option"))?;
-        config.ssl_mode(mode).keepalives_idle(PATIENCE).keepalives_interval(PATIENCE / 5);
-        if config.get_connect_timeout().is_none() {
-            config.connect_timeout(PATIENCE / 2);
-        }
-        if config.get_tcp_user_timeout().is_none() {
-            config.tcp_user_timeout(PATIENCE * 2);
-        }
+    pub fn parse(text: &str) -> Result<Self, Error> {
+        let options = Options::read(text, &|name| std::env::var(name).ok())?;
+        let config = options.for_client().parse::<Config>();
+        let mut config = config.map_err(|cause| Error::Invalid(describe(&cause)))?;
+        // Of several hosts this finds the primary, also after a failover.
+        config.target_session_attrs(TargetSessionAttrs::ReadWrite);
+        config.connect_timeout(config.get_connect_timeout().copied().unwrap_or(CONNECT_TIME));
         if config.get_application_name().is_none() {
-            config.application_name("duetime");
+            config.application_name(options.get("fallback_application_name").unwrap_or("duetime"));
         }
-        if let (None, Ok(password)) = (config.get_password(), std::env::var("PGPASSWORD")) {
-            config.password(password);
-        }
-        Ok(Self { config, tls: tls::connector(check, roots.as_deref())? })
+        Ok(Self { hosts: hosts(&options)?, options, config })
     }
 
-    pub fn connect(&self) -> Result<Client> {
-        let client = self.config.connect(self.tls.clone());
-        client.map_err(|cause| Error::Unavailable(describe(&cause)))
-    }
-
-    /// The first host and the database, for logs.
-    pub fn name(&self) -> String {
-        let host = match self.config.get_hosts().first() {
-            Some(Host::Tcp(host)) => host,
-            _ => "",
+    /// A configuration for each host, in the order to try them. Files are read each time, so that
+    /// a new password or certificate needs no restart.
+    pub fn targets(&self) -> Result<Vec<(Config, MakeRustlsConnect)>, Error> {
+        let (mode, tls) = tls::connector(&self.options)?;
+        let target = |Host { name, address, port }: &Host| {
+            let (mut config, is_socket) = (self.config.clone(), name.starts_with('/'));
+            config.host(name).port(*port).ssl_mode(if is_socket { SslMode::Disable } else { mode });
+            address.map(|address| config.hostaddr(address));
+            if config.get_password().is_none() {
+                let own = std::env::var(if cfg!(windows) { "USERNAME" } else { "USER" });
+                let user = self.options.get("user").or(own.as_deref().ok()).unwrap_or_default();
+                let host = if is_socket { "localhost" } else { name };
+                let wanted =
+                    [host, &port.to_string(), self.options.get("dbname").unwrap_or(user), user];
+                self.options.password_on_file(wanted).map(|password| config.password(password));
+            }
+            (config, tls.clone())
         };
-        let port = self.config.get_ports().first().unwrap_or(&5432);
-        format!("postgres://{host}:{port}/{}", self.config.get_dbname().unwrap_or_default())
+        let mut targets: Vec<_> = self.hosts.iter().map(target).collect();
+        if self.options.get("load_balance_hosts") == Some("random") {
+            fastrand::shuffle(&mut targets);
+        }
+        Ok(targets)
+    }
+}
+
+/// The hosts and the database, for logs.
+impl fmt::Display for Address {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let hosts: Vec<_> =
+            self.hosts.iter().map(|it| format!("{}:{}", it.name, it.port)).collect();
+        let database = self.config.get_dbname().unwrap_or_default();
+        write!(out, "postgres://{}/{database}", hosts.join(","))
+    }
+}
+
+fn hosts(options: &Options) -> Result<Vec<Host>, Error> {
+    let [names, addresses, ports] = ["host", "hostaddr", "port"].map(|name| {
+        options.get(name).into_iter().flat_map(|list| list.split(',')).collect::<Vec<_>>()
+    });
+    let count = names.len().max(addresses.len()).max(1);
+    let fits = |list: &[&str]| list.is_empty() || list.len() == count;
+    if !fits(&names) || !fits(&addresses) || !(fits(&ports) || ports.len() == 1) {
+        return Err(invalid("has lists of different lengths in `host`, `hostaddr` and `port`"));
+    }
+    let host = |index: usize| {
+        let [name, address, port] = [&names, &addresses, &ports]
+            .map(|list| list.get(index).or(list.first()).map(|it| it.trim()))
+            .map(|item| item.filter(|it| !it.is_empty()));
+        let malformed = |what: &str| invalid(&format!("has a malformed {what}"));
+        Ok(Host {
+            name: name.or(address).unwrap_or_else(|| usual_host()).to_owned(),
+            address: address.map(str::parse).transpose().map_err(|_| malformed("`hostaddr`"))?,
+            port: port.map_or(Ok(5432), str::parse).map_err(|_| malformed("port"))?,
+        })
+    };
+    (0..count).map(host).collect()
+}
+
+/// Where the system's own PostgreSQL listens.
+fn usual_host() -> &'static str {
+    match "/var/run/postgresql" {
+        _ if !cfg!(unix) => "localhost",
+        folder if std::path::Path::new(folder).is_dir() => folder,
+        _ => "/tmp",
     }
 }

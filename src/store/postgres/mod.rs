@@ -2,16 +2,15 @@
 //! transaction costs the same few round trips whatever its size.
 
 mod address;
+mod connection;
+mod error;
+mod options;
 mod session;
 mod tls;
 
-use std::sync::Arc;
-
 use compact_str::CompactString;
-use postgres::error::SqlState;
-use postgres::{Row, SimpleQueryMessage, SimpleQueryRow};
+use tokio_postgres::Row;
 
-use self::address::Address;
 use self::session::{Params, Session};
 use super::backend::{
     Backend, Changes, Counts, EventRow, InstanceRow, Lease, Placed, Select, Summary, VersionRow,
@@ -27,47 +26,30 @@ macro_rules! select_instances {
 }
 
 pub(super) struct Postgres {
-    address: Address,
-    session: Option<Session>,
-    /// Tells this store's notifications from those of others.
-    signature: Arc<String>,
+    session: Session,
     /// This transaction has its turn at the events.
     holds_events: bool,
     /// Drawn ahead to save round trips. A sequence is not rolled back, so they stay unique.
     spare_runs: Vec<i64>,
 }
 
-type Read<T> = fn(&Row) -> Result<T, postgres::Error>;
+type Read<T> = fn(&Row) -> Result<T, tokio_postgres::Error>;
 
 impl Postgres {
     pub fn open(url: &str) -> Result<Self> {
-        let signature = Arc::new(fastrand::u64(..).to_string());
-        Ok(Self {
-            address: Address::parse(url)?,
-            session: None,
-            signature,
-            holds_events: false,
-            spare_runs: Vec::new(),
-        })
+        Ok(Self { session: Session::new(url)?, holds_events: false, spare_runs: Vec::new() })
     }
 
     pub fn name(&self) -> String {
-        self.address.name()
-    }
-
-    fn session(&mut self) -> Result<&mut Session> {
-        Ok(match &mut self.session {
-            Some(session) => session,
-            none => none.insert(Session::open(&self.address)?),
-        })
+        self.session.name()
     }
 
     fn execute(&mut self, sql: &'static str, params: Params<'_>) -> Result<()> {
-        self.session()?.query(sql, params).map(drop)
+        self.session.send(sql, params)
     }
 
     fn query<T>(&mut self, sql: &'static str, params: Params<'_>, read: Read<T>) -> Result<Vec<T>> {
-        Ok(self.session()?.query(sql, params)?.iter().map(read).collect::<Result<_, _>>()?)
+        Ok(self.session.query(sql, params)?.iter().map(read).collect::<Result<_, _>>()?)
     }
 
     fn one<T>(&mut self, sql: &'static str, params: Params<'_>, read: Read<T>) -> Result<T> {
@@ -103,18 +85,18 @@ impl Postgres {
 impl Backend for Postgres {
     fn begin(&mut self, deploys: bool, known: i64) -> Result<Vec<VersionRow>> {
         self.holds_events = false;
-        let mode = if deploys { "EXCLUSIVE" } else { "ROW SHARE" };
-        let messages = self.session()?.client.simple_query(&format!(
-            "BEGIN; LOCK duetime_versions IN {mode} MODE;
-             SELECT serial, workflow, number, at, from_file, bundle FROM duetime_versions
-             WHERE serial > {known} AND NOT retired ORDER BY serial"
-        ))?;
-        let rows = messages.iter().filter_map(|message| match message {
-            SimpleQueryMessage::Row(row) => Some(version(row)),
-            _ => None,
-        });
-        let rows: Option<Vec<VersionRow>> = rows.collect();
-        rows.ok_or_else(|| Error::Database("a deployed version is damaged".to_owned()))
+        if self.session.begin()? {
+            // A database that comes back from a crash may give these out again.
+            self.spare_runs.clear();
+        }
+        let lock = match deploys {
+            true => "LOCK duetime_versions IN EXCLUSIVE MODE",
+            false => "LOCK duetime_versions IN ROW SHARE MODE",
+        };
+        self.execute(lock, &[])?;
+        let sql = "SELECT serial, workflow, number, at, from_file, bundle FROM duetime_versions
+                   WHERE serial > $1 AND NOT retired ORDER BY serial";
+        self.query(sql, &[&known], version)
     }
 
     fn commit(&mut self, change: Counts, news: bool) -> Result<()> {
@@ -127,18 +109,11 @@ impl Backend for Postgres {
                 &[&running, &paused, &failed, &incompatible, &change.events],
             )?;
         }
-        let notify =
-            if news { format!("NOTIFY duetime, '{}';", self.signature) } else { String::new() };
-        let outcome = self.session()?.client.batch_execute(&(notify + "COMMIT"));
-        // Nobody knows whether it went through, so it must not be tried again.
-        outcome.map_err(|cause| Error::Unavailable(describe(&cause)))
+        self.session.commit(news)
     }
 
     fn rollback(&mut self) {
-        if self.session.take_if(|it| it.client.batch_execute("ROLLBACK").is_err()).is_some() {
-            // A database that comes back from a crash may give these out again.
-            self.spare_runs.clear();
-        }
+        self.session.rollback();
     }
 
     fn now(&mut self) -> Result<Instant> {
@@ -347,8 +322,7 @@ impl Backend for Postgres {
     }
 
     fn watch(&mut self, wake: Box<dyn Fn() + Send>) {
-        let (address, own) = (self.address.clone(), Arc::downgrade(&self.signature));
-        std::thread::spawn(move || session::listen(&address, &own, &wake));
+        self.session.watch(wake);
     }
 }
 
@@ -356,19 +330,18 @@ fn column<'a, T, V>(rows: &'a [T], value: impl Fn(&'a T) -> V) -> Vec<V> {
     rows.iter().map(value).collect()
 }
 
-fn version(row: &SimpleQueryRow) -> Option<VersionRow> {
-    let number = |column: usize| row.get(column)?.parse().ok();
-    Some(VersionRow {
-        serial: number(0)?,
-        workflow: row.get(1)?.to_owned(),
-        number: number(2)?,
-        at: Instant(number(3)?),
-        from_file: row.get(4)? == "t",
-        bundle: row.get(5)?.to_owned(),
+fn version(row: &Row) -> Result<VersionRow, tokio_postgres::Error> {
+    Ok(VersionRow {
+        serial: row.try_get(0)?,
+        workflow: row.try_get(1)?,
+        number: row.try_get(2)?,
+        at: Instant(row.try_get(3)?),
+        from_file: row.try_get(4)?,
+        bundle: row.try_get(5)?,
     })
 }
 
-fn instance(row: &Row) -> Result<InstanceRow, postgres::Error> {
+fn instance(row: &Row) -> Result<InstanceRow, tokio_postgres::Error> {
     Ok(InstanceRow {
         id: name(row, 0)?,
         workflow: name(row, 1)?,
@@ -379,7 +352,7 @@ fn instance(row: &Row) -> Result<InstanceRow, postgres::Error> {
     })
 }
 
-fn event(row: &Row) -> Result<EventRow, postgres::Error> {
+fn event(row: &Row) -> Result<EventRow, tokio_postgres::Error> {
     Ok(EventRow {
         id: row.try_get(0)?,
         workflow: name(row, 1)?,
@@ -390,40 +363,10 @@ fn event(row: &Row) -> Result<EventRow, postgres::Error> {
     })
 }
 
-fn name(row: &Row, column: usize) -> Result<CompactString, postgres::Error> {
+fn name(row: &Row, column: usize) -> Result<CompactString, tokio_postgres::Error> {
     row.try_get::<_, &str>(column).map(Into::into)
 }
 
-fn time(row: &Row, column: usize) -> Result<Option<Instant>, postgres::Error> {
+fn time(row: &Row, column: usize) -> Result<Option<Instant>, tokio_postgres::Error> {
     Ok(row.try_get::<_, Option<i64>>(column)?.map(Instant))
-}
-
-/// The client's errors keep their cause apart from their text.
-fn describe(error: &postgres::Error) -> String {
-    match (error.as_db_error(), std::error::Error::source(error)) {
-        (Some(reported), _) => reported.message().to_owned(),
-        (None, Some(cause)) => format!("{error}: {cause}"),
-        (None, None) => error.to_string(),
-    }
-}
-
-impl From<postgres::Error> for Error {
-    fn from(cause: postgres::Error) -> Self {
-        let text = describe(&cause);
-        match cause.code().cloned() {
-            Some(SqlState::DISK_FULL) => Self::Full,
-            Some(SqlState::LOCK_NOT_AVAILABLE) => Self::Unavailable(text),
-            // Without a code, the connection is lost.
-            None
-            | Some(
-                SqlState::UNIQUE_VIOLATION
-                | SqlState::T_R_DEADLOCK_DETECTED
-                | SqlState::ADMIN_SHUTDOWN
-                | SqlState::CRASH_SHUTDOWN
-                | SqlState::IDLE_SESSION_TIMEOUT
-                | SqlState::IDLE_IN_TRANSACTION_SESSION_TIMEOUT,
-            ) => Self::Interrupted(text),
-            Some(_) => Self::Database(text),
-        }
-    }
 }

@@ -1,5 +1,6 @@
 //! Checking a PostgreSQL server's certificate as far as `sslmode` asks.
 
+use std::path::Path;
 use std::sync::Arc;
 
 use rustls::client::danger::{HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier};
@@ -12,25 +13,44 @@ use rustls::{
     CertificateError, ClientConfig, DigitallySignedStruct, OtherError, RootCertStore,
     SignatureScheme,
 };
+use tokio_postgres::config::SslMode;
 use tokio_postgres_rustls::MakeRustlsConnect;
 
+use super::options::{Options, invalid};
 use crate::base::diagnostic::quoted;
-use crate::store::error::{Error, Result};
+use crate::store::error::Error;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Check {
+enum Check {
     Nothing,
     Issuer,
     IssuerAndName,
 }
 
-/// `roots` names a PEM file of those to trust. Without one, or with `system`, they are the
-/// system's.
-pub(super) fn connector(check: Check, roots: Option<&str>) -> Result<MakeRustlsConnect> {
-    let trusted = match roots {
+/// Whether to encrypt, and a connector that checks what the options ask for.
+pub(super) fn connector(options: &Options) -> Result<(SslMode, MakeRustlsConnect), Error> {
+    let roots = options.file("sslrootcert", ".postgresql/root.crt");
+    let is_system = options.get("sslrootcert") == Some("system");
+    let unasked = if roots.is_some() { Check::Issuer } else { Check::Nothing };
+    let (mode, check) = match options.get("sslmode") {
+        Some("verify-full") => (SslMode::Require, Check::IssuerAndName),
+        None if is_system => (SslMode::Require, Check::IssuerAndName),
+        // Anyone can get a certificate from the system's issuers, so only its name proves a thing.
+        _ if is_system => {
+            return Err(invalid("needs `sslmode=verify-full` with `sslrootcert=system`"));
+        }
+        Some("disable") => (SslMode::Disable, Check::Nothing),
+        Some("require") => (SslMode::Require, unasked),
+        Some("verify-ca") => (SslMode::Require, Check::Issuer),
+        _ => (SslMode::Prefer, unasked),
+    };
+    if check != Check::Nothing && options.file("sslcrl", ".postgresql/root.crl").is_some() {
+        return Err(invalid("would use ~/.postgresql/root.crl, but `sslcrl` is not supported"));
+    }
+    let trusted = match roots.filter(|_| !is_system) {
         _ if check == Check::Nothing => Vec::new(),
-        None | Some("system") => rustls_native_certs::load_native_certs().certs,
-        Some(path) => read_certificates(path)?,
+        None => rustls_native_certs::load_native_certs().certs,
+        Some(path) => read_pem("sslrootcert", &path)?,
     };
     let mut roots = RootCertStore::empty();
     roots.add_parsable_certificates(trusted.iter().cloned());
@@ -38,22 +58,35 @@ pub(super) fn connector(check: Check, roots: Option<&str>) -> Result<MakeRustlsC
     let provider = crypto::ring::default_provider();
     let verifier =
         Verifier { check, trusted, roots, algorithms: provider.signature_verification_algorithms };
-    let mut config = ClientConfig::builder_with_provider(provider.into())
+    let config = ClientConfig::builder_with_provider(provider.into())
         .with_safe_default_protocol_versions()
         .map_err(|cause| Error::Invalid(cause.to_string()))?
         .dangerous()
-        .with_custom_certificate_verifier(Arc::new(verifier))
-        .with_no_client_auth();
+        .with_custom_certificate_verifier(Arc::new(verifier));
+    let own = options.file("sslcert", ".postgresql/postgresql.crt");
+    let mut config = match own.filter(|_| mode != SslMode::Disable) {
+        None => config.with_no_client_auth(),
+        Some(certificate) => {
+            let key = options.file("sslkey", ".postgresql/postgresql.key");
+            let key = key.ok_or_else(|| invalid("has an `sslcert`, but no `sslkey`"))?;
+            let key = read_pem("sslkey", &key)?.swap_remove(0);
+            let config = config.with_client_auth_cert(read_pem("sslcert", &certificate)?, key);
+            config.map_err(|cause| Error::Invalid(format!("`sslcert` and `sslkey`: {cause}")))?
+        }
+    };
     config.alpn_protocols = vec![b"postgresql".to_vec()];
-    Ok(MakeRustlsConnect::new(config))
+    Ok((mode, MakeRustlsConnect::new(config)))
 }
 
-fn read_certificates(path: &str) -> Result<Vec<CertificateDer<'static>>> {
-    let fault = |cause: &str| Error::Invalid(format!("`sslrootcert` {}: {cause}", quoted(path)));
-    let pem = std::fs::read(path).map_err(|cause| fault(&cause.to_string()))?;
-    let found: Result<Vec<_>, _> = CertificateDer::pem_slice_iter(&pem).collect();
+/// The certificates or keys in a file, of which there is at least one.
+fn read_pem<T: PemObject>(option: &str, path: &Path) -> Result<Vec<T>, Error> {
+    let error = |cause: &str| {
+        Error::Invalid(format!("`{option}` {}: {cause}", quoted(&path.to_string_lossy())))
+    };
+    let pem = std::fs::read(path).map_err(|cause| error(&cause.to_string()))?;
+    let found: Result<Vec<T>, _> = T::pem_slice_iter(&pem).collect();
     let found = found.ok().filter(|found| !found.is_empty());
-    found.ok_or_else(|| fault("it holds no certificate in PEM form"))
+    found.ok_or_else(|| error("it holds none in PEM form, or only an encrypted one"))
 }
 
 #[derive(Debug)]
