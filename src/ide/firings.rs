@@ -1,55 +1,55 @@
 //! When a timer would fire if it were armed now. The real runtime plays each timer by itself.
 
-use super::{Document, Hint, Hover, Language, Situation};
+use super::answers::{Hint, Hover};
+use super::sample::{Situation, with_work_cap};
+use crate::Engine;
 use crate::base::diagnostic::Span;
 use crate::base::time::{Instant, Zone};
 use crate::expr::syntax::{self, Expr, ExprKind};
+use crate::import::Document;
 use crate::runtime::Variables;
 use crate::runtime::simulate::play_alone;
 use crate::timer::{self, Form, Site, Text, TimerDefinition, Trigger, WorkflowDefinition};
-use crate::{Engine, Settings};
 
 /// The firings in a hint's label, and in its tooltip or a hover.
 const BRIEF: usize = 3;
 const FULL: usize = 5;
 
-/// The engine with so little work allowed that no evaluation can hold up typing.
-pub(super) fn with_work_cap(engine: &Engine) -> Engine {
-    const MOST_WORK: u64 = 1_000_000;
-    let mut limits = *engine.limits();
-    limits.work = limits.work.min(MOST_WORK);
-    engine.clone().with_settings(Settings { limits, ..*engine.settings() })
-}
-
-pub(super) fn hints(document: &Document, range: Span, situation: &Situation<'_>) -> Vec<Hint> {
+pub(super) fn hints(
+    document: &Document,
+    engine: &Engine,
+    range: Span,
+    situation: &Situation<'_>,
+) -> Vec<Hint> {
     let in_workflow = |workflow| {
         let settings = settings_of(workflow);
         workflow.timers.iter().filter_map(move |timer| {
             let offset = after_value(document, timer.text.span().end);
-            let preview = || Preview::of(workflow, &settings, timer, document, situation);
+            let preview = || Preview::of(workflow, &settings, timer, engine, situation);
             let preview = range.touches(offset).then(preview)??;
             let tooltip = [vec![preview.heading()], preview.lines()].concat().join("\n");
             Some(Hint { offset, label: preview.label(), tooltip })
         })
     };
-    document.file.definitions.iter().flat_map(in_workflow).collect()
+    document.definitions.iter().flat_map(in_workflow).collect()
 }
 
 /// The firings of the timer whose name, or whose schedule `site`, holds `offset`.
 pub(super) fn hover(
     document: &Document,
+    engine: &Engine,
     offset: usize,
     site: Option<&Site>,
     situation: &Situation<'_>,
 ) -> Option<Hover> {
     let (workflow, timer) = match site {
         Some(site) => {
-            let workflow = document.file.definitions.get(site.workflow)?;
+            let workflow = document.definitions.get(site.workflow)?;
             (workflow, workflow.timers.get(site.timer)?)
         }
         None => timers(document).find(|(_, timer)| timer.name.span().touches(offset))?,
     };
-    let preview = Preview::of(workflow, &settings_of(workflow), timer, document, situation)?;
+    let preview = Preview::of(workflow, &settings_of(workflow), timer, engine, situation)?;
     Some(Hover {
         span: site.map_or(&timer.name, |site| &site.text).span(),
         title: format!("{}: {} timer", timer.name.as_str(), timer.kind.name()),
@@ -59,17 +59,14 @@ pub(super) fn hover(
 }
 
 fn timers(document: &Document) -> impl Iterator<Item = (&WorkflowDefinition, &TimerDefinition)> {
-    let workflows = document.file.definitions.iter();
+    let workflows = document.definitions.iter();
     workflows.flat_map(|workflow| workflow.timers.iter().map(move |timer| (workflow, timer)))
 }
 
 /// The place after the quotes that close a TOML value, whose text ends at `end`.
 fn after_value(document: &Document, end: usize) -> usize {
-    let rest = document.source().get(end..).unwrap_or_default();
-    match document.language {
-        Language::Timers => end + rest.len() - rest.trim_start_matches(['"', '\'']).len(),
-        _ => end,
-    }
+    let rest = document.source.get(end..).unwrap_or_default();
+    end + rest.len() - rest.trim_start_matches(['"', '\'']).len()
 }
 
 /// What a timer may do.
@@ -86,14 +83,14 @@ impl Preview {
         workflow: &WorkflowDefinition,
         settings: &WorkflowDefinition,
         timer: &TimerDefinition,
-        document: &Document,
+        engine: &Engine,
         situation: &Situation<'_>,
     ) -> Option<Self> {
         if timer.faulty {
             return None;
         }
         let zone = workflow.zone.unwrap_or(situation.zone);
-        let engine = with_work_cap(&document.engine);
+        let engine = with_work_cap(engine);
         let play = |text: &str| {
             let mut alone = WorkflowDefinition { zone: Some(zone), ..settings.clone() };
             let named = |name: &Text| workflow.calendars.get_key_value(name.as_str());
@@ -211,5 +208,5 @@ fn play(
         None => Variables::default(),
     };
     let period = (situation.now, Instant::MAX);
-    play_alone((&workflow, timer), context, period, FULL + 1, engine.limits()).ok()
+    play_alone(workflow, context, period, FULL + 1, engine.limits()).ok()
 }

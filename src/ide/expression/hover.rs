@@ -6,7 +6,7 @@ use crate::expr::functions::{self, Function};
 use crate::expr::schema::lookup;
 use crate::expr::syntax::{Expr, ExprKind, string_literal};
 use crate::expr::value::split_enumeration;
-use crate::ide::firings::with_work_cap;
+use crate::ide::sample::with_work_cap;
 use crate::ide::{Hint, Hover, Situation};
 use crate::{Engine, Json, Type, Value};
 

@@ -1,7 +1,7 @@
 //! The keys and values that may be typed in TOML.
 
-use super::keys_in;
-use super::outline::{Role, Word, word_at, words};
+use super::keys::keys_in;
+use super::outline::{Word, WordRole, word_at, words};
 use crate::Type;
 use crate::base::time::Zone;
 use crate::ide::ranking::Ranking;
@@ -20,9 +20,11 @@ pub(in crate::ide) fn complete(
     let mut ranking = Ranking::new(source.get(span.start..offset).filter(|_| offset <= span.end)?);
     let others = || words(source).filter(|other| other.span != word.span);
     let items = match word.role {
-        Role::Key | Role::Heading => keys(&word, &source[word.span.end..], others(), language),
-        Role::Value => values(&word, others(), language),
-        Role::Comment | Role::Excess => return None,
+        WordRole::Key | WordRole::Heading => {
+            keys(&word, &source[word.span.end..], others(), language)
+        }
+        WordRole::Value => values(&word, others(), language),
+        WordRole::Comment | WordRole::Excess => return None,
     };
     items.into_iter().for_each(|item| ranking.add(item));
     Some(ranking.finish(span))
@@ -35,7 +37,7 @@ fn keys<'s>(
     others: impl Iterator<Item = Word<'s>>,
     language: &Language,
 ) -> Vec<Completion> {
-    let siblings = others.filter(|other| other.role == Role::Key && other.path == word.path);
+    let siblings = others.filter(|other| other.role == WordRole::Key && other.path == word.path);
     let mut taken: Vec<&str> = siblings.map(|other| other.text).collect();
     if TRIGGERS.iter().any(|trigger| taken.contains(trigger)) {
         taken.extend(TRIGGERS);
@@ -45,8 +47,8 @@ fn keys<'s>(
     let offered = keys_in(&word.path, language).filter_map(|key| {
         let around = match (word.role, key.name) {
             (_, "timers" | "calendars") => Some([".", ""]),
-            (Role::Heading, "schema" | "variables" | "repeat" | "hours") => None,
-            (Role::Heading, _) => return None,
+            (WordRole::Heading, "schema" | "variables" | "repeat" | "hours") => None,
+            (WordRole::Heading, _) => return None,
             (_, name) if taken.contains(&name) => return None,
             (_, "variables" | "repeat" | "hours") => Some([" = { ", " }"]),
             (_, "paths" | "holidays" | "allow" | "deny") => Some([" = [", "]"]),
@@ -73,7 +75,7 @@ fn values<'s>(
         names.into_iter().filter_map(|name| text(word, name, class)).collect()
     };
     // Names from elsewhere in the file, unless their spelling there has escapes.
-    let named = |is_wanted: fn(Role, &[&str]) -> bool| {
+    let named = |is_wanted: fn(WordRole, &[&str]) -> bool| {
         let wanted = others.filter(|other| is_wanted(other.role, &other.path));
         wanted
             .map(|other| other.text)
@@ -83,20 +85,22 @@ fn values<'s>(
     match (&word.path[..], in_schema) {
         (_, ["variables" | "constants", _] | ["entities" | "functions", _, _]) => {
             let declared: Vec<&str> = named(|role, path| {
-                role != Role::Value
-                    && role != Role::Comment
+                role != WordRole::Value
+                    && role != WordRole::Comment
                     && matches!(path, [.., "entities" | "enumerations"])
             });
             choices([&Type::BUILT_IN.map(|(name, _)| name)[..], &declared].concat(), Class::Type)
         }
         (["zone"] | ["calendars", _, "zone"], _) => choices(Zone::names().collect(), Class::String),
         (["timers", _, "calendar"], _) => choices(
-            named(|role, path| matches!(role, Role::Key | Role::Heading) && path == ["calendars"]),
+            named(|role, path| {
+                matches!(role, WordRole::Key | WordRole::Heading) && path == ["calendars"]
+            }),
             Class::String,
         ),
         (["timers", _, "attached_to"] | ["paths"], _) => {
             let is_step = |role, path: &[&str]| {
-                role == Role::Value && matches!(path, ["paths"] | ["timers", _, "attached_to"])
+                role == WordRole::Value && matches!(path, ["paths"] | ["timers", _, "attached_to"])
             };
             choices(named(is_step), Class::String)
         }

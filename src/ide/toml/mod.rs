@@ -1,24 +1,15 @@
 //! Answers about the keys and values of a timer file, a schema or a project file.
 
 mod complete;
+mod keys;
 mod outline;
 
 pub(super) use complete::complete;
-use outline::{Role, word_at, words};
+use keys::keys_in;
+use outline::{WordRole, word_at, words};
 
 use super::{Class, Highlight, Hover, Language};
 use crate::base::time::{Instant, Zone};
-use crate::import::{self, Key};
-
-/// The keys of the table at `path`.
-fn keys_in(path: &[&str], language: &Language) -> impl Iterator<Item = &'static Key> {
-    let keys = match language {
-        Language::Timers => import::keys_in(path),
-        Language::Project => import::project_keys_in(path),
-        _ => &[],
-    };
-    keys.iter()
-}
 
 /// What a key means, or what time it is in a zone.
 pub(super) fn hover(
@@ -30,11 +21,11 @@ pub(super) fn hover(
     let word = word_at(source, offset);
     let hover = Hover { span: word.inner(), title: word.text.to_owned(), ..Hover::default() };
     match (word.role, &word.path[..]) {
-        (Role::Key | Role::Heading, path) => {
+        (WordRole::Key | WordRole::Heading, path) => {
             let key = keys_in(path, language).find(|key| key.name == word.text)?;
             Some(Hover { doc: key.doc.to_owned(), ..hover })
         }
-        (Role::Value, ["zone"] | ["calendars", _, "zone"]) => {
+        (WordRole::Value, ["zone"] | ["calendars", _, "zone"]) => {
             let zone: Zone = word.text.parse().ok()?;
             let mut facts = vec![format!("now: {}", zone.show(now))];
             let change = zone.changes_after(now).next();
@@ -48,13 +39,13 @@ pub(super) fn hover(
 pub(super) fn highlights(source: &str) -> impl Iterator<Item = Highlight> {
     words(source).filter_map(|word| {
         let class = match word.role {
-            Role::Key => Class::Key,
-            Role::Heading => Class::Type,
-            Role::Comment => Class::Comment,
-            Role::Value if !word.quote.is_empty() => Class::String,
-            Role::Value if matches!(word.text, "true" | "false") => Class::Keyword,
-            Role::Value => Class::Number,
-            Role::Excess => return None,
+            WordRole::Key => Class::Key,
+            WordRole::Heading => Class::Type,
+            WordRole::Comment => Class::Comment,
+            WordRole::Value if !word.quote.is_empty() => Class::String,
+            WordRole::Value if matches!(word.text, "true" | "false") => Class::Keyword,
+            WordRole::Value => Class::Number,
+            WordRole::Excess => return None,
         };
         Some(Highlight { span: word.span, class })
     })

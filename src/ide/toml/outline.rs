@@ -7,7 +7,7 @@ use crate::base::diagnostic::Span;
 
 /// What a word does.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(super) enum Role {
+pub(super) enum WordRole {
     #[default]
     Key,
     /// A key in a `[heading]`.
@@ -23,7 +23,7 @@ pub(super) enum Role {
 pub(super) struct Word<'s> {
     /// The keys of the table that holds a key, or all the keys that lead to a value.
     pub path: Vec<&'s str>,
-    pub role: Role,
+    pub role: WordRole,
     /// Its place, with its quotes.
     pub span: Span,
     /// The quote that opens it, if any.
@@ -72,8 +72,8 @@ struct Walker<'s> {
     /// How many of them are the heading's.
     table: usize,
     /// For each open `{` or `[`: what its items start with, and the length of the path there.
-    open: Vec<(Role, usize)>,
-    next: Role,
+    open: Vec<(WordRole, usize)>,
+    next: WordRole,
 }
 
 impl<'s> Walker<'s> {
@@ -84,35 +84,39 @@ impl<'s> Walker<'s> {
         let span = Span::new(token.span().start(), token.span().end());
         match (token.kind(), self.next) {
             (TokenKind::Comment, _) => {
-                return Some(Word { role: Role::Comment, ..self.word(span, source) });
+                return Some(Word { role: WordRole::Comment, ..self.word(span, source) });
             }
             (_, role) if is_word(token) => {
                 let word = self.word(span, source);
-                if matches!(role, Role::Key | Role::Heading) && self.path.len() < Self::MOST_KEYS {
+                if matches!(role, WordRole::Key | WordRole::Heading)
+                    && self.path.len() < Self::MOST_KEYS
+                {
                     self.path.push(word.text);
                 }
-                if role == Role::Heading {
+                if role == WordRole::Heading {
                     self.table = self.path.len();
                 }
                 return Some(word);
             }
-            (TokenKind::Newline, _) if self.open.is_empty() => self.restart(Role::Key, self.table),
-            (TokenKind::Equals, _) => self.next = Role::Value,
-            (TokenKind::LeftSquareBracket, Role::Value) => {
-                self.open.push((Role::Value, self.path.len()))
+            (TokenKind::Newline, _) if self.open.is_empty() => {
+                self.restart(WordRole::Key, self.table)
+            }
+            (TokenKind::Equals, _) => self.next = WordRole::Value,
+            (TokenKind::LeftSquareBracket, WordRole::Value) => {
+                self.open.push((WordRole::Value, self.path.len()))
             }
             (TokenKind::LeftSquareBracket, _) => {
                 self.open.clear();
                 self.table = 0;
-                self.restart(Role::Heading, 0);
+                self.restart(WordRole::Heading, 0);
             }
             (TokenKind::LeftCurlyBracket, _) => {
-                self.open.push((Role::Key, self.path.len()));
-                self.next = Role::Key;
+                self.open.push((WordRole::Key, self.path.len()));
+                self.next = WordRole::Key;
             }
             (TokenKind::RightSquareBracket | TokenKind::RightCurlyBracket, _) => {
                 self.open.pop();
-                self.next = Role::Excess;
+                self.next = WordRole::Excess;
             }
             (TokenKind::Comma, _) => {
                 let &(role, length) = self.open.last()?;
@@ -123,7 +127,7 @@ impl<'s> Walker<'s> {
         None
     }
 
-    fn restart(&mut self, next: Role, keys: usize) {
+    fn restart(&mut self, next: WordRole, keys: usize) {
         self.next = next;
         self.path.truncate(keys);
     }

@@ -3,24 +3,25 @@
 use crate::base::limits::Limits;
 use crate::base::time::Instant;
 use crate::runtime::{Command, Event, EventKind, Runtime, Variables};
-use crate::timer::{Timer, Workflow};
+use crate::timer::Workflow;
 
-/// The first `most` firings of one timer of a workflow, from its arming at `now` up to `through`.
+/// The first `most` firings of a workflow's only timer, from its arming at `now` up to `through`.
 ///
 /// # Errors
 /// Gives the reason why the timer failed or its instance could not start.
 pub(crate) fn play_alone(
-    (workflow, timer): (&Workflow, &Timer),
+    workflow: Workflow,
     context: Variables,
     (now, through): (Instant, Instant),
     most: usize,
     limits: &Limits,
 ) -> Result<Vec<Instant>, String> {
     const INSTANCE: &str = "alone";
-    let enter = timer.activity().map(|activity| Command::enter(INSTANCE, activity));
+    let activity = workflow.timers().first().and_then(|timer| timer.activity());
+    let enter = activity.map(|activity| Command::enter(INSTANCE, activity));
     let mut got = Ok(Vec::new());
     let mut runtime = Runtime::with_limits(*limits);
-    runtime.deploy(workflow.with_only(timer), now, |event| note(&mut got, event));
+    runtime.deploy(workflow, now, |event| note(&mut got, event));
     for command in [Command::start_with(INSTANCE, context)].iter().chain(&enter) {
         _ = runtime.apply(command, now, |event| note(&mut got, event));
     }

@@ -27,6 +27,7 @@
 
 mod alone;
 mod axis;
+pub mod codes;
 mod narrator;
 mod simulation;
 mod suite;
@@ -36,5 +37,5 @@ mod timeline;
 pub(crate) use alone::play_alone;
 pub use narrator::{Narrator, Sentence, Tone};
 pub use simulation::{Happening, Simulation, Source, Stop};
-pub use suite::{Mismatch, Suite, Verdict, codes};
+pub use suite::{Mismatch, Suite, Verdict};
 pub use timeline::Timeline;

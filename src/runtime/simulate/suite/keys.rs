@@ -57,7 +57,7 @@ table! {
 }
 
 /// `[[test]]`, one `[test]`, or several `[test.NAME]`.
-pub(crate) struct Tests(pub Vec<Placed>);
+pub(crate) struct Tests(pub Vec<PlacedTest>);
 
 impl Read for Tests {
     fn read(value: &Value<'_>, key: &str, reader: &mut Reader<'_>) -> Option<Self> {
@@ -65,9 +65,9 @@ impl Read for Tests {
             return Vec::read(value, key, reader).map(Self);
         };
         if !table.values().all(|inner| inner.get_ref().is_table()) {
-            return Some(Self(vec![Placed::read(value, key, reader)?]));
+            return Some(Self(vec![PlacedTest::read(value, key, reader)?]));
         }
-        let named = |(name, test): (Text, Option<Placed>)| {
+        let named = |(name, test): (Text, Option<PlacedTest>)| {
             let mut test = test?;
             test.1.name.get_or_insert(Entry { key: name.span(), value: name });
             Some(test)
@@ -79,9 +79,9 @@ impl Read for Tests {
 }
 
 /// A test and the place of its heading.
-pub(crate) struct Placed(pub Span, pub TestTable);
+pub(crate) struct PlacedTest(pub Span, pub TestTable);
 
-impl Read for Placed {
+impl Read for PlacedTest {
     fn read(value: &Value<'_>, key: &str, reader: &mut Reader<'_>) -> Option<Self> {
         Some(Self(value.span().into(), TestTable::read(value, key, reader)?))
     }

@@ -2,75 +2,40 @@
 
 use std::ops::ControlFlow;
 
+use super::compare;
 use super::keys::Data;
-use super::{Case, Checked, Runner, compare, invalid, read, unused};
+use super::mismatch::{TestResult, invalid};
+use super::runner::{Runner, TestCase, read, unused};
 use crate::base::diagnostic::{Span, quoted};
 use crate::base::text::Lines;
 use crate::base::time::Instant;
-use crate::import::Document;
-use crate::runtime::simulate::{Happening, Simulation, Source, Stop};
-use crate::runtime::{Command, Event, EventKind, Runtime, hint};
+use crate::runtime::simulate::{Happening, Simulation, Source, Stop, play_alone};
+use crate::runtime::{EventKind, hint};
 use crate::timer::{Text, Workflow};
 
 impl Runner<'_> {
-    pub(super) fn check_timer(&self, case: &Case<'_>, name: &Text) -> Checked {
+    pub(super) fn check_timer(&self, case: &TestCase<'_>, name: &Text) -> TestResult {
         let help = "give the moment at which the timer is armed";
         let now = case.now.ok_or_else(|| invalid(case.heading, "this test needs a `now`", help))?;
         let through = case.through()?.unwrap_or(Instant::MAX);
-        let mut workflow = self.alone(case.document()?, name)?;
+        let workflows = &case.document()?.workflows;
+        let found = workflows.iter().find_map(|it| Some((it, it.timer(name.as_str())?)));
+        let (workflow, timer) = found.ok_or_else(|| {
+            let timers = workflows.iter().flat_map(Workflow::timers);
+            let help = hint(name.as_str(), timers.map(|timer| timer.name.as_str()));
+            let message = format!("the file has no timer {} that can fire", quoted(name.as_str()));
+            invalid(name.span(), message, &help)
+        })?;
+        let mut workflow = workflow.with_only(timer);
         workflow.zone = case.given_zone.or(workflow.zone);
-        let activity = workflow.timers().first().and_then(|timer| timer.activity());
-        let commands: Vec<Command> = [Command::start_with("test", case.context.clone())]
-            .into_iter()
-            .chain(activity.map(|activity| Command::enter("test", activity)))
-            .collect();
-
         // One firing too many is proof enough, and ends an endless series.
         let most = case.test.want.as_ref().map_or(0, |want| want.value.list().len()) + 1;
-        let mut got = Ok(Vec::new());
-        let note = |got: &mut Result<Vec<Instant>, String>, event: &Event<'_>| match (
-            event.kind, &mut *got,
-        ) {
-            (EventKind::Fired { .. }, Ok(times)) => times.push(event.at),
-            (EventKind::Failed { reason, .. } | EventKind::Rejected { reason }, Ok(_)) => {
-                *got = Err(reason.to_owned());
-            }
-            _ => {}
-        };
-        let mut runtime = Runtime::with_limits(*self.engine.limits());
-        runtime.deploy(workflow, now, |event| note(&mut got, event));
-        for command in &commands {
-            _ = runtime.apply(command, now, |event| note(&mut got, event));
-        }
-        while got.as_ref().is_ok_and(|times| times.len() < most)
-            && let Some(due) = runtime.next_deadline().filter(|&due| due <= through)
-        {
-            runtime.advance(due, |event| note(&mut got, event));
-        }
+        let (context, limits) = (case.context.clone(), self.engine.limits());
+        let got = play_alone(workflow, context, (now, through), most, limits);
         case.judge(got, |want, got| compare::times(want, &got, case.zone))
     }
 
-    /// The workflow that has a timer, without the other timers, which might interrupt it or fail.
-    fn alone(&self, document: &Document, name: &Text) -> Checked<Workflow> {
-        let mut definitions = document.definitions.clone();
-        for definition in &mut definitions {
-            definition.timers.retain(|timer| timer.name.as_str() == name.as_str());
-        }
-        let workflows =
-            Document::compile(&document.source, definitions, Vec::new(), self.loader.engine())
-                .workflows;
-        workflows.into_iter().find(|workflow| !workflow.timers().is_empty()).ok_or_else(|| {
-            let timers = document.workflows.iter().flat_map(Workflow::timers);
-            let help = hint(name.as_str(), timers.map(|timer| timer.name.as_str()));
-            invalid(
-                name.span(),
-                format!("the file has no timer {} that can fire", quoted(name.as_str())),
-                &help,
-            )
-        })
-    }
-
-    pub(super) fn check_scenario(&self, case: &Case<'_>, scenario: &Data) -> Checked {
+    pub(super) fn check_scenario(&self, case: &TestCase<'_>, scenario: &Data) -> TestResult {
         unused(&case.test.error, "error", "a scenario, which can want a `failed` event")?;
 
         let workflows = case.document()?.workflows.clone();
