@@ -56,7 +56,7 @@ fn report(file: &str, finding: Finding, findings: &mut Findings<'_>) -> Outcome 
         place: &'a Place,
         expression: &'a str,
     }
-    let Finding { place, expression, diagnostics } = finding;
+    let Finding { place, expression, diagnostics, .. } = finding;
     let heading =
         if place.document.is_some() { format!("{file} > {place}") } else { file.to_owned() };
     let keys = InProject { place: &place, expression: &expression };

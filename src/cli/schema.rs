@@ -5,8 +5,8 @@ use std::path::PathBuf;
 
 use super::input;
 use super::output::{Failure, Out, Outcome};
+use crate::Limits;
 use crate::import::mendix::Project;
-use crate::{Limits, Schema};
 
 /// Print a Mendix project's entities, enumerations and constants' types as a schema
 #[derive(clap::Args)]
@@ -31,7 +31,7 @@ pub(super) fn run(args: &Args, out: &mut Out) -> Outcome {
         out.write_all(project.outline().map_err(fault)?.as_bytes())?;
     } else {
         let alone = || input::fault(&args.project, "a loose unit has no schema; name its `.mpr`");
-        let schema = spelled_out(project.schema().ok_or_else(alone)?);
+        let schema = project.spelled_out_schema().ok_or_else(alone)?;
         if args.json {
             out.json(&schema)?;
         } else {
@@ -42,11 +42,4 @@ pub(super) fn run(args: &Args, out: &mut Out) -> Outcome {
         Out::stderr().diagnostics(&input::name(&args.project), "", &damage.diagnostics)?;
     }
     if project.damage().is_empty() { Ok(()) } else { Err(Failure::Shown) }
-}
-
-/// The same schema, with what each entity inherits listed under it.
-fn spelled_out(schema: &Schema) -> Schema {
-    let members = |entity| schema.members(entity).map(|(name, ty)| (name.clone(), ty.clone()));
-    let entities = schema.entities.keys().map(|entity| (entity.clone(), members(entity).collect()));
-    Schema { entities: entities.collect(), ..schema.clone() }
 }

@@ -1,5 +1,7 @@
 //! The mistakes that a file can have, apart from those of its timers.
 
+use crate::base::diagnostic::{Diagnostic, Span, quoted};
+
 crate::base::diagnostic::codes! {
     Error INVALID_TOML "invalid-toml"
         "A file is not valid TOML.";
@@ -23,6 +25,16 @@ crate::base::diagnostic::codes! {
         "A timer is attached to what looks like a slip for a step in `paths`, or to an id that a BPMN process lacks.";
     Warning DOUBTFUL_MEMBER "doubtful-member"
         "In a Mendix project, a name looks like a slip for a member, though System might supply it.";
+    Warning UNUSABLE_SCHEDULE "unusable-schedule"
+        "A scheduled event of a Mendix project has a schedule that cannot run, or that duetime does not know.";
+    Warning UNTYPED "untyped"
+        "In a Mendix project, an expression names something that is taken on trust. Only `--list-untyped` shows it.";
     Warning MISPLACED_TIMER "misplaced-timer"
         "A BPMN timer is on an event that cannot wait, so it never fires.";
+}
+
+/// The warning for a scheduled event that has no schedule.
+pub(super) fn unusable_schedule(event: &str, cause: &str, span: Span) -> Diagnostic {
+    let message = format!("the scheduled event {} never runs here: {cause}", quoted(event));
+    Diagnostic::new(&UNUSABLE_SCHEDULE, span, message, "choose its schedule again in Studio Pro")
 }

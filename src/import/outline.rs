@@ -3,16 +3,21 @@
 //! Every reader of a project but `check` goes through this form, so that what is stored of a
 //! deployment, or watched by an editor, is a text like any other.
 
-use super::codes::DAMAGED_PROJECT;
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use serde::de::DeserializeOwned;
+use toml::de::ValueDeserializer;
+
+use super::codes::{DAMAGED_PROJECT, INVALID_VALUE, unusable_schedule};
 use super::named::NamedFiles;
 use super::reader::{Key, Reader, Value};
-pub(super) use super::schema_file::RESTORE;
-use super::schema_file::SchemaSource;
-use super::table::{Read, table, value};
+use super::schema_file::{RESTORE, SchemaSource};
+use super::table::{Read, schema_of, table, value};
 use super::timer_file;
 use super::timer_keys::FileTable;
 use crate::base::diagnostic::{Diagnostic, Span, quoted};
-use crate::timer::{Entry, Text, WorkflowDefinition};
+use crate::timer::{Entry, ScheduledEvent, Text, WorkflowDefinition, WorkflowModel};
 
 table! {
     /// A whole outline.
@@ -23,9 +28,30 @@ table! {
         damage: Vec<Text>,
         /// The project's schema.
         schema: SchemaSource,
-        /// Its workflows.
+        /// Its workflows and scheduled events.
         workflows: Vec<FileTable>,
+        /// The activities of each workflow.
+        models: ByWorkflow<WorkflowModel>,
+        /// What each scheduled event runs.
+        scheduled_events: ByWorkflow<ScheduledEvent>,
     }
+}
+
+/// Nobody writes these tables by hand, so serde's own messages will do.
+#[derive(Default)]
+pub(crate) struct ByWorkflow<T>(BTreeMap<String, T>);
+
+impl<T: DeserializeOwned> Read for ByWorkflow<T> {
+    fn read(value: &Value<'_>, _: &str, reader: &mut Reader<'_>) -> Option<Self> {
+        let read = serde::Deserialize::deserialize(ValueDeserializer::from(value.clone()));
+        let report = |error: toml::de::Error| {
+            let help = "print the outline again with `duetime schema --with-workflows`";
+            reader.report(&INVALID_VALUE, Span::from(value.span()), error.message(), help);
+        };
+        read.map(Self).map_err(report).ok()
+    }
+
+    schema_of!(serde_json::Value);
 }
 
 pub(super) fn workflows(
@@ -40,11 +66,19 @@ pub(super) fn workflows(
     }
     let schema = value(outline.schema).and_then(|source| named.schema(&source, &mut reader));
     let files = value(outline.workflows).unwrap_or_default();
+    let mut models = value(outline.models).unwrap_or_default().0;
+    let mut events = value(outline.scheduled_events).unwrap_or_default().0;
     let workflow = |file: FileTable| {
         let paths = file.paths.iter().flat_map(|paths| &paths.value);
         let starts: Vec<Text> = paths.filter_map(|path| path.first().cloned()).collect();
         let mut workflow = timer_file::workflow(file, named, &mut reader);
         workflow.steps.open_loops(starts.iter().map(Text::as_str));
+        let name = &workflow.name;
+        workflow.model = models.remove(name.as_str()).map(Arc::new);
+        workflow.scheduled_event = events.remove(name.as_str());
+        if let Some(cause) = workflow.scheduled_event.as_ref().and_then(|it| it.error.as_ref()) {
+            reader.push(unusable_schedule(name.as_str(), cause, name.span()));
+        }
         WorkflowDefinition { schema: workflow.schema.or(schema.clone()), ..workflow }
     };
     files.into_iter().map(workflow).collect()

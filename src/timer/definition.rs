@@ -5,6 +5,7 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 use serde::Serialize;
 
+use super::activity::{ScheduledEvent, WorkflowModel};
 use super::{Entry, Kind, Overlap, Steps, Text};
 use crate::Engine;
 use crate::base::time::Zone;
@@ -44,6 +45,20 @@ pub struct WorkflowDefinition {
     /// Whether that engine is jBPM, where a number without a unit counts milliseconds.
     #[serde(skip)]
     pub for_jbpm: bool,
+    /// Its activities, if it is a workflow of a Mendix project.
+    #[serde(rename = "excluded", serialize_with = "is_true", skip_serializing_if = "is_included")]
+    pub(crate) model: Option<Arc<WorkflowModel>>,
+    /// What it runs, if it is a scheduled event of a Mendix project.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) scheduled_event: Option<ScheduledEvent>,
+}
+
+fn is_included(model: &Option<Arc<WorkflowModel>>) -> bool {
+    model.as_ref().is_none_or(|model| !model.excluded)
+}
+
+fn is_true<S: serde::Serializer>(_: &impl Sized, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_bool(true)
 }
 
 impl WorkflowDefinition {

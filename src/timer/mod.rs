@@ -3,6 +3,7 @@
 //! An importer fills [`WorkflowDefinition`]s and [`compile`] checks them. Most callers want
 //! [`Loader`](crate::import::Loader), which does both.
 
+mod activity;
 pub mod codes;
 mod compile;
 mod definition;
@@ -13,6 +14,9 @@ mod template;
 mod text;
 mod workflow;
 
+#[cfg(feature = "mendix")]
+pub(crate) use activity::ModelActivity;
+pub(crate) use activity::{ScheduledEvent, WorkflowModel};
 pub use compile::{Compiled, Expects, Site, compile};
 pub use definition::{Form, RepeatDefinition, TimerDefinition, WorkflowDefinition};
 pub use steps::Steps;

@@ -6,6 +6,7 @@ use compact_str::CompactString;
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
+use super::activity::WorkflowModel;
 use super::{Steps, Template};
 use crate::Expression;
 use crate::base::time::Zone;
@@ -20,6 +21,9 @@ pub struct Workflow {
     pub zone: Option<Zone>,
     /// The order and the nesting of its steps.
     pub steps: Steps,
+    /// Its activities, if it is a workflow of a Mendix project.
+    pub(crate) model: Option<Arc<WorkflowModel>>,
+    pub(crate) is_scheduled_event: bool,
     timers: Vec<Timer>,
     by_name: HashMap<CompactString, usize>,
     by_activity: HashMap<CompactString, Vec<usize>>,
@@ -38,7 +42,28 @@ impl Workflow {
             }
         }
         let by_name = timers.iter().map(|timer| timer.name.clone()).zip(0..).collect();
-        Self { name: name.into(), zone, steps, timers, by_name, by_activity, by_instance }
+        let (name, model, is_scheduled_event) = (name.into(), None, false);
+        Self {
+            name,
+            zone,
+            steps,
+            model,
+            is_scheduled_event,
+            timers,
+            by_name,
+            by_activity,
+            by_instance,
+        }
+    }
+
+    /// Whether a Mendix project holds it, but leaves it out of the app.
+    pub(crate) fn is_excluded(&self) -> bool {
+        self.model.as_ref().is_some_and(|model| model.excluded)
+    }
+
+    /// Whether a `start` that names no workflow may mean this one.
+    pub(crate) fn has_instances(&self) -> bool {
+        !self.is_scheduled_event && !self.is_excluded()
     }
 
     /// This workflow with just one of its timers.

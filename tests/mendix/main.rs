@@ -8,6 +8,8 @@ mod common;
 mod check;
 mod damage;
 mod model;
+mod pages;
+mod scheduled;
 mod schema;
 mod typing;
 mod workflows;

@@ -1,4 +1,5 @@
-//! Builds projects in both formats. Models are written as JSON, with ids as `"#name"`.
+//! Builds projects in both formats. Models are written as JSON, with ids as `"#name"` and dates as
+//! `"date 2027-01-01T00:00:00Z"`.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
@@ -33,6 +34,9 @@ fn to_bson(value: &Value) -> Bson {
         Value::Number(number) => number.as_i64().unwrap().into(),
         Value::String(name) if name.starts_with('#') => {
             Binary { subtype: BinarySubtype::Generic, bytes: id(&name[1..]).to_vec() }.into()
+        }
+        Value::String(date) if date.starts_with("date ") => {
+            bson::DateTime::parse_rfc3339_str(&date[5..]).unwrap().into()
         }
         Value::String(text) => text.into(),
         Value::Array(items) => [3.into()].into_iter().chain(items.iter().map(to_bson)).collect(),

@@ -5,14 +5,16 @@ use duetime::import::{read_file, read_schema};
 use duetime::{Limits, Schema};
 use serde_json::{Value, json};
 
-use crate::model::{FORMATS, Format, Model};
+use crate::model::{FORMATS, Format, Model, element, entity};
 
 #[test]
 fn both_formats_print_the_same_schema_and_no_secret() {
     let [v1, v2] = FORMATS.map(|format| Model::sales().save(format).run(&["schema", "App.mpr"]));
     assert_eq!((v1.status, &v1.stdout), (0, &v2.stdout));
     let own = v1.stdout.split("\n\n").filter(|table| !table.starts_with("[entities.\"System."));
-    insta::assert_snapshot!(own.collect::<Vec<_>>().join("\n\n"));
+    let own = own.collect::<Vec<_>>().join("\n\n");
+    let own = own.lines().filter(|line| !line.starts_with("\"System.Workflow"));
+    insta::assert_snapshot!(own.collect::<Vec<_>>().join("\n"));
 
     let outline = Model::sales().save(Format::V1).run(&["schema", "App.mpr", "--with-workflows"]);
     assert!(outline.stdout.contains("Sales.ApiKey") && !outline.stdout.contains(Model::SECRET));
@@ -34,6 +36,19 @@ fn every_printed_form_reads_back_as_the_same_schema() {
         assert!(own.entities.keys().all(|name| own.members(name).eq(printed.members(name))));
         assert_eq!(Schema { entities: own.entities.clone(), ..printed }, **own);
     }
+}
+
+#[test]
+fn many_specializations_do_not_repeat_many_members() {
+    let names: Vec<String> = (0..400).map(|number| format!("N{number}")).collect();
+    let attributes: Vec<_> = names.iter().map(|name| (&**name, "String")).collect();
+    let special = names.iter().map(|name| entity(name, "Sales.Base", &[]));
+    let entities: Vec<Value> = special.chain([entity("Base", "", &attributes)]).collect();
+    let domain = element("DomainModels$DomainModel", json!({"Entities": entities}));
+    let saved = Model::sales().unit("domain", "Sales", &domain).save(Format::V1);
+    let printed = saved.run(&["schema", "App.mpr"]).stdout;
+    assert!(printed.lines().count() < 3_000);
+    assert_eq!(read_schema(&printed).0.unwrap().members(&"Sales.N7".into()).count(), 401);
 }
 
 #[test]

@@ -13,7 +13,7 @@ const PARAMETERS: &[(&str, &str)] = &[
     ("Line", "Sales.Line"),
 ];
 
-/// A rule-like microflow, and two generic Java actions.
+/// One of each kind of document that a flow can call or show.
 fn callees() -> Model {
     let mut price = microflow("Price", &[("Of", "Sales.Rush"), ("Net", "Boolean")], vec![]);
     price["MicroflowReturnType"] = data_type("Decimal");
@@ -30,7 +30,26 @@ fn callees() -> Model {
     let of_list = element("CodeActions$BasicParameterType", json!({"Type": list}));
     let choice =
         element("CodeActions$EntityTypeParameterType", json!({"TypeParameterPointer": "#T"}));
+    let query = json!({"Name": "Lines", "TableMappings": [{"Entity": "Sales.Line"}]});
+    let response = json!({"RootMappingElement": {"Entity": "Sales.Line"}});
+    let operations = json!([{"Name": "Get", "ResponseHandling": response}]);
+    let account = json!([{"Name": "Order", "ParameterType": data_type("Sales.Order")}]);
+    let view = json!({"Name": "view", "EntityRef": {"Entity": "Sales.Order"}});
+    let views = [element("DocumentTemplates$DataView", view)];
     Model::sales()
+        .with(&element(
+            "DatabaseConnector$DatabaseConnection",
+            json!({"Name": "Db", "Queries": [query]}),
+        ))
+        .with(&element(
+            "Rest$ConsumedRestService",
+            json!({"Name": "Api", "Operations": operations}),
+        ))
+        .with(&element("Forms$Page", json!({"Name": "Edit", "Parameters": account})))
+        .with(&element(
+            "DocumentTemplates$DocumentTemplate",
+            json!({"Name": "Bill", "Toplevels": views}),
+        ))
         .with(&price)
         .with(&action("First", of_list, &generic))
         .with(&action("All", choice, &list))
@@ -44,6 +63,32 @@ fn check(flow: &Value) -> (Vec<String>, usize) {
     let checked: Vec<_> = project.check(&engine, Marketplace::Check).collect();
     let found = checked.iter().flat_map(|of| &of.findings).flat_map(|of| &of.diagnostics);
     (found.map(|of| of.message.clone()).collect(), checked.iter().map(|of| of.untyped).sum())
+}
+
+#[test]
+fn a_decision_needs_the_enumeration_of_its_outcomes() {
+    let errors = |expression: &str| {
+        let condition = part("ExpressionSplitCondition", json!({"Expression": expression}));
+        let nodes = vec![part("ExclusiveSplit", json!({"SplitCondition": condition}))];
+        let case = |value| edge("0", "1", &[part("EnumerationCase", json!({"Value": value}))]);
+        let edges = vec![edge("start", "0", &[]), case("(empty)"), case("Open"), case("Late")];
+        check(&graph("Flow", PARAMETERS, nodes, edges)).0
+    };
+    assert_eq!(errors("$Order/Status"), ["`Sales.Status` has no value for the outcome `Late`"]);
+    assert_eq!(errors("$Rush/Mode"), [""; 0]);
+}
+
+#[test]
+fn system_types_its_workflow_entities() {
+    let task = [("Task", "System.WorkflowEndedUserTask"), ("Info", "System.UserReportInfo")];
+    let tests = [
+        "$Task/System.WorkflowEndedUserTask_WorkflowUserTaskDefinition/System.WorkflowUserTaskDefinition/IsObsolete",
+        "$Task/CompletionType = System.WorkflowUserTaskCompletionType.Veto",
+        "$Task/System.WorkflowEndedUserTask_TargetGroups != empty",
+        "$Info/UserType = System.UserType.External",
+    ];
+    let nodes = tests.map(|test| variable("x", "Boolean", test)).to_vec();
+    assert_eq!(check(&microflow("Flow", &task, nodes)), (vec![], 0));
 }
 
 fn messages(nodes: Vec<Value>) -> Vec<String> {
@@ -137,6 +182,21 @@ fn each_action_types_its_result() {
         (call("MicroflowCallAction", "Sales.Price", "Net", "true"), "a Decimal"),
         (java("Sales.First", json!({"Argument": "$Lines"})), line),
         (java("Sales.All", json!({"Entity": "Sales.Line"})), lines),
+        (java("System.VerifyPassword", json!({"Argument": "''"})), "a Boolean"),
+        (
+            activity(
+                "ExecuteDatabaseQueryAction",
+                json!({"Query": "Sales.Db.Lines", "OutputVariableName": "x"}),
+            ),
+            lines,
+        ),
+        (
+            activity(
+                "RestOperationCallAction",
+                json!({"Operation": "Sales.Api.Get", "OutputVariable": {"VariableName": "x"}}),
+            ),
+            line,
+        ),
         (activity("RestCallAction", json!({"ResultHandling": response})), "a String"),
         (
             activity("WorkflowCallAction", json!({"OutputVariableName": "x"})),
@@ -194,7 +254,21 @@ fn places_take_what_mendix_takes_and_no_more() {
         node["Disabled"] = is_disabled.into();
         node
     };
+    let show = |argument| {
+        let mapping = json!({"Parameter": "Sales.Edit.Order", "Argument": argument});
+        let settings =
+            json!({"ParameterMappings": [element("Forms$PageParameterMapping", mapping)]});
+        activity("ShowFormAction", json!({"FormSettings": settings}))
+    };
+    let print = |argument| {
+        let mapping = json!({"WidgetName": "view", "Argument": argument});
+        let mappings = [part("DocumentTemplateParameterMapping", mapping)];
+        let keys = json!({"DocumentTemplate": "Sales.Bill", "ParameterMappings": mappings});
+        activity("GenerateDocumentAction", keys)
+    };
     let right_and_wrong = [
+        (show("$Rush"), show("42")),
+        (print("$Order"), print("$Line")),
         (change("Sales.Order.Total", "1"), change("Sales.Order.Count", "1.5")),
         (change("Sales.Order.Status", "Sales.Status.Paid"), change("Sales.Order.Status", "'Paid'")),
         (change("Sales.Order_Related", "$Rush"), change("Sales.Order_Related", "$Line")),

@@ -86,6 +86,47 @@ fn paths_follow_the_flow_but_not_a_jump_back() {
 }
 
 #[test]
+fn the_outline_has_every_activity_with_its_id_and_its_flow() {
+    let mut event = remind();
+    event["PersistentId"] = "#remind".into();
+    let mut excluded = workflow(&[wait("gone", "$Broken +")]);
+    (excluded["Name"], excluded["Excluded"]) = ("Old".into(), true.into());
+    let saved =
+        Model::sales().with(&workflow(&[review(&[event])])).with(&excluded).save(Format::V1);
+    let outline = saved.run(&["schema", "App.mpr", "--with-workflows"]).stdout;
+    let models = json!(outline.parse::<toml::Table>().unwrap()["models"]);
+    let activities = models["Sales.Approve"]["activities"].as_array().unwrap().iter();
+    let places: Vec<_> = activities.map(|it| [&it["id"], &it["parent"], &it["flow"]]).collect();
+    let remind = format!("{:032x}", u128::from_be_bytes(id("remind")));
+    let wanted = json!([
+        ["review", null, ""],
+        [remind, "review", remind],
+        ["grace", "review", remind],
+        ["rework", "review", "1"],
+        ["jump", "review", "1"],
+    ]);
+    assert_eq!(json!(places), wanted);
+    let old = &models["Sales.Old"];
+    assert_eq!(json!([old["excluded"], old["context"]]), json!([true, "Sales.Order"]));
+}
+
+#[test]
+fn a_decision_needs_the_enumeration_that_its_outcomes_name() {
+    let status = |value: &str| {
+        let outcome =
+            element("Workflows$EnumerationValueConditionOutcome", json!({"Value": value}));
+        let keys = json!({"Expression": "$WorkflowContext/Status", "Outcomes": [outcome]});
+        let model =
+            Model::sales().with(&workflow(&[step("ExclusiveSplitActivity", "split", keys)]));
+        model.save(Format::V1).run(&["check", "App.mpr"]).status
+    };
+    assert_eq!(
+        ["Sales.Status.Paid", "Sales.Status.Late", "Market.Other.Paid"].map(status),
+        [0, 1, 1]
+    );
+}
+
+#[test]
 fn a_boundary_timer_keeps_its_name_through_edits() {
     let event = |id: &str, caption: &str| {
         let keys = json!({"PersistentId": id, "Caption": caption, "FirstExecutionTime": TOMORROW});

@@ -13,7 +13,7 @@ use crate::expr::schema::Name;
 /// Folders inside one another.
 const MOST_DEPTH: usize = 256;
 
-/// The units that bear on expressions.
+/// The units that bear on expressions and timers.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum UnitKind {
     Settings,
@@ -23,11 +23,21 @@ pub(super) enum UnitKind {
     /// A microflow, a nanoflow or a rule.
     Flow,
     Workflow,
+    ScheduledEvent,
     /// A Java or JavaScript action.
     CodeAction,
+    /// A page, a snippet, a layout or a document template.
+    Page,
+    /// A database connection or a consumed REST service.
+    Service,
 }
 
 impl UnitKind {
+    /// Whether checking reads it. The other kinds are read for the schema.
+    pub fn is_checked(self) -> bool {
+        !matches!(self, Self::Settings | Self::DomainModel | Self::Enumeration | Self::Constant)
+    }
+
     fn of(kind: &str) -> Option<Self> {
         Some(match kind {
             "ProjectSettings" => Self::Settings,
@@ -36,7 +46,10 @@ impl UnitKind {
             "Constant" => Self::Constant,
             "Microflow" | "Nanoflow" | "Rule" => Self::Flow,
             "Workflow" => Self::Workflow,
+            "ScheduledEvent" => Self::ScheduledEvent,
             "JavaAction" | "JavaScriptAction" => Self::CodeAction,
+            "Page" | "Snippet" | "Layout" | "DocumentTemplate" => Self::Page,
+            "DatabaseConnection" | "ConsumedRestService" => Self::Service,
             _ => return None,
         })
     }
@@ -123,9 +136,18 @@ impl Contents {
         damage: &mut Vec<Finding>,
         reader: impl FnOnce(Element<'_>) -> T,
     ) -> Option<T> {
-        let read =
-            self.storage.read(&unit.row, |root| (!root.is("Excluded")).then(|| reader(root)));
-        read.map_err(|cause| damage.push(damaged(&unit.row, unit.module.as_ref(), &cause))).ok()?
+        let included = |root: Element<'_>| (!root.is("Excluded")).then(|| reader(root));
+        self.read_even_if_excluded(unit, damage, included)?
+    }
+
+    pub fn read_even_if_excluded<T>(
+        &self,
+        unit: &ModelUnit,
+        damage: &mut Vec<Finding>,
+        reader: impl FnOnce(Element<'_>) -> T,
+    ) -> Option<T> {
+        let read = self.storage.read(&unit.row, reader);
+        read.map_err(|cause| damage.push(damaged(&unit.row, unit.module.as_ref(), &cause))).ok()
     }
 }
 

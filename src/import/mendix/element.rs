@@ -64,6 +64,11 @@ impl<'a> Element<'a> {
         value.as_i64().or(value.as_i32().map(i64::from))
     }
 
+    /// A date, in milliseconds since 1970.
+    pub fn millis(self, key: &str) -> Option<i64> {
+        Some(self.get(key)?.as_datetime()?.timestamp_millis())
+    }
+
     /// Its `$ID`, or that to which a key points.
     pub fn id(self, key: &str) -> &'a [u8] {
         self.get(key).and_then(RawBsonRef::as_binary).map_or(&[], |id| id.bytes)

@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use crate::base::diagnostic::{Diagnostic, Span};
 use crate::import::codes::DAMAGED_PROJECT;
-use crate::import::outline::RESTORE;
+use crate::import::schema_file::RESTORE;
 
 /// Where something is in a project, as far as that applies and is known.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
@@ -14,9 +14,9 @@ use crate::import::outline::RESTORE;
 pub struct Place {
     /// The module.
     pub module: Option<String>,
-    /// The workflow, microflow, nanoflow or rule.
+    /// The workflow, flow, page or other document.
     pub document: Option<String>,
-    /// The activity's name in a workflow, and otherwise its caption.
+    /// The name of a widget or of a workflow's activity, or the caption of a flow's.
     pub activity: Option<String>,
     /// The member or parameter that the expression sets, or else its setting.
     pub property: Option<String>,
@@ -32,13 +32,15 @@ pub struct Finding {
     pub expression: String,
     /// At least one.
     pub diagnostics: Vec<Diagnostic>,
+    /// The id of the element that holds the expression, which survives moves and new names.
+    pub(crate) element: Option<u128>,
 }
 
 /// The result of checking a part of a project.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Checked {
-    /// The workflows, microflows, nanoflows and rules that were checked.
+    /// The documents that were checked.
     pub documents: usize,
     /// The expressions in them.
     pub expressions: usize,
@@ -48,13 +50,15 @@ pub struct Checked {
     pub unreached: usize,
     /// The errors and warnings.
     pub findings: Vec<Finding>,
+    /// The expressions that `untyped` counts.
+    pub(crate) untyped_findings: Vec<Finding>,
 }
 
 impl Finding {
     pub(super) fn of_damage(module: Option<&str>, message: String) -> Self {
         let place = Place { module: module.map(str::to_owned), ..Place::default() };
         let damage = Diagnostic::new(&DAMAGED_PROJECT, Span::default(), message, RESTORE);
-        Self { place, expression: String::new(), diagnostics: vec![damage] }
+        Self { place, diagnostics: vec![damage], ..Self::default() }
     }
 }
 

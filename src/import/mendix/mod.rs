@@ -2,7 +2,7 @@
 //!
 //! To use a project as a schema or for its timers, give its path to
 //! [`read_file`](super::read_file) or [`Loader::path`](super::Loader::path). A [`Project`] also
-//! checks every expression in its flows:
+//! checks every expression in it:
 //!
 //! ```no_run
 //! use duetime::Engine;
@@ -22,6 +22,7 @@ mod domain;
 mod element;
 mod finding;
 mod print;
+mod schedule;
 mod storage;
 mod system;
 mod workflow;
@@ -35,8 +36,7 @@ pub use finding::{Checked, Finding, Place};
 use crate::base::limits::Limits;
 use crate::expr::eval::Engine;
 use crate::expr::schema::{Coverage, Schema};
-use contents::{Contents, ModelUnit, UnitKind};
-use print::{Outline, OutlineWorkflow};
+use contents::{Contents, ModelUnit};
 use storage::Storage;
 
 /// An `.mpr` of Mendix 9 or later in either format, or one loose unit of a project.
@@ -65,11 +65,10 @@ impl Project {
     pub fn open(path: &Path, limits: &Limits) -> io::Result<Self> {
         let mut damage = Vec::new();
         let contents = Contents::list(Storage::open(path, limits)?, &mut damage);
-        let is_runnable =
-            |unit: &ModelUnit| matches!(unit.kind, UnitKind::Flow | UnitKind::Workflow);
-        if contents.storage.version.is_none() && !contents.units.iter().any(is_runnable) {
+        let is_document = |unit: &ModelUnit| unit.kind.is_checked();
+        if contents.storage.version.is_none() && !contents.units.iter().any(is_document) {
             return Err(io::Error::other(match damage.is_empty() {
-                true => "this unit is no workflow, microflow, nanoflow or rule",
+                true => "this unit is no workflow, scheduled event, flow, page or snippet",
                 false => "it is not a unit of a Mendix project, or it is damaged",
             }));
         }
@@ -83,6 +82,26 @@ impl Project {
     /// The entities, enumerations, constants' types and settings. A loose unit has none.
     pub fn schema(&self) -> Option<&Arc<Schema>> {
         self.contents.storage.version.as_ref().map(|_| &self.schema)
+    }
+
+    /// The schema with what each entity inherits listed under it, unless that makes it huge. It
+    /// means the same either way.
+    pub(crate) fn spelled_out_schema(&self) -> Option<Schema> {
+        const MOST_MEMBERS: usize = 100_000;
+        let (schema, mut spelled) = self.schema().map(|schema| (schema, (**schema).clone()))?;
+        if schema
+            .entities
+            .keys()
+            .flat_map(|entity| schema.members(entity))
+            .nth(MOST_MEMBERS)
+            .is_none()
+        {
+            for (entity, members) in &mut spelled.entities {
+                *members =
+                    schema.members(entity).map(|(name, ty)| (name.clone(), ty.clone())).collect();
+            }
+        }
+        Some(spelled)
     }
 
     /// The units that could not be listed or read for the schema. Their modules are taken on trust.
@@ -111,8 +130,7 @@ impl Project {
         };
         let is_wanted = |unit: &&ModelUnit| {
             let is_foreign = unit.module.as_ref().is_some_and(|module| module.is_from_marketplace);
-            matches!(unit.kind, UnitKind::Flow | UnitKind::Workflow | UnitKind::CodeAction)
-                && !(is_foreign && marketplace == Marketplace::Skip)
+            unit.kind.is_checked() && !(is_foreign && marketplace == Marketplace::Skip)
         };
         check::units(&self.contents, self.contents.units.iter().filter(is_wanted).collect(), engine)
     }
@@ -121,21 +139,7 @@ impl Project {
     /// constant's value. It is both a schema for [`read_schema`](super::read_schema) and a source
     /// for [`Loader::text`](super::Loader::text).
     pub(crate) fn outline(&self) -> io::Result<String> {
-        let (mut workflows, mut damage) = (Vec::new(), self.damage.clone());
-        for unit in self.contents.of_kind(UnitKind::Workflow) {
-            workflows.extend(self.contents.read(unit, &mut damage, |root| {
-                OutlineWorkflow::of(unit.qualify(root.text("Name")), root, self.schema().is_some())
-            }));
-        }
-        workflows.sort_by(|one, other| one.workflow.cmp(&other.workflow));
-        let damage = damage.into_iter().flat_map(|finding| finding.diagnostics);
-        let outline = Outline {
-            mendix: self.contents.storage.version.as_deref().unwrap_or("unknown"),
-            damage: damage.map(|found| found.message).collect(),
-            schema: self.schema().map(|schema| &**schema),
-            workflows,
-        };
-        toml::to_string(&outline).map_err(io::Error::other)
+        print::outline(&self.contents, self.schema().map(|schema| &**schema), self.damage.clone())
     }
 }
 

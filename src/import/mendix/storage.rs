@@ -137,7 +137,13 @@ impl Storage {
         Element::verified(&bytes).map(reader).map_err(io::Error::other)
     }
 
-    /// A unit's type. That nearly always comes first, so pages and images are never read whole.
+    /// Looks at a few keys of a unit, without the cost of verifying all of it.
+    pub fn skim<T>(&self, unit: &UnitRow, reader: impl FnOnce(Element<'_>) -> T) -> Option<T> {
+        let bytes = text::read_bytes(self.contents(unit).ok()?.0, &self.limits).ok()?;
+        Element::unverified(&bytes).map(reader)
+    }
+
+    /// A unit's type. That nearly always comes first, so images are never read whole.
     pub fn kind(&self, unit: &UnitRow) -> io::Result<String> {
         const PEEKED: usize = 128;
         let kind = |root: Element<'_>| Some(root.kind().to_owned()).filter(|kind| !kind.is_empty());

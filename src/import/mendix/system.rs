@@ -50,6 +50,15 @@ const ATTRIBUTES: &[(&str, &str, &str)] = &[
     ("QueuedTask ProcessedQueueTask", "DateTime", "Created StartAt Started"),
     ("QueuedTask ProcessedQueueTask", "Integer", "Sequence Retried"),
     ("QueuedTask ProcessedQueueTask", "QueueTaskStatus", "Status"),
+    ("QueuedTask ProcessedQueueTask", "String", "ScheduledEventName"),
+    ("ProcessedQueueTask", "String", "ErrorMessage"),
+    ("ProcessedQueueTask", "DateTime", "Finished"),
+    ("ProcessedQueueTask", "Integer", "Duration"),
+    ("ScheduledEventInformation WorkflowGroup", "String", "Name Description"),
+    ("ScheduledEventInformation WorkflowSubProcess", "DateTime", "StartTime EndTime"),
+    ("ScheduledEventInformation", "EventStatus", "Status"),
+    ("UserReportInfo", "UserType", "UserType"),
+    ("UserReportInfo", "String", "Hash"),
     ("WorkflowDefinition", "String", "Name Title"),
     ("WorkflowDefinition", "Boolean", "IsObsolete IsLocked"),
     (
@@ -69,7 +78,27 @@ const ATTRIBUTES: &[(&str, &str, &str)] = &[
     ("WorkflowUserTask WorkflowEndedUserTask", "WorkflowUserTaskState", "State"),
     ("WorkflowActivityRecord", "String", "Caption MicroflowName TaskName TaskDescription"),
     ("WorkflowActivityRecord", "DateTime", "StartTime EndTime TaskDueDate"),
+    ("WorkflowActivityRecord", "String", "ModelGUID ActivityKey PreviousActivityKey TaskKey"),
+    ("WorkflowActivityRecord", "Integer", "TaskRequiredUsers"),
+    ("WorkflowActivityRecord", "WorkflowActivityExecutionState", "State"),
+    ("WorkflowActivityRecord", "WorkflowUserTaskCompletionType", "TaskCompletionType"),
+    ("WorkflowActivityRecord WorkflowActivityDetails", "WorkflowActivityType", "ActivityType"),
+    ("WorkflowUserTask WorkflowEndedUserTask", "WorkflowUserTaskCompletionType", "CompletionType"),
+    ("WorkflowEndedUserTask", "String", "UserTaskKey"),
+    ("WorkflowRecord", "String", "WorkflowKey"),
+    ("WorkflowUserTaskDefinition", "String", "Name"),
+    ("WorkflowUserTaskDefinition WorkflowSubProcessDefinition", "Boolean", "IsObsolete"),
+    ("WorkflowUserTaskOutcome WorkflowEndedUserTaskOutcome", "String", "Outcome"),
+    ("WorkflowUserTaskOutcome WorkflowEndedUserTaskOutcome", "DateTime", "Time"),
+    ("WorkflowJumpToDetails", "String", "Error"),
+    ("WorkflowCurrentActivity", "WorkflowCurrentActivityAction", "Action"),
+    ("WorkflowActivityDetails", "String", "ActivityId ActivityCaption"),
+    ("WorkflowActivityDetails", "Boolean", "ExistsInCurrentVersion"),
+    ("WorkflowSubProcess WorkflowSubProcessDefinition", "String", "Caption"),
+    ("WorkflowSubProcess", "String", "Reason"),
+    ("WorkflowSubProcess", "WorkflowSubProcessState", "State"),
     ("WorkflowEvent", "DateTime", "EventTime"),
+    ("WorkflowEvent", "WorkflowEventType", "EventType"),
 ];
 
 const GENERALIZATIONS: &[(&str, &str)] = &[
@@ -79,30 +108,76 @@ const GENERALIZATIONS: &[(&str, &str)] = &[
     ("HttpResponse", "HttpMessage"),
 ];
 
-/// A name, the entity that owns it, the other entity, and whether it is a reference set.
-const ASSOCIATIONS: &[(&str, &str, &str, bool)] = &[
-    ("UserRoles", "User", "UserRole", true),
-    ("grantableRoles", "UserRole", "UserRole", true),
-    ("User_Language", "User", "Language", false),
-    ("User_TimeZone", "User", "TimeZone", false),
-    ("Session_User", "Session", "User", false),
-    ("HttpHeaders", "HttpHeader", "HttpMessage", false),
-    ("Workflow_WorkflowDefinition", "Workflow", "WorkflowDefinition", false),
-    ("Workflow_ParentWorkflow", "Workflow", "Workflow", false),
-    ("WorkflowRecord_Workflow", "WorkflowRecord", "Workflow", false),
-    ("WorkflowUserTask_Workflow", "WorkflowUserTask", "Workflow", false),
-    ("WorkflowUserTask_TargetUsers", "WorkflowUserTask", "User", true),
-    ("WorkflowUserTask_Assignees", "WorkflowUserTask", "User", true),
+/// Entities that own associations, and the associations that each of them has.
+///
+/// `Ending=Target` is named `Owner_Ending`, and `Target` alone is short for `Target=Target`. A
+/// leading `.` gives the whole name, and a closing `*` makes it a reference set.
+const ASSOCIATIONS: &[(&str, &str)] = &[
+    ("User", ".UserRoles=UserRole* Language TimeZone"),
+    ("UserRole", ".grantableRoles=UserRole*"),
+    ("Session UserReportInfo WorkflowUserTaskOutcome WorkflowEndedUserTaskOutcome", "User"),
+    ("HttpHeader", ".HttpHeaders=HttpMessage"),
+    ("Workflow WorkflowRecord WorkflowUserTaskDefinition", "WorkflowDefinition"),
+    ("Workflow", "ParentWorkflow=Workflow"),
+    ("WorkflowRecord", "Workflow Owner=User"),
+    (
+        "WorkflowUserTask WorkflowEndedUserTask",
+        "Workflow WorkflowUserTaskDefinition WorkflowSubProcess TargetUsers=User* Assignees=User* \
+         TargetGroups=WorkflowGroup*",
+    ),
+    ("WorkflowUserTask", "Assignee=User"),
+    ("WorkflowUserTaskOutcome", "WorkflowUserTask"),
+    ("WorkflowEndedUserTaskOutcome", "WorkflowEndedUserTask"),
+    ("WorkflowGroup", "User*"),
+    ("WorkflowEvent", "Initiator=User"),
+    ("WorkflowSubProcess", "Workflow WorkflowSubProcessDefinition"),
+    ("WorkflowJumpToDetails", "Workflow CurrentActivities=WorkflowCurrentActivity*"),
+    (
+        "WorkflowCurrentActivity",
+        "ActivityDetails=WorkflowActivityDetails JumpToTarget=WorkflowActivityDetails \
+         ApplicableTargets=WorkflowActivityDetails*",
+    ),
+    (
+        "WorkflowActivityRecord",
+        "PreviousActivity=WorkflowActivityRecord Actor=User SubWorkflow=WorkflowRecord \
+         UserTask=WorkflowUserTask WorkflowUserTaskDefinition WorkflowSubProcess \
+         TaskTargetedUsers=User* TaskAssignedUsers=User* TaskTargetedGroups=WorkflowGroup*",
+    ),
 ];
 
-/// The entities that always have a `System.owner`.
-const OWNED: &str = "User FileDocument Workflow";
+/// The entities that always have a `System.owner`, or a `System.changedBy`.
+const STAMPED: [(&str, &str); 2] =
+    [("owner", "User FileDocument Workflow"), ("changedBy", "User FileDocument")];
 
 const ENUMERATIONS: &[(&str, &str)] = &[
     ("DeviceType", "Phone Tablet Desktop"),
     ("QueueTaskStatus", "Idle Running Completed Failed Retrying Aborted Incompatible"),
     ("WorkflowState", "InProgress Paused Completed Aborted Incompatible Failed"),
     ("WorkflowUserTaskState", "Created InProgress Completed Paused Aborted Failed"),
+    ("WorkflowActivityExecutionState", "Created InProgress Completed Paused Aborted Failed"),
+    ("WorkflowSubProcessState", "InProgress Aborted Failed Completed Paused"),
+    ("WorkflowCurrentActivityAction", "DoNothing JumpTo"),
+    ("WorkflowUserTaskCompletionType", "Single Veto Consensus Majority Threshold Microflow"),
+    (
+        "WorkflowActivityType",
+        "Start End ExclusiveSplit ParallelSplit ParallelSplitBranchStopper ParallelSplitMerge \
+         UserTask MultiInputUserTask CallMicroflow CallWorkflow JumpTo WaitForNotification \
+         WaitForTimer EndOfBoundaryEventPath NonInterruptingTimerEvent InterruptingTimerEvent",
+    ),
+    (
+        "WorkflowEventType",
+        "WorkflowInitiated WorkflowCompleted WorkflowRestarted WorkflowFailed WorkflowAborted \
+         WorkflowPaused WorkflowUnpaused WorkflowRetried WorkflowUpdated WorkflowUpgraded \
+         WorkflowConflicted WorkflowResolved WorkflowJumpToOptionApplied StartEventExecuted \
+         EndEventExecuted DecisionExecuted JumpExecuted ParallelSplitExecuted \
+         ParallelMergeExecuted CallWorkflowStarted CallWorkflowEnded CallMicroflowStarted \
+         CallMicroflowEnded WaitForNotificationStarted WaitForNotificationEnded \
+         WaitForTimerStarted WaitForTimerEnded UserTaskStarted UserTaskEnded \
+         MultiUserTaskOutcomeSelected NonInterruptingTimerEventExecuted \
+         InterruptingTimerEventExecuted",
+    ),
+    ("EventStatus", "Running Completed Error Stopped"),
+    ("UserType", "Internal External"),
 ];
 
 pub(super) fn name(short: &str) -> Name {
@@ -125,8 +200,10 @@ pub(super) fn describe(schema: &mut Schema) -> Vec<Association> {
             members.extend(attributes.split(' ').map(|name| (name.into(), ty.clone())));
         }
     }
-    for entity in OWNED.split(' ') {
-        schema.entities.entry(name(entity)).or_default().insert(name("owner"), object("User"));
+    for (member, entities) in STAMPED {
+        for entity in entities.split(' ') {
+            schema.entities.entry(name(entity)).or_default().insert(name(member), object("User"));
+        }
     }
     for &(entity, parent) in GENERALIZATIONS {
         schema.generalizations.insert(name(entity), name(parent));
@@ -135,12 +212,18 @@ pub(super) fn describe(schema: &mut Schema) -> Vec<Association> {
         let values = keys.split(' ').map(|key| (key.into(), None));
         schema.enumerations.insert(name(enumeration), values.collect());
     }
-    let association = |&(short, owner, target, is_set): &(&str, &str, &str, bool)| Association {
-        name: name(short),
-        owner: name(owner),
-        target: name(target),
-        is_set,
-        is_mutual: false,
-    };
-    ASSOCIATIONS.iter().map(association).collect()
+    let owned = ASSOCIATIONS.iter().flat_map(|&(owners, all)| {
+        owners
+            .split(' ')
+            .flat_map(move |owner| all.split(' ').map(move |it| association(owner, it)))
+    });
+    owned.collect()
+}
+
+fn association(owner: &str, stated: &str) -> Association {
+    let plain = stated.trim_end_matches('*');
+    let (ending, target) = plain.split_once('=').unwrap_or((plain, plain));
+    let whole = ending.strip_prefix('.').map_or_else(|| format!("{owner}_{ending}"), str::to_owned);
+    let (owner, target) = (name(owner), name(target));
+    Association { name: name(&whole), owner, target, is_set: plain != stated, is_mutual: false }
 }

@@ -70,7 +70,10 @@ pub fn compile(definitions: &mut [WorkflowDefinition], engine: &Engine) -> Compi
         }
         let (name, steps) = (definition.name.as_str(), definition.steps.clone());
         let timers = timers.into_iter().flatten().collect();
-        compiled.workflows.push(Workflow::new(name, definition.zone, steps, timers));
+        let mut workflow = Workflow::new(name, definition.zone, steps, timers);
+        workflow.model = definition.model.clone();
+        workflow.is_scheduled_event = definition.scheduled_event.is_some();
+        compiled.workflows.push(workflow);
     }
     compiled
 }

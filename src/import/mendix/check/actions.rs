@@ -2,8 +2,9 @@
 
 use foldhash::HashMap;
 
-use super::callees::Callee;
-use super::checker::{DocumentChecker, FlowScope};
+use super::callees::{Callee, callee_name};
+use super::checker::DocumentChecker;
+use super::scope::FlowScope;
 use crate::expr::schema::{Name, Type};
 use crate::import::mendix::element::Element;
 use crate::import::mendix::system;
@@ -56,7 +57,7 @@ pub(super) fn leave(
         "GetWorkflowActivityRecordsAction" => Type::List(system::name("WorkflowActivityRecord")),
         "GenerateJumpToOptionsAction" => system::object("WorkflowJumpToDetails"),
         "ApplyJumpToOptionAction" | "NotifyWorkflowAction" => Type::Boolean,
-        _ => match callee(action).map(|name| checker.callees.get(name)) {
+        _ => match callee_name(action).map(|name| checker.callees.get(name)) {
             Some(Some(called)) => returned(action, called, found),
             Some(None) => Type::Unknown,
             None => {
@@ -79,12 +80,6 @@ fn define_on_trust(action: Element<'_>, variables: &mut FlowScope) {
             }
         }
     }
-}
-
-/// The flow, code action or workflow that an action calls or asks about.
-pub(super) fn callee(action: Element<'_>) -> Option<&str> {
-    let call = action.child("MicroflowCall").or(action.child("NanoflowCall")).unwrap_or(action);
-    call.first_text(&["Microflow", "Nanoflow", "JavaAction", "JavaScriptAction", "Workflow"])
 }
 
 pub(super) fn item_of(list: Type) -> Type {
@@ -139,10 +134,7 @@ fn aggregated(
         _ if action.is("UseExpression") => {
             found.first().filter(|(_, ty)| *ty != Type::Empty)?.1.clone()
         }
-        _ => {
-            let (entity, attribute) = action.text("Attribute").rsplit_once('.')?;
-            checker.schema.member(&entity.into(), attribute)?.1.clone()
-        }
+        _ => checker.attribute(action.text("Attribute"))?,
     })
 }
 

@@ -1,16 +1,17 @@
 //! Checks the expressions of one document, with the variables that are in scope.
 
-use std::sync::Arc;
-
 use super::callees::Callees;
 use super::properties::{Property, PropertyReader};
-use crate::base::diagnostic::{Diagnostic, nearest, quoted};
-use crate::expr::check::codes::{CLIENT_ONLY, UNKNOWN_VARIABLE};
+use super::scope::FlowScope;
+use crate::base::diagnostic::{Diagnostic, Span, nearest, quoted};
+use crate::expr::check::Analysis;
+use crate::expr::check::codes::{CLIENT_ONLY, DATE_PATTERN, TYPE_MISMATCH, UNKNOWN_VARIABLE};
 use crate::expr::eval::Engine;
-use crate::expr::schema::{Name, Named, Schema, Type, lookup};
+use crate::expr::pattern::DatePattern;
+use crate::expr::schema::{Name, Schema, Type, lookup};
 use crate::expr::syntax::{Expr, ExprKind, Step};
 use crate::expr::value::split_enumeration;
-use crate::import::codes::DOUBTFUL_MEMBER;
+use crate::import::codes::{DOUBTFUL_MEMBER, UNTYPED};
 use crate::import::mendix::element::Element;
 use crate::import::mendix::finding::{Checked, Finding, Place};
 use crate::import::mendix::system;
@@ -21,8 +22,11 @@ pub(super) struct DocumentChecker<'c> {
     pub schema: &'c Schema,
     pub callees: &'c Callees,
     pub variables: FlowScope,
-    /// Whether the document runs in the client, as a nanoflow does.
+    /// Whether the document runs in the client, as a nanoflow or a page does.
     pub is_in_client: bool,
+    /// What else `$currentObject` may be, where that is not certain.
+    pub other_object: Option<Type>,
+    pub unknown_variable_help: &'static str,
     document: Place,
     pub checked: Checked,
 }
@@ -35,6 +39,8 @@ impl<'c> DocumentChecker<'c> {
             callees,
             variables: FlowScope::default(),
             is_in_client: false,
+            other_object: None,
+            unknown_variable_help: "make it a parameter, or create it on every path to here",
             document,
             checked: Checked { documents: 1, ..Checked::default() },
         }
@@ -47,6 +53,25 @@ impl<'c> DocumentChecker<'c> {
         self.variables.define(variable, ty);
     }
 
+    pub fn define_session(&mut self) {
+        self.define_system("currentUser", "User");
+        self.define_system("currentSession", "Session");
+        self.variables.define("currentDeviceType", Type::Enumeration(system::name("DeviceType")));
+    }
+
+    /// The type of `Module.Entity.Attribute`.
+    pub fn attribute(&self, name: &str) -> Option<Type> {
+        let (entity, attribute) = name.rsplit_once('.')?;
+        Some(self.schema.member(&entity.into(), attribute)?.1.clone())
+    }
+
+    fn reader<'r>(&self, subject: Type, template: &'r str) -> PropertyReader<'r>
+    where
+        'c: 'r,
+    {
+        PropertyReader { schema: self.schema, callees: self.callees, subject, template }
+    }
+
     /// Checks an activity's expressions, and gives each one's property and type.
     pub fn activity<'a>(
         &mut self,
@@ -54,57 +79,149 @@ impl<'c> DocumentChecker<'c> {
         subject: Type,
         label: impl Fn() -> Option<String>,
     ) -> Vec<(&'a str, Type)> {
-        let around = PropertyReader { schema: self.schema, callees: self.callees, subject };
-        let check = |property: Property<'a>| {
-            let (ty, diagnostics) = self.expression(&property);
-            if !diagnostics.is_empty() {
-                self.report(label(), property.name, property.text, diagnostics);
-            }
-            (property.name, ty)
-        };
-        around.properties(element).into_iter().map(check).collect()
+        let properties = self.reader(subject, element.text("DocumentTemplate")).properties(element);
+        properties.iter().map(|property| (property.name, self.property(property, &label))).collect()
     }
 
-    fn expression(&mut self, property: &Property<'_>) -> (Type, Vec<Diagnostic>) {
-        let engine = self.engine.with_variables(self.variables.types.clone());
-        let mut analysis = engine.check(property.text, property.expected.clone());
-        if analysis.has_errors()
-            && let Some(other) = property.alternative(&analysis.tree.ty, self.schema)
-        {
-            analysis = engine.check(property.text, other);
+    /// Checks an element's expressions, without those of its parts.
+    pub fn own_properties(&mut self, element: Element<'_>, label: impl Fn() -> Option<String>) {
+        let mut properties = Vec::new();
+        self.reader(Type::Unknown, "").own_properties(element, &mut properties);
+        for property in properties {
+            self.property(&property, &label);
+        }
+    }
+
+    /// Checks an activity that may choose between outcomes. A flow names an enumeration's values by
+    /// their keys, and a workflow in full.
+    pub fn decision<'a>(
+        &mut self,
+        element: Element<'a>,
+        outcomes: impl Iterator<Item = &'a str>,
+        label: impl Fn() -> Option<String>,
+    ) {
+        let outcomes: Vec<&str> = outcomes.filter(|it| !matches!(*it, "" | "(empty)")).collect();
+        let subject = match outcomes.first() {
+            _ if outcomes.iter().any(|it| matches!(*it, "true" | "false")) => Type::Boolean,
+            Some(value) => Type::Enumeration(split_enumeration(value).0.into()),
+            None => Type::Unknown,
+        };
+        for property in self.reader(subject.clone(), "").properties(element) {
+            let Type::Enumeration(found) = self.property(&property, &label) else { continue };
+            let is_condition =
+                property.holder.kind().contains("Split") && !self.schema.trusts(&found);
+            let Some(keys) = self.schema.enumerations.get(&found).filter(|_| is_condition) else {
+                continue;
+            };
+            let mut outcomes = outcomes.iter().map(|value| split_enumeration(value).1);
+            if let Some(key) = outcomes.find(|key| !keys.contains_key(*key)) {
+                let message =
+                    format!("{} has no value for the outcome {}", quoted(&found), quoted(key));
+                let help = "decide on the enumeration that the outcomes belong to";
+                let error = Diagnostic::new(&TYPE_MISMATCH, 0..property.text.len(), message, help);
+                let finding = self.finding(
+                    property.holder,
+                    label(),
+                    property.name,
+                    property.text,
+                    vec![error],
+                );
+                self.checked.findings.push(finding);
+            }
+        }
+    }
+
+    /// Checks one expression, and gives its type.
+    pub fn property(
+        &mut self,
+        property: &Property<'_>,
+        label: impl Fn() -> Option<String>,
+    ) -> Type {
+        let mut analysis = self.analyse(property);
+        if let Some(other) = self.other_object.clone().filter(|_| analysis.has_errors()) {
+            let mark = self.variables.mark();
+            self.variables.define("currentObject", other);
+            analysis =
+                Some(self.analyse(property)).filter(|it| !it.has_errors()).unwrap_or(analysis);
+            self.variables.rewind(mark);
         }
         let is_sound = !analysis.has_errors();
-        let is_trusted = || analysis.tree.descendants().any(|part| is_on_trust(part, self.schema));
-        self.checked.expressions += 1;
-        self.checked.untyped += usize::from(is_sound && is_trusted());
-        analysis.diagnostics.retain(|found| !(self.is_in_client && *found.code == CLIENT_ONLY));
-        let paths = analysis.tree.descendants().filter_map(|part| match &part.kind {
-            ExprKind::Path(steps) if is_sound => Some(steps),
+        let Analysis { tree, mut diagnostics, .. } = analysis;
+        diagnostics.retain(|found| !(self.is_in_client && *found.code == CLIENT_ONLY));
+        let parts = || tree.descendants().filter(|_| is_sound);
+        let paths = parts().filter_map(|part| match &part.kind {
+            ExprKind::Path(steps) => Some(steps),
             _ => None,
         });
         let pairs = paths.flat_map(|steps| steps.array_windows());
         let warnings = pairs.filter_map(|pair| doubtful(pair, self.schema));
-        analysis.diagnostics.extend(warnings.take(self.engine.limits().diagnostics));
-        for found in &mut analysis.diagnostics {
+        diagnostics.extend(warnings.take(self.engine.limits().diagnostics));
+        for found in &mut diagnostics {
             if *found.code == UNKNOWN_VARIABLE && found.fix.is_none() {
-                found.help = "make it a parameter, or create it on every path to here".to_owned();
+                self.unknown_variable_help.clone_into(&mut found.help);
             }
         }
-        (if is_sound { analysis.tree.ty } else { Type::Unknown }, analysis.diagnostics)
+        let finding =
+            |all| self.finding(property.holder, label(), property.name, property.text, all);
+        let trusted = parts().find(|part| is_on_trust(part, self.schema));
+        let untyped = trusted.map(|part| finding(vec![untyped(part.span, property.text)]));
+        let finding = (!diagnostics.is_empty()).then(|| finding(diagnostics));
+        self.checked.expressions += 1;
+        self.checked.untyped += usize::from(untyped.is_some());
+        self.checked.untyped_findings.extend(untyped);
+        self.checked.findings.extend(finding);
+        if is_sound { tree.ty } else { Type::Unknown }
     }
 
-    pub fn report(
-        &mut self,
+    fn analyse<'a>(&self, property: &Property<'a>) -> Analysis<'a> {
+        let engine = self.engine.with_variables(self.variables.types.clone());
+        let analysis = engine.check(property.text, property.expected.clone());
+        match property.alternative(&analysis.tree.ty, self.schema) {
+            Some(other) if analysis.has_errors() => engine.check(property.text, other),
+            _ => analysis,
+        }
+    }
+
+    /// A browser knows a few more letters than Java does, so a date format has only warnings.
+    pub fn date_format(&mut self, format: Element<'_>, label: impl Fn() -> Option<String>) {
+        let (text, limits) = (format.text("CustomDateFormat"), self.engine.limits());
+        let warnings: Vec<Diagnostic> = match DatePattern::new(text, limits) {
+            Ok(pattern) => (pattern.slips().into_iter().take(limits.diagnostics))
+                .map(|it| {
+                    Diagnostic::new(&DATE_PATTERN, it.span, it.message, it.help)
+                        .replace_with(it.replacement)
+                })
+                .collect(),
+            Err(error) => {
+                let help = "put letters that stand for themselves in single quotes";
+                vec![Diagnostic::new(&DATE_PATTERN, 0..text.len(), error.to_string(), help)]
+            }
+        };
+        if !warnings.is_empty() {
+            let finding = self.finding(format, label(), "CustomDateFormat", text, warnings);
+            self.checked.findings.push(finding);
+        }
+    }
+
+    pub fn finding(
+        &self,
+        holder: Element<'_>,
         activity: Option<String>,
         property: &str,
         expression: &str,
         diagnostics: Vec<Diagnostic>,
-    ) {
+    ) -> Finding {
         let place =
             Place { activity, property: Some(property.to_owned()), ..self.document.clone() };
-        let expression = expression.to_owned();
-        self.checked.findings.push(Finding { place, expression, diagnostics });
+        let element = holder.id("$ID").try_into().ok().map(u128::from_be_bytes);
+        Finding { place, expression: expression.to_owned(), diagnostics, element }
     }
+}
+
+fn untyped(span: Span, text: &str) -> Diagnostic {
+    let message = format!("{} is taken on trust", quoted(span.of(text)));
+    let help = "its type lies in System, in a module that is absent, or in an unknown action";
+    Diagnostic::new(&UNTYPED, span, message, help)
 }
 
 /// An entity that inherits from System may have members that are not listed, so a name that is
@@ -137,45 +254,5 @@ fn is_on_trust(node: &Expr<'_>, schema: &Schema) -> bool {
                 .is_some_and(|(_, keys)| keys.contains_key(key))
         }
         _ => false,
-    }
-}
-
-/// The variables along one path, which can be wound back to where the path forked.
-#[derive(Default)]
-pub(super) struct FlowScope {
-    types: Arc<Named<Type>>,
-    /// For each definition, the index and the type of the variable that it hid.
-    hidden: Vec<Option<(usize, Type)>>,
-}
-
-impl FlowScope {
-    pub fn get(&self, name: &str) -> Option<&Type> {
-        self.types.get(name)
-    }
-
-    pub fn ty(&self, name: &str) -> Type {
-        self.get(name).cloned().unwrap_or_default()
-    }
-
-    /// Defines a variable, unless it has no name or stands for "nothing".
-    pub fn define(&mut self, name: &str, ty: Type) {
-        if !name.is_empty() && ty != Type::Empty {
-            let (index, before) = Arc::make_mut(&mut self.types).insert_full(Name::from(name), ty);
-            self.hidden.push(before.map(|before| (index, before)));
-        }
-    }
-
-    pub fn mark(&self) -> usize {
-        self.hidden.len()
-    }
-
-    pub fn rewind(&mut self, mark: usize) {
-        let types = Arc::make_mut(&mut self.types);
-        for hidden in self.hidden.drain(mark..).rev() {
-            match hidden {
-                Some((index, before)) => types[index] = before,
-                None => drop(types.pop()),
-            }
-        }
     }
 }

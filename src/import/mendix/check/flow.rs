@@ -6,11 +6,10 @@
 use foldhash::{HashMap, HashSet};
 
 use super::actions;
-use super::callees::flow_parameters;
+use super::callees::{callee_name, flow_parameters};
 use super::checker::DocumentChecker;
 use crate::expr::schema::Type;
 use crate::import::mendix::element::Element;
-use crate::import::mendix::system;
 
 struct SequenceFlow<'a> {
     to: &'a [u8],
@@ -49,9 +48,7 @@ pub(super) fn check(flow: Element<'_>, checker: &mut DocumentChecker<'_>) {
 
 /// Where Mendix offers these differs with its version, so here they are in scope throughout.
 fn define_implicit(checker: &mut DocumentChecker<'_>) {
-    checker.define_system("currentUser", "User");
-    checker.define_system("currentSession", "Session");
-    checker.variables.define("currentDeviceType", Type::Enumeration(system::name("DeviceType")));
+    checker.define_session();
     if checker.is_in_client {
         checker.variables.define("latestError", Type::String);
     } else {
@@ -124,20 +121,11 @@ impl<'a> Walk<'a, '_, '_> {
                 self.body(node);
                 self.checker.variables.rewind(mark);
             }
-            _ => drop(self.checker.activity(node, decided_on(edges), label)),
+            _ => {
+                let cases = edges.iter().flat_map(|edge| &edge.cases);
+                self.checker.decision(node, cases.map(|case| case.text("Value")), label);
+            }
         }
-    }
-}
-
-/// The type that a decision's outcomes ask for.
-fn decided_on(edges: &[SequenceFlow<'_>]) -> Type {
-    let values = || edges.iter().flat_map(|edge| &edge.cases).map(|case| case.text("Value"));
-    if values().any(|value| matches!(value, "true" | "false")) {
-        Type::Boolean
-    } else if values().any(|value| !value.is_empty()) {
-        Type::any_enumeration()
-    } else {
-        Type::Unknown
     }
 }
 
@@ -168,7 +156,7 @@ fn label(node: Element<'_>) -> String {
         }
     }
     let keys = ["ChangeVariableName", "VariableName", "ResultVariableName", "Name"];
-    match actions::callee(action).or(action.first_text(&keys)) {
+    match callee_name(action).or(action.first_text(&keys)) {
         Some(name) => format!("{label} {}", cut_short(name)),
         None => label,
     }

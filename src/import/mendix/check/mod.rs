@@ -4,11 +4,14 @@ mod actions;
 mod callees;
 mod checker;
 mod flow;
+mod page;
 mod properties;
+mod scope;
 mod workflow;
 
 use super::contents::{Contents, ModelUnit, UnitKind};
 use super::finding::{Checked, Place};
+use super::schedule;
 use crate::expr::eval::Engine;
 use callees::Callees;
 use checker::DocumentChecker;
@@ -19,7 +22,7 @@ pub(super) fn units(
     units: Vec<&ModelUnit>,
     engine: Engine,
 ) -> impl ExactSizeIterator<Item = Checked> {
-    let callees = Callees::read(contents);
+    let (callees, server_zone) = (Callees::read(contents), schedule::server_zone(contents));
     units.into_iter().map(move |unit| {
         let mut findings = Vec::new();
         let checked = contents.read(unit, &mut findings, |root| {
@@ -30,7 +33,11 @@ pub(super) fn units(
             match unit.kind {
                 UnitKind::Flow => flow::check(root, &mut checker),
                 UnitKind::Workflow => workflow::check(root, &mut checker),
-                // A code action has no expressions, but it can be damaged.
+                UnitKind::Page => page::check(root, &mut checker),
+                UnitKind::ScheduledEvent => {
+                    workflow::check_event(root, server_zone.as_deref(), &mut checker)
+                }
+                // The rest has no expressions, but it can be damaged.
                 _ => return Checked::default(),
             }
             checker.checked

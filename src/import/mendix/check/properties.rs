@@ -8,6 +8,8 @@ use crate::import::mendix::workflow::timer_key;
 
 /// An expression in a model.
 pub(super) struct Property<'a> {
+    /// The element that holds it.
+    pub holder: Element<'a>,
     pub text: &'a str,
     /// The member or parameter that it sets, or else its key.
     pub name: &'a str,
@@ -25,7 +27,14 @@ enum Leniency {
     OneOrMany,
 }
 
-impl Property<'_> {
+impl<'a> Property<'a> {
+    /// The expression of a pluggable widget's property, if it has one.
+    pub fn of_widget(holder: Element<'a>, key: &'a str, expected: Type) -> Option<Self> {
+        let name = if key.is_empty() { "Expression" } else { key };
+        let text = holder.first_text(&["Expression"])?;
+        Some(Self { holder, text, name, expected, leniency: Leniency::Argument })
+    }
+
     /// Another type to expect, if this place also takes the one that was found.
     pub fn alternative(&self, found: &Type, schema: &Schema) -> Option<Type> {
         let is_argument = self.leniency == Leniency::Argument;
@@ -50,6 +59,8 @@ pub(super) struct PropertyReader<'c> {
     pub callees: &'c Callees,
     /// The object, list or variable that it works on; or what it must decide on or return.
     pub subject: Type,
+    /// The document template that it fills.
+    pub template: &'c str,
 }
 
 impl PropertyReader<'_> {
@@ -66,14 +77,14 @@ impl PropertyReader<'_> {
         properties
     }
 
-    fn own_properties<'a>(&self, element: Element<'a>, properties: &mut Vec<Property<'a>>) {
+    pub fn own_properties<'a>(&self, element: Element<'a>, properties: &mut Vec<Property<'a>>) {
         let kind = element.kind();
         let mut add = |holder: Element<'a>, key: &'a str, name: &'a str, (expected, leniency)| {
             let text = holder.text(key);
             let is_needed = matches!(key, "Delay" | "FirstExecutionTime");
             if (is_needed || !text.trim().is_empty()) && is_in_use(holder, key) {
                 let name = name.rsplit('.').next().filter(|name| !name.is_empty()).unwrap_or(key);
-                properties.push(Property { text, name, expected, leniency });
+                properties.push(Property { holder, text, name, expected, leniency });
             }
         };
         let mut plain = |keys: &[&'a str], expected: Type| {
@@ -91,12 +102,19 @@ impl PropertyReader<'_> {
             "MicroflowParameter" if !element.is("IsRequired") => {
                 plain(&["DefaultValue"], element.ty("VariableType"));
             }
-            "TemplateParameter" => plain(&["Expression"], Type::String),
+            "PageParameter" | "SnippetParameter" if !element.is("IsRequired") => {
+                plain(&["DefaultValue"], element.ty("ParameterType"));
+            }
+            "LocalVariable" => plain(&["DefaultValue"], element.ty("VariableType")),
+            "Appearance" => plain(&["DynamicClasses"], Type::String),
+            "TemplateParameter" | "ClientTemplateParameter" => plain(&["Expression"], Type::String),
             "LogMessageAction" => plain(&["Node"], Type::String),
             "WhileLoopCondition" => plain(&["WhileExpression"], Type::Boolean),
             "FindByExpression" | "FilterByExpression" => plain(&["Expression"], Type::Boolean),
             "CustomRange" => plain(&["LimitExpression", "OffsetExpression"], Type::Integer),
-            "CloseFormAction" | "ShowFormAction" => plain(&["NumberOfPagesToClose"], Type::Integer),
+            "CloseFormAction" | "ShowFormAction" | "ClosePageClientAction" | "FormAction" => {
+                plain(&["NumberOfPagesToClose", "NumberOfPagesToClose2"], Type::Integer);
+            }
             "RestCallAction" | "CallWebServiceAction" => {
                 plain(&["TimeOutExpression"], Type::Integer)
             }
@@ -134,6 +152,18 @@ impl PropertyReader<'_> {
                 plain(&["DueDate"], Type::DateTime);
             }
             "CallWorkflowActivity" => plain(&["ParameterExpression"], Type::Unknown),
+            "ConditionalVisibilitySettings"
+            | "ConditionalEditabilitySettings"
+            | "WidgetValidation" => {
+                let name = kind.trim_start_matches("Conditional").trim_start_matches("Widget");
+                let name = name.trim_end_matches("Settings");
+                add(element, "Expression", name, (Type::Boolean, Leniency::None));
+            }
+            "DocumentTemplateParameterMapping" => {
+                let name = element.text("WidgetName");
+                let expected = self.callees.parameter(&format!("{}.{name}", self.template));
+                add(element, "Argument", name, (expected.unwrap_or_default(), Leniency::Argument));
+            }
             "ChangeListAction" if element.text("Type") != "Clear" => {
                 add(element, "Value", "", (self.subject.clone(), Leniency::OneOrMany));
             }
@@ -144,8 +174,7 @@ impl PropertyReader<'_> {
             }
             _ if kind.ends_with("ParameterMapping") && is_sent(element) => {
                 let name = element.first_text(&["Parameter", "ParameterName"]).unwrap_or_default();
-                let slot = self.callees.parameter(name);
-                let expected = slot.map_or(Type::Unknown, |slot| slot.ty.clone());
+                let expected = self.callees.parameter(name).unwrap_or_default();
                 let holder = element.child("Value").or(element.child("ParameterValue"));
                 let holder = holder.unwrap_or(element);
                 for key in ["Argument", "Expression", "Value"] {

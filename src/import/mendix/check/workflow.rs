@@ -1,9 +1,11 @@
-//! Checks a workflow's expressions.
+//! Checks a workflow's expressions, and a scheduled event's schedule.
 
 use super::checker::DocumentChecker;
-use crate::base::diagnostic::Diagnostic;
+use crate::base::diagnostic::{Diagnostic, Span};
 use crate::expr::schema::Type;
+use crate::import::codes::unusable_schedule;
 use crate::import::mendix::element::Element;
+use crate::import::mendix::schedule;
 use crate::import::mendix::workflow::{FlatWorkflow, Recurrence, context};
 use crate::timer::codes::INVALID_COUNT;
 
@@ -15,15 +17,15 @@ pub(super) fn check(workflow: Element<'_>, checker: &mut DocumentChecker<'_>) {
     let mark = checker.variables.mark();
     for step in FlatWorkflow::of(workflow).steps {
         checker.variables.rewind(mark);
-        for (variable, entity) in step.variables.into_iter().flatten() {
+        for (variable, entity) in step.variables() {
             checker.define_system(variable, entity);
         }
-        let decided_on = match step.element.children("Outcomes").next().map(Element::kind) {
-            Some("BooleanConditionOutcome") => Type::Boolean,
-            Some("EnumerationValueConditionOutcome") => Type::any_enumeration(),
-            _ => Type::Unknown,
-        };
-        checker.activity(step.element, decided_on, || Some(step.name.clone()));
+        let outcomes = step.element.children("Outcomes").map(|outcome| match outcome.kind() {
+            "BooleanConditionOutcome" => "true",
+            "EnumerationValueConditionOutcome" => outcome.text("Value"),
+            _ => "",
+        });
+        checker.decision(step.element, outcomes, || Some(step.name.clone()));
         if let Some(Recurrence { interval, every, max }) = step.recurrence()
             && interval.min(max) < 1
         {
@@ -35,7 +37,20 @@ pub(super) fn check(workflow: Element<'_>, checker: &mut DocumentChecker<'_>) {
                 message,
                 "raise it, or let it fire once",
             );
-            checker.report(Some(step.name), "Recurrence", &text, vec![error]);
+            let finding =
+                checker.finding(step.element, Some(step.name), "Recurrence", &text, vec![error]);
+            checker.checked.findings.push(finding);
         }
+    }
+}
+
+pub(super) fn check_event(
+    event: Element<'_>,
+    zone: Option<&str>,
+    checker: &mut DocumentChecker<'_>,
+) {
+    if let Err(cause) = schedule::of(event, zone) {
+        let warning = unusable_schedule(event.text("Name"), &cause, Span::default());
+        checker.checked.findings.push(checker.finding(event, None, "Schedule", "", vec![warning]));
     }
 }
