@@ -131,6 +131,7 @@ impl<'a, 'i> Model<'a, 'i> {
             for_jbpm: declares(process, "jboss.org/drools"),
             ..WorkflowDefinition::default()
         };
+        workflow.steps.is_complete = is_whole;
         let flow = self.flow(process);
         for &element in &flow.elements {
             let reference = |attribute| Some(flow.resolve(element.attribute(attribute)?));
@@ -139,6 +140,9 @@ impl<'a, 'i> Model<'a, 'i> {
             let connection = connection.filter(|_| name(element) == "sequenceFlow");
             if let Some((from, to)) = connection.or(reference("attachedToRef").zip(id)) {
                 workflow.steps.connect(from, to);
+            }
+            if let Some(id) = id.filter(|_| is_flow_node(element)) {
+                workflow.steps.declare(id, caption(element));
             }
             if let Some((id, sub_process)) = id.zip(sub_process_around(element)) {
                 workflow.steps.nest(id, sub_process);
@@ -324,6 +328,12 @@ impl<'a, 'i> Model<'a, 'i> {
 
 fn caption(element: Node<'_, '_>) -> Option<String> {
     element.attribute("name").filter(|name| !name.trim().is_empty()).map(str::to_owned)
+}
+
+/// Whether a token can be there: an activity, an event or a gateway.
+fn is_flow_node(element: Node<'_, '_>) -> bool {
+    let ends = ["task", "Task", "Activity", "Event", "Gateway"];
+    SUB_PROCESSES.contains(&name(element)) || ends.iter().any(|end| name(element).ends_with(end))
 }
 
 fn sub_process_around<'a>(element: Node<'a, '_>) -> Option<&'a str> {

@@ -53,6 +53,7 @@ pub(super) fn workflow(
         workflow.timers.push(timer);
     }
     let paths = value(file.paths).unwrap_or_default();
+    paths.iter().flatten().for_each(|step| workflow.steps.declare(step.as_str(), None));
     for [from, to] in paths.iter().flat_map(|path| path.array_windows()) {
         workflow.steps.connect(from.as_str(), to.as_str());
     }

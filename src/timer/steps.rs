@@ -2,17 +2,32 @@
 
 use compact_str::CompactString;
 use foldhash::{HashMap, HashSet};
+use indexmap::IndexMap;
 
 /// Which step follows which, and which sub-process holds which.
 #[derive(Clone, Debug, Default)]
 pub struct Steps {
     following: HashMap<CompactString, Vec<CompactString>>,
     parents: HashMap<CompactString, CompactString>,
+    captions: IndexMap<CompactString, Option<String>>,
+    /// Whether every step is declared, as in a model. A timer file may name just some.
+    pub(crate) is_complete: bool,
 }
 
 impl Steps {
     /// How deep sub-processes may nest.
     pub const DEEPEST: usize = 128;
+
+    /// Records that there is such a step.
+    pub(crate) fn declare(&mut self, step: &str, caption: Option<String>) {
+        let known = self.captions.entry(step.into()).or_default();
+        *known = known.take().or(caption);
+    }
+
+    /// The steps that were declared, in their order, with their captions.
+    pub(crate) fn declared(&self) -> impl Iterator<Item = (&str, Option<&str>)> {
+        self.captions.iter().map(|(step, caption)| (step.as_str(), caption.as_deref()))
+    }
 
     /// Records that `to` directly follows `from`.
     pub fn connect(&mut self, from: &str, to: &str) {

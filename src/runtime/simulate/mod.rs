@@ -27,12 +27,15 @@
 
 mod alone;
 mod axis;
+mod captions;
 pub mod codes;
+mod glyph;
 mod narrator;
 mod simulation;
 mod suite;
 mod svg;
 mod timeline;
+mod typeset;
 
 pub(crate) use alone::play_alone;
 pub use narrator::{Narrator, Sentence, Tone};

@@ -2,130 +2,62 @@
 
 use std::collections::BTreeSet;
 
-use super::axis::ticks;
-use super::narrator::shortened;
-use super::timeline::{Bar, Lane, LaneKey, Mark, Owner, Section, Timeline};
+use super::axis::{Axis, Interval};
+use super::captions::title_of;
+use super::glyph::Glyph;
+use super::timeline::{Bar, Label, Lane, LaneKey, Mark, Owner, Section, Timeline};
+use super::typeset::{COUNT, Font, HEADING, LANE, NOTE, OWNER, TITLE};
 use crate::base::time::{DAY, HOUR, Instant, Zone};
 use crate::runtime::State;
 use crate::timer::schedule::Clock;
 
-const WIDTH: f64 = 920.0;
-const MARGIN: f64 = 24.0;
-/// Where the time axis begins and ends.
-const LEFT: f64 = 180.0;
-const RIGHT: f64 = WIDTH - 40.0;
-/// Where the first lane begins, below the title and the axis.
-const TOP: f64 = 88.0;
 const ROW: f64 = 28.0;
-const BOLD_CHARACTER: f64 = 1.2 * CHARACTER;
-const LABEL_CHARACTERS: usize = 18;
-/// A generous width for one character of small text.
-const CHARACTER: f64 = 6.4;
+/// The height of a label that stands above its lane.
+const LABEL_ROW: f64 = 16.0;
+const INDENT: f64 = 12.0;
+/// Between the labels and the axis, and so between a label and a mark at the very start.
+const GAP: f64 = 16.0;
+/// Below this width there is no room for labels beside the lanes.
+const NARROW: f64 = 560.0;
 /// Over a longer period, closed hours are too fine to see.
 const LONGEST_SHADED: i64 = 120 * DAY;
-
-/// Everything that the legend can explain, in its order.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-enum Glyph {
-    Active,
-    Counting,
-    Fired,
-    Skipped,
-    Cancelled,
-    Aborted,
-    Failed,
-    Asleep,
-    Stopped,
-    Closed,
-    Paused,
-    Halted,
-    Deploy,
-}
-
-impl Glyph {
-    fn meaning(self) -> &'static str {
-        match self {
-            Self::Active => "activity",
-            Self::Counting => "timer runs",
-            Self::Fired => "fires",
-            Self::Skipped => "skipped",
-            Self::Cancelled => "cancelled",
-            Self::Aborted => "aborted",
-            Self::Failed => "fails",
-            Self::Asleep => "timer sleeps",
-            Self::Stopped => "clock stopped",
-            Self::Closed => "closed",
-            Self::Paused => "paused",
-            Self::Halted => "failed or incompatible",
-            Self::Deploy => "deploy",
-        }
-    }
-
-    /// The shape from `left` to `right`, around the height `y`. Shading is `height` high.
-    fn shape(self, (left, right): (f64, f64), y: f64, height: f64) -> String {
-        let x = left.midpoint(right);
-        let rect = |class: &str, height: f64, round: u8| {
-            let (top, width) = (y - height / 2.0, (right - left).max(1.0));
-            format!(
-                r#"<rect class="{class}" x="{left:.1}" y="{top}" width="{width:.1}" height="{height}" rx="{round}"/>"#
-            )
-        };
-        let path = |class: &str, x: f64, moves: &str| {
-            format!(r#"<path class="{class}" d="M{x:.1} {y}{moves}"/>"#)
-        };
-        let circle = |class: &str, radius: u8| {
-            format!(r#"<circle class="{class}" cx="{x:.1}" cy="{y}" r="{radius}"/>"#)
-        };
-        match self {
-            Self::Active => rect("active", 12.0, 3),
-            Self::Counting => path("counting", left, &format!("H{right:.1}")),
-            Self::Asleep => path("asleep", left, &format!("H{right:.1}")),
-            Self::Stopped => rect("stopped", 14.0, 3),
-            Self::Closed => rect("closed", height, 0),
-            Self::Paused => rect("paused", height, 0),
-            Self::Halted => rect("halted", height, 0),
-            Self::Fired => circle("fired", 8),
-            Self::Skipped => circle("skipped", 5),
-            Self::Cancelled => path("cancelled", x, "m0 -6v12"),
-            Self::Aborted => circle("aborted", 8) + &path("cross", x, "m-3 -3l6 6m0 -6l-6 6"),
-            Self::Failed => circle("aborted", 8) + &path("cross", x, "m0 -4v4m0 3.5v.1"),
-            Self::Deploy => path("deploy", x, &format!("m0 {}v{height}", -height / 2.0)),
-        }
-    }
-}
 
 impl Timeline {
     /// The drawing as an SVG document, which follows the reader's light or dark theme.
     pub fn svg(&self) -> String {
+        self.svg_of_width(920)
+    }
+
+    /// The drawing laid out for a width in pixels, so that its text keeps its size.
+    pub fn svg_of_width(&self, width: u16) -> String {
+        let width = f64::from(width.max(280));
+        let margin = if width < NARROW { 12.0 } else { 24.0 };
         let (start, end) = self.period.unwrap_or_default();
-        let end = if end > start { end } else { Instant(start.0 + HOUR) };
-        let sections: Vec<_> =
-            self.sections.iter().filter(|(_, it)| !it.lanes.is_empty()).collect();
-        let bottom = TOP + sections.iter().map(|(_, section)| height_of(section)).sum::<f64>();
-        let mut canvas =
-            Canvas { body: String::new(), used: BTreeSet::new(), start, end, zone: self.zone };
+        let mut canvas = Canvas {
+            layers: Default::default(),
+            used: BTreeSet::new(),
+            period: (start, if end > start { end } else { Instant(start.0 + HOUR) }),
+            zone: self.zone,
+            edges: (margin, width - margin),
+            left: margin + self.label_column(width) + 8.0,
+        };
 
-        let names: Vec<&str> = self.workflows.keys().map(|name| name.as_str()).collect();
-        let title = shortened(&names.join(", "), 50);
-        canvas.text("title", (MARGIN, 34.0), "start", &title);
-        let cut = if self.is_cut { "not everything is shown · " } else { "" };
-        canvas.text("note", (WIDTH - MARGIN, 33.0), "end", &format!("{cut}{}", self.zone));
-        canvas.axis(bottom);
-        let mut top = TOP;
-        for (owner, section) in sections {
-            canvas.section(owner, section, top);
-            top += height_of(section);
+        let titles: Vec<_> = self.captions.workflows().map(|it| title_of(it)).collect();
+        let title = titles.join(", ");
+        let room = width - 2.0 * margin - NOTE.width(self.zone.name()) - GAP;
+        canvas.label(TITLE, (margin, 34.0), room, &Label { text: title.clone(), id: None });
+        canvas.text(NOTE, (width - margin, 33.0), "end", self.zone.name());
+        let mut bottom = canvas.timeline(self);
+        if self.is_cut {
+            bottom += 24.0;
+            canvas.text(NOTE, (margin, bottom + 4.0), "start", "not everything is shown");
         }
-        canvas.rule(bottom);
-        for &at in &self.deploys {
-            canvas.draw(Glyph::Deploy, (at, at), TOP.midpoint(bottom), bottom - TOP);
-        }
-        let height = canvas.legend(bottom + 26.0) + 24.0;
 
-        let (title, body, style) = (escaped(&title), canvas.body, include_str!("timeline.css"));
-        let (inner_width, inner_height) = (WIDTH - 1.0, height - 1.0);
+        let (title, body) = (escaped(&title), canvas.layers.concat());
+        let (height, style) = (bottom + 24.0, include_str!("timeline.css"));
+        let (inner_width, inner_height) = (width - 1.0, height - 1.0);
         format!(
-            r#"<svg xmlns="http://www.w3.org/2000/svg" width="{WIDTH}" height="{height}" viewBox="0 0 {WIDTH} {height}" role="img">
+            r#"<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" viewBox="0 0 {width} {height}" role="img">
 <title>Timeline of {title}</title>
 <style>
 {style}</style>
@@ -134,39 +66,72 @@ impl Timeline {
 "#
         )
     }
+
+    /// As wide as the widest label that leaves the axis enough room. A wider one gets its own row.
+    fn label_column(&self, width: f64) -> f64 {
+        let most = if width < NARROW { 0.0 } else { 0.3 * width };
+        let widths = self.sections.values().flat_map(|section| {
+            section.lanes.keys().map(|key| reach(key, &self.lane_label(section, key)))
+        });
+        widths.filter(|&width| width <= most).fold(0.0, f64::max).ceil()
+    }
 }
 
-fn height_of(section: &Section) -> f64 {
-    (section.lanes.len() + 1) as f64 * ROW + 12.0
+/// How far a lane's label reaches from the margin.
+fn reach(key: &LaneKey, label: &Label) -> f64 {
+    indent(key) + LANE.width(&label.text) + GAP - 8.0
+}
+
+fn indent(key: &LaneKey) -> f64 {
+    INDENT * f64::from(1 + u8::from(key.timer.is_some() && key.activity.is_some()))
+}
+
+/// What is drawn, from the back to the front.
+#[derive(Clone, Copy)]
+enum Layer {
+    Grid,
+    Bars,
+    Labels,
+    Marks,
 }
 
 struct Canvas {
-    body: String,
+    layers: [String; 4],
     used: BTreeSet<Glyph>,
-    start: Instant,
-    end: Instant,
+    period: (Instant, Instant),
     zone: Zone,
+    /// Where text may begin and end.
+    edges: (f64, f64),
+    /// Where the axis begins.
+    left: f64,
 }
 
 impl Canvas {
     fn x(&self, at: Instant) -> f64 {
-        let part = (at.0 - self.start.0) as f64 / (self.end.0 - self.start.0) as f64;
-        LEFT + part.clamp(0.0, 1.0) * (RIGHT - LEFT)
+        let (Instant(start), Instant(end)) = self.period;
+        let part = (at.0 - start) as f64 / (end - start) as f64;
+        self.left + part.clamp(0.0, 1.0) * (self.edges.1 - 8.0 - self.left)
     }
 
-    fn add(&mut self, element: &str) {
-        self.body.extend([element, "\n"]);
+    fn add(&mut self, layer: Layer, element: &str) {
+        self.layers[layer as usize].extend([element, "\n"]);
     }
 
-    fn text(&mut self, class: &str, (x, y): (f64, f64), anchor: &str, text: &str) {
-        let text = escaped(text);
-        self.add(&format!(
-            r#"<text class="{class}" x="{x:.1}" y="{y}" text-anchor="{anchor}">{text}</text>"#
-        ));
+    fn text(&mut self, font: Font, place: (f64, f64), anchor: &str, text: &str) {
+        self.add(Layer::Labels, &text_element(font, place, anchor, text));
+    }
+
+    /// Draws what fits of a label, with all of it and its id as a tooltip.
+    fn label(&mut self, font: Font, place: (f64, f64), room: f64, label: &Label) {
+        let text = text_element(font, place, "start", &font.fit(&label.text, room));
+        let id = label.id.as_ref().map(|id| format!("\n{}", escaped(id))).unwrap_or_default();
+        let tooltip = escaped(&label.text);
+        self.add(Layer::Labels, &format!("<g><title>{tooltip}{id}</title>{text}</g>"));
     }
 
     fn rule(&mut self, y: f64) {
-        self.add(&format!(r#"<path class="rule" d="M{MARGIN} {y}H{}"/>"#, WIDTH - MARGIN));
+        let (left, right) = self.edges;
+        self.add(Layer::Grid, &format!(r#"<path class="rule" d="M{left} {y}H{right}"/>"#));
     }
 
     /// Draws a glyph, with its meaning and its time as a tooltip.
@@ -175,75 +140,118 @@ impl Canvas {
         let shape = glyph.shape((self.x(from), self.x(to)), y, height);
         let until = if to > from { format!(" to {}", self.zone.show(to)) } else { String::new() };
         let (meaning, from) = (glyph.meaning(), self.zone.show(from));
-        self.add(&format!("<g><title>{meaning}: {from}{until}</title>{shape}</g>"));
+        let is_mark = (Glyph::Fired..=Glyph::Failed).contains(&glyph);
+        let layer = if is_mark { Layer::Marks } else { Layer::Bars };
+        self.add(layer, &format!("<g><title>{meaning}: {from}{until}</title>{shape}</g>"));
     }
 
-    fn axis(&mut self, bottom: f64) {
-        // From the right, so that the first day, which is only partly shown, gives way to the next.
-        let mut free_until = WIDTH - 12.0;
-        for tick in ticks(self.start, self.end, self.zone).into_iter().rev() {
-            let x = self.x(tick.at);
-            self.add(&format!(r#"<path class="grid" d="M{x:.1} {}V{bottom}"/>"#, TOP - 5.0));
-            self.text("note", (x, TOP - 11.0), "middle", &tick.label);
-            let Some(above) = tick.above else { continue };
-            let width = above.len() as f64 * BOLD_CHARACTER;
-            let left = (x - tick.label.len() as f64 * CHARACTER / 2.0).min(free_until - width);
-            if left + width > x {
-                self.text("note owner", (left, TOP - 27.0), "start", &above);
-                free_until = left;
-            }
+    /// Draws all below the title, and gives the height of its last row.
+    fn timeline(&mut self, timeline: &Timeline) -> f64 {
+        const TOP: f64 = 88.0;
+        let sections = timeline.sections.iter().filter(|(_, it)| !it.lanes.is_empty());
+        let bottom = sections.fold(TOP, |top, (owner, it)| self.section(timeline, owner, it, top));
+        if bottom == TOP {
+            self.text(NOTE, (self.edges.0, 60.0), "start", "No timer or activity runs.");
+            return 56.0;
         }
+        self.axis(TOP, bottom);
+        self.rule(bottom);
+        for &at in &timeline.deploys {
+            self.draw(Glyph::Deploy, (at, at), TOP.midpoint(bottom), bottom - TOP);
+        }
+        self.legend(bottom + 26.0)
     }
 
-    fn section(&mut self, owner: &Owner, section: &Section, top: f64) {
-        let (height, y) = (height_of(section), top + 6.0 + ROW / 2.0);
-        self.rule(top);
-        let (Owner::Instance(name) | Owner::StartTimers(name)) = owner;
-        self.text("owner", (MARGIN, y + 4.0), "start", &shortened(name, LABEL_CHARACTERS));
-        for (from, to, state) in section.life.stretches(self.end) {
-            let (left, width) = (self.x(from), self.x(to) - self.x(from));
-            if state == State::Running {
-                self.add(&format!(
-                    r#"<rect class="life" x="{left:.1}" y="{}" width="{width:.1}" height="2"/>"#,
-                    y - 1.0
-                ));
+    fn axis(&mut self, top: f64, bottom: f64) {
+        let most_ticks = ((self.edges.1 - self.left) / 56.0).min(14.0) as i64;
+        let axis = Axis::new(self.period, self.zone, most_ticks);
+        let mut free_from = 0.0;
+        for tick in &axis.ticks {
+            let x = self.x(tick.from);
+            let line = |from: f64| format!(r#"<path class="grid" d="M{x:.1} {from}V{bottom}"/>"#);
+            if !axis.has_clock_times {
+                self.add(Layer::Grid, &line(top - 20.0));
+                self.inside(NOTE, tick, top - 9.0);
                 continue;
             }
-            let glyph = if state == State::Paused { Glyph::Paused } else { Glyph::Halted };
-            self.draw(glyph, (from, to), top + height / 2.0, height);
-            if width > state.name().len() as f64 * CHARACTER {
-                self.text("note", (left + width / 2.0, y + 4.0), "middle", state.name());
+            self.add(Layer::Grid, &line(top - 5.0));
+            let half = NOTE.width(&tick.labels[0]) / 2.0;
+            if x - half > free_from && x + half < self.edges.1 + self.edges.0 {
+                self.text(NOTE, (x, top - 9.0), "middle", &tick.labels[0]);
+                free_from = x + half;
             }
         }
-        let lanes = section.ordered_lanes();
-        let y_of = |row: usize| y + (row + 1) as f64 * ROW;
-        for (row, (key, lane)) in lanes.iter().enumerate() {
-            self.lane(key, lane, section.zone.unwrap_or(self.zone), y_of(row));
-        }
-        for (at, ends) in &section.aborts {
-            let rows = ends.each_ref().map(|end| lanes.iter().position(|(key, _)| *key == end));
-            if let [Some(from), Some(to)] = rows.map(|row| row.map(y_of)) {
-                self.add(&format!(r#"<path class="cause" d="M{:.1} {from}V{to}"/>"#, self.x(*at)));
+        for heading in &axis.headings {
+            let (x, y) = (self.x(heading.from), top - 38.0);
+            if heading.from >= self.period.0 {
+                self.add(Layer::Grid, &format!(r#"<path class="boundary" d="M{x:.1} {y}v16"/>"#));
             }
-        }
-        for (row, (_, lane)) in lanes.iter().enumerate() {
-            self.marks(&lane.marks, y_of(row));
+            self.inside(HEADING, heading, top - 26.0);
         }
     }
 
-    fn lane(&mut self, key: &LaneKey, lane: &Lane, zone: Zone, y: f64) {
-        let depth = 1 + usize::from(key.timer.is_some() && key.activity.is_some());
-        let label = key.timer.as_ref().or(key.activity.as_ref()).map_or("", String::as_str);
-        let label = shortened(label, LABEL_CHARACTERS - depth);
-        self.text("lane", (MARGIN + 12.0 * depth as f64, y + 4.0), "start", &label);
+    /// Writes the longest label that lies wholly inside an interval, if any does.
+    fn inside(&mut self, font: Font, interval: &Interval, y: f64) {
+        let (left, right) = (self.x(interval.from) + 4.0, self.x(interval.to));
+        if let Some(label) = interval.labels.iter().find(|it| left + font.width(it) <= right) {
+            self.text(font, (left, y), "start", label);
+        }
+    }
 
-        let clock = Clock { zone, calendar: lane.calendar.as_deref() };
-        if self.end.0 - self.start.0 <= LONGEST_SHADED {
-            for closed in clock.closed_spans(self.start, self.end) {
-                self.draw(Glyph::Closed, closed, y, ROW);
+    /// Draws an instance from `top`, and gives its bottom.
+    fn section(&mut self, timeline: &Timeline, owner: &Owner, section: &Section, top: f64) -> f64 {
+        let (margin, edge) = self.edges;
+        self.rule(top);
+        self.label(OWNER, (margin, top + 21.0), edge - margin, &timeline.owner_label(owner));
+        let lanes = section.ordered_lanes();
+        let (mut bottom, mut rows) = (top + 34.0, Vec::new());
+        for &(key, lane) in &lanes {
+            let (label, x) = (timeline.lane_label(section, key), margin + indent(key));
+            if margin + reach(key, &label) + 8.0 <= self.left {
+                self.label(LANE, (x, bottom + ROW / 2.0 + 4.0), f64::MAX, &label);
+            } else {
+                bottom += LABEL_ROW;
+                self.label(LANE, (x, bottom - 2.0), edge - x, &label);
+            }
+            rows.push(bottom + ROW / 2.0);
+            self.lane(lane, section.zone.unwrap_or(self.zone), bottom + ROW / 2.0);
+            bottom += ROW;
+        }
+        for (from, to, state) in section.life.stretches(self.period.1) {
+            let (glyph, end) = match state {
+                State::Running => (Glyph::Running, top + 30.0),
+                State::Paused => (Glyph::Paused, bottom + 6.0),
+                _ => (Glyph::Halted, bottom + 6.0),
+            };
+            self.draw(glyph, (from, to), end.midpoint(top + 30.0), end - top - 30.0);
+        }
+        for (at, ends) in &section.aborts {
+            let ends = ends.each_ref().map(|end| lanes.iter().position(|(key, _)| *key == end));
+            if let [Some(from), Some(to)] = ends.map(|row| row.map(|row| rows[row])) {
+                let x = self.x(*at);
+                self.add(Layer::Bars, &format!(r#"<path class="cause" d="M{x:.1} {from}V{to}"/>"#));
             }
         }
-        for (from, to, bar) in lane.bars.stretches(self.end) {
+        bottom + 6.0
+    }
+
+    fn lane(&mut self, lane: &Lane, zone: Zone, y: f64) {
+        let (start, end) = self.period;
+        let clock = Clock { zone, calendar: lane.calendar.as_deref() };
+        if end.0 - start.0 <= LONGEST_SHADED {
+            // One element for all, as there may be hundreds in each lane.
+            let spans = clock.closed_spans(start, end).into_iter().map(|(from, to)| {
+                let (left, right, top) = (self.x(from), self.x(to), y - ROW / 2.0);
+                format!("M{left:.1} {top}v{ROW}H{right:.1}v-{ROW}z")
+            });
+            let outline: String = spans.collect();
+            if !outline.is_empty() {
+                self.used.insert(Glyph::Closed);
+                let path = format!(r#"<path class="closed" d="{outline}"/>"#);
+                self.add(Layer::Grid, &format!("<g><title>closed</title>{path}</g>"));
+            }
+        }
+        for (from, to, bar) in lane.bars.stretches(end) {
             let glyph = match bar {
                 Bar::Active => Glyph::Active,
                 Bar::Counting => Glyph::Counting,
@@ -252,6 +260,7 @@ impl Canvas {
             };
             self.draw(glyph, (from, to), y, ROW);
         }
+        self.marks(&lane.marks, y);
     }
 
     fn marks(&mut self, marks: &[(Instant, Mark)], y: f64) {
@@ -271,7 +280,8 @@ impl Canvas {
             self.draw(glyph, (at, at), y, ROW);
             if let Mark::Fired(number) = mark {
                 if is_series && number < 100 && x - last_firing > 14.0 {
-                    self.text("count", (x, y + 3.5), "middle", &number.to_string());
+                    let count = text_element(COUNT, (x, y + 3.5), "middle", &number.to_string());
+                    self.add(Layer::Marks, &count);
                 }
                 last_firing = x;
             }
@@ -280,18 +290,23 @@ impl Canvas {
 
     /// Explains the glyphs that were used. Gives the height of its last row.
     fn legend(&mut self, mut y: f64) -> f64 {
-        let mut x = MARGIN;
+        let mut x = self.edges.0;
         for glyph in std::mem::take(&mut self.used) {
-            let width = 44.0 + glyph.meaning().len() as f64 * CHARACTER;
-            if x + width > WIDTH {
-                (x, y) = (MARGIN, y + 24.0);
+            let width = 27.0 + NOTE.width(glyph.meaning());
+            if x + width > self.edges.1 {
+                (x, y) = (self.edges.0, y + 24.0);
             }
-            self.add(&glyph.shape((x, x + 20.0), y, 14.0));
-            self.text("note", (x + 27.0, y + 4.0), "start", glyph.meaning());
-            x += width;
+            self.add(Layer::Marks, &glyph.shape((x, x + 20.0), y, 14.0));
+            self.text(NOTE, (x + 27.0, y + 4.0), "start", glyph.meaning());
+            x += width + GAP;
         }
         y
     }
+}
+
+fn text_element(font: Font, (x, y): (f64, f64), anchor: &str, text: &str) -> String {
+    let (class, text) = (font.class, escaped(text));
+    format!(r#"<text class="{class}" x="{x:.1}" y="{y}" text-anchor="{anchor}">{text}</text>"#)
 }
 
 /// XML has no way at all to write most control characters.

@@ -6,8 +6,9 @@ use std::sync::Arc;
 use compact_str::CompactString;
 use indexmap::{IndexMap, IndexSet};
 
-use super::Happening;
+use super::captions::{Captions, title_of};
 use super::narrator::with_token;
+use super::simulation::Happening;
 use crate::base::limits::Limits;
 use crate::base::time::{Instant, Zone};
 use crate::runtime::{Event, EventKind, Instance, Phase, Reason, Runtime, State, Token};
@@ -22,7 +23,7 @@ const MOST_LANES: usize = 100;
 #[derive(Debug)]
 pub struct Timeline {
     pub(super) zone: Zone,
-    pub(super) workflows: IndexMap<CompactString, Arc<Workflow>>,
+    pub(super) captions: Captions,
     pub(super) sections: IndexMap<Owner, Section>,
     /// Whether there were more instances or lanes than are drawn.
     pub(super) is_cut: bool,
@@ -42,6 +43,7 @@ pub(super) enum Owner {
 /// The lanes of one instance.
 #[derive(Debug, Default)]
 pub(super) struct Section {
+    workflow: CompactString,
     pub zone: Option<Zone>,
     /// When it lived, and in which state.
     pub life: Track<State>,
@@ -54,7 +56,14 @@ pub(super) struct Section {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(super) struct LaneKey {
     pub activity: Option<String>,
+    token: Option<Token>,
     pub timer: Option<String>,
+}
+
+/// What a lane or a section is called, and its id if that differs.
+pub(super) struct Label {
+    pub text: String,
+    pub id: Option<String>,
 }
 
 #[derive(Debug, Default)]
@@ -110,7 +119,7 @@ impl Timeline {
     pub fn new(zone: Zone, limits: &Limits) -> Self {
         Self {
             zone,
-            workflows: IndexMap::new(),
+            captions: Captions::default(),
             sections: IndexMap::new(),
             is_cut: false,
             deploys: Vec::new(),
@@ -124,7 +133,7 @@ impl Timeline {
     pub fn record(&mut self, happening: Happening<'_>) -> ControlFlow<()> {
         match happening {
             Happening::Deploy(at, workflow) => {
-                if self.workflows.insert(workflow.name.clone(), workflow.clone()).is_some() {
+                if self.captions.deploy(workflow) {
                     self.deploys.push(at);
                     self.touched.extend(0..self.sections.len());
                 }
@@ -146,6 +155,24 @@ impl Timeline {
         ControlFlow::Continue(())
     }
 
+    pub(super) fn owner_label(&self, owner: &Owner) -> Label {
+        let text = match owner {
+            Owner::Instance(id) => id.to_string(),
+            Owner::StartTimers(name) => {
+                let title = self.captions.workflow(name).map(|it| title_of(it));
+                format!("{} starts", title.unwrap_or_default())
+            }
+        };
+        Label { text, id: None }
+    }
+
+    pub(super) fn lane_label(&self, section: &Section, key: &LaneKey) -> Label {
+        let id = key.timer.as_ref().or(key.activity.as_ref()).map_or("", String::as_str);
+        let caption = self.captions.get(&section.workflow, id);
+        let token = key.token.as_ref().filter(|_| key.timer.is_none());
+        Label { text: with_token(caption.unwrap_or(id), token), id: caption.map(|_| id.to_owned()) }
+    }
+
     fn touch(&mut self, owner: Owner) -> Option<usize> {
         if self.sections.len() == MOST_SECTIONS && !self.sections.contains_key(&owner) {
             self.is_cut = true;
@@ -159,12 +186,14 @@ impl Timeline {
     }
 
     fn mark(&mut self, event: &Event<'_>) -> Option<()> {
-        let (name, workflow) = (event.kind.timer()?, self.workflows.get(event.workflow?)?.clone());
+        let (name, workflow) =
+            (event.kind.timer()?, self.captions.workflow(event.workflow?)?.clone());
         let index = self.touch(match event.instance {
             Some(id) => Owner::Instance(id.into()),
             None => Owner::StartTimers(workflow.name.clone()),
         })?;
         let section = &mut self.sections[index];
+        section.workflow.clone_from(&workflow.name);
         let mark = match event.kind {
             EventKind::Fired { occurrence, aborts_activities, .. } => {
                 let cause = LaneKey::of_timer(&workflow, name, event.activity, event.token);
@@ -196,7 +225,7 @@ impl Timeline {
         for index in self.touched.drain(..) {
             if let Some((Owner::Instance(id), section)) = self.sections.get_index_mut(index) {
                 let instance = runtime.instance(id);
-                let workflow = instance.and_then(|it| self.workflows.get(it.workflow()));
+                let workflow = instance.and_then(|it| self.captions.workflow(it.workflow()));
                 section.settle(at, instance.zip(workflow.map(Arc::as_ref)));
                 self.is_cut |= section.lanes.len() == MOST_LANES;
             }
@@ -226,13 +255,12 @@ impl Section {
 
     /// Marks the visits to an activity that a firing ends: its own, or else all that are open.
     fn abort(&mut self, activity: &str, event: &Event<'_>, cause: &LaneKey) {
-        let own = with_token(activity, event.token);
-        let is_visit =
-            |label: &str| label.strip_prefix(activity).is_some_and(|it| it.starts_with(" ["));
         for (key, lane) in self.lanes.iter_mut().filter(|(key, _)| key.timer.is_none()) {
-            let label = key.activity.as_deref().unwrap_or_default();
             let is_open = lane.bars.0.last().is_some_and(|(_, bar)| bar.is_some());
-            if is_open && (label == own || event.activity.is_none() && is_visit(label)) {
+            if is_open
+                && key.activity.as_deref() == Some(activity)
+                && (key.token == cause.token || event.activity.is_none())
+            {
                 lane.marks.push((event.at, Mark::Aborted));
                 self.aborts.push((event.at, [cause.clone(), key.clone()]));
             }
@@ -243,10 +271,11 @@ impl Section {
         self.life.set(at, live.map(|(instance, _)| instance.state()));
         let mut bars = IndexMap::new();
         if let Some((instance, workflow)) = live {
+            self.workflow.clone_from(&workflow.name);
             self.zone = instance.zone().or(workflow.zone);
             for visit in instance.activities().take(MOST_LANES) {
-                let activity = Some(with_token(visit.activity, visit.token));
-                bars.insert(LaneKey { activity, timer: None }, Bar::Active);
+                let (activity, token) = (Some(visit.activity.to_owned()), visit.token.cloned());
+                bars.insert(LaneKey { activity, token, timer: None }, Bar::Active);
             }
             for timer in instance.timers().take(MOST_LANES) {
                 let (activity, token) = timer.activity.map(|it| (it.activity, it.token)).unzip();
@@ -271,16 +300,20 @@ impl Section {
 
     /// The lanes with each activity above its timers, and the instance's own timers last.
     pub fn ordered_lanes(&self) -> Vec<(&LaneKey, &Lane)> {
-        let activities: IndexSet<_> = self.lanes.keys().map(|key| &key.activity).collect();
+        let visits: IndexSet<_> = self.lanes.keys().map(LaneKey::visit).collect();
         let mut lanes: Vec<_> = self.lanes.iter().collect();
         lanes.sort_by_key(|(key, _)| {
-            (key.activity.is_none(), activities.get_index_of(&key.activity), key.timer.is_some())
+            (key.activity.is_none(), visits.get_index_of(&key.visit()), key.timer.is_some())
         });
         lanes
     }
 }
 
 impl LaneKey {
+    fn visit(&self) -> (Option<&str>, Option<&Token>) {
+        (self.activity.as_deref(), self.token.as_ref())
+    }
+
     fn of_timer(
         workflow: &Workflow,
         name: &str,
@@ -290,7 +323,8 @@ impl LaneKey {
         let kind = workflow.timer(name).map(|timer| timer.kind);
         let is_step = activity == Some(name) && kind.is_none_or(|kind| kind == Kind::Standalone);
         Self {
-            activity: activity.map(|activity| with_token(activity, token)),
+            activity: activity.map(str::to_owned),
+            token: token.cloned(),
             timer: (!is_step).then(|| name.to_owned()),
         }
     }
