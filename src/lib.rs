@@ -20,6 +20,8 @@
 
 #![warn(clippy::expect_used, clippy::panic, clippy::todo, clippy::unwrap_used)]
 
+#[doc(hidden)]
+pub mod api;
 mod base;
 #[cfg(feature = "cli")]
 #[doc(hidden)]

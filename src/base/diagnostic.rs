@@ -10,6 +10,7 @@ use crate::base::text::LineIndex;
 
 /// A range of bytes in a text.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[cfg_attr(feature = "lsp", derive(schemars::JsonSchema))]
 pub struct Span {
     /// The first byte, from 0.
     pub start: usize,
@@ -53,6 +54,7 @@ impl From<Range<usize>> for Span {
 /// Whether a mistake stops compilation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
+#[cfg_attr(feature = "lsp", derive(schemars::JsonSchema))]
 pub enum Severity {
     /// The text cannot be used.
     Error,
@@ -88,6 +90,7 @@ pub(crate) use codes;
 
 /// An edit that repairs a mistake, safe to apply without asking.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "lsp", derive(schemars::JsonSchema))]
 pub struct Fix {
     /// The bytes to replace.
     #[serde(flatten)]
@@ -160,24 +163,27 @@ impl Diagnostic {
             span: self.span,
             line,
             column,
-            fix: self.fix.as_ref(),
+            fix: self.fix.clone(),
         }
     }
 }
 
 /// A diagnostic as JSON: see [`Diagnostic::locate`].
 #[derive(Debug, Serialize)]
+#[cfg_attr(feature = "lsp", derive(schemars::JsonSchema), schemars(rename = "Diagnostic"))]
 pub struct Located<'a> {
     severity: Severity,
     code: &'static str,
     message: &'a str,
     help: &'a str,
     #[serde(flatten)]
-    span: Span,
-    line: usize,
-    column: usize,
+    pub(crate) span: Span,
+    /// From 1.
+    pub(crate) line: usize,
+    /// From 1.
+    pub(crate) column: usize,
     #[serde(skip_serializing_if = "Option::is_none")]
-    fix: Option<&'a Fix>,
+    pub(crate) fix: Option<Fix>,
 }
 
 impl miette::Diagnostic for Diagnostic {

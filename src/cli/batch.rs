@@ -8,42 +8,8 @@ use serde_json::value::RawValue;
 
 use super::input;
 use super::output::{Out, Outcome};
-use crate::{Engine, Limits, Schema};
-
-/// Where the answer to one line goes.
-pub(super) struct Reply<'a> {
-    out: &'a mut Out,
-    id: Option<&'a RawValue>,
-}
-
-/// An answer that is an error.
-#[derive(Serialize)]
-pub(super) struct Refusal {
-    pub error: &'static str,
-    pub message: String,
-}
-
-impl Refusal {
-    pub(super) fn compile(cause: impl ToString) -> Self {
-        Self { error: "compile", message: cause.to_string() }
-    }
-}
-
-impl Reply<'_> {
-    /// Writes the members of `answer`, after the request's `id`.
-    pub(super) fn send(self, answer: &impl Serialize) -> Outcome {
-        #[derive(Serialize)]
-        struct Identified<'a, T> {
-            id: &'a RawValue,
-            #[serde(flatten)]
-            answer: T,
-        }
-        match self.id {
-            Some(id) => self.out.json(&Identified { id, answer }),
-            None => self.out.json(answer),
-        }
-    }
-}
+use crate::Limits;
+use crate::api::{Call, Failure, Query, Session, Stage};
 
 /// Calls `answer` with each line of `path`. A line that cannot be read is refused here.
 pub(super) fn each_line(
@@ -63,53 +29,44 @@ pub(super) fn each_line(
     Ok(())
 }
 
-/// Answers each request on standard input. `answer` gets the line, to read as it likes.
-pub(super) fn serve(
-    limits: &Limits,
+/// Answers each query on standard input, after its `id`. `key` is the one that holds its text.
+pub(super) fn serve<T: Serialize>(
+    session: &Session,
+    key: &'static str,
     out: &mut Out,
-    mut answer: impl FnMut(&str, Reply<'_>) -> Outcome,
+    answer: impl Fn(&Call<'_>) -> Result<T, Failure>,
 ) -> Outcome {
-    #[derive(Deserialize)]
+    #[derive(Deserialize, Serialize)]
     #[serde(expecting = "a JSON object")]
-    struct Envelope<'a> {
-        #[serde(borrow)]
+    struct Id<'a> {
+        #[serde(borrow, skip_serializing_if = "Option::is_none")]
         id: Option<&'a RawValue>,
     }
-    each_line(Path::new("-"), limits, out, |number, text, out| {
-        match text.and_then(|text| Ok((text, request::<Envelope<'_>>(text)?.id))) {
-            Ok((text, id)) => answer(text, Reply { out, id }),
-            Err(cause) => out.json(&Refusal::compile(format!("line {number}: {cause}"))),
+    #[derive(Serialize)]
+    struct Line<'a, T> {
+        #[serde(flatten)]
+        id: Id<'a>,
+        #[serde(flatten)]
+        answer: T,
+    }
+
+    each_line(Path::new("-"), &session.limits(), out, |number, line, out| {
+        let with_id = |line| Ok((line, serde_json::from_str(line).map_err(on_one_line)?));
+        let (line, id) = match line.and_then(with_id) {
+            Ok(read) => read,
+            Err(cause) => {
+                return out.json(&Failure::request(&format!("line {number}"), cause).brief());
+            }
+        };
+        let query = Query::parse_line(line, key);
+        let query = query.map_err(|cause| Failure::new(Stage::Request, on_one_line(cause)));
+        match query.and_then(|query| answer(&session.prepare(&query)?)) {
+            Ok(answer) => out.json(&Line { id, answer }),
+            Err(failure) => out.json(&Line { id, answer: failure.brief() }),
         }
     })
 }
 
-/// Reads a request, or says what is wrong with it.
-pub(super) fn request<'a, T: Deserialize<'a>>(line: &'a str) -> Result<T, String> {
-    serde_json::from_str(line)
-        .map_err(|error| error.to_string().replace(" at line 1 column", " at column"))
-}
-
-/// The engines for the schemas that requests carry. A run of lines with one schema reads it once.
-pub(super) struct Schemas<'a> {
-    default: &'a Engine,
-    latest: Option<(String, Engine)>,
-}
-
-impl<'a> Schemas<'a> {
-    pub(super) fn new(default: &'a Engine) -> Self {
-        Self { default, latest: None }
-    }
-
-    pub(super) fn engine(&mut self, schema: Option<&RawValue>) -> Result<&Engine, Refusal> {
-        let Some(json) = schema.map(RawValue::get) else { return Ok(self.default) };
-        let (_, engine) = match self.latest.take().filter(|(known, _)| known == json) {
-            Some(known) => self.latest.insert(known),
-            None => {
-                let schema: Schema =
-                    request(json).map_err(|cause| Refusal::compile(format!("schema: {cause}")))?;
-                self.latest.insert((json.to_owned(), self.default.with_schema(schema)))
-            }
-        };
-        Ok(engine)
-    }
+fn on_one_line(error: serde_json::Error) -> String {
+    error.to_string().replace(" at line 1 column", " at column")
 }

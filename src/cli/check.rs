@@ -3,19 +3,18 @@
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use serde::{Deserialize, Serialize};
-use serde_json::value::RawValue;
+use serde::Serialize;
 
-use super::batch::{self, Refusal, Schemas};
-use super::input;
 use super::options::LoadOptions;
 use super::output::{BAD, Failure, GOOD, NOTE, Out, Outcome, counted};
+use super::{batch, input};
+use crate::api::{Query, Session};
 use crate::base::diagnostic::{Located, Span};
 use crate::base::text::LineIndex;
 use crate::ide::{self, Language};
-use crate::import::{self, Environment, FileKind, Loader};
+use crate::import::{self, FileKind, Loader, Sources};
 use crate::runtime::simulate::Suite;
-use crate::{Diagnostic, Type};
+use crate::{Diagnostic, Engine};
 
 /// Report every mistake in expressions, timer files, BPMN, schemas and Mendix projects
 #[derive(clap::Args)]
@@ -48,11 +47,12 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: &Args, out: &mut Out) -> Outcome {
-    let sources = args.load.sources()?;
-    let here = sources.at("-".as_ref());
+    let options = args.load.options()?;
     if args.batch {
-        return serve_batch(&here.environment(), out);
+        let session = Session::of_command(options, Query::default());
+        return batch::serve(&session, "expr", out, |call| Ok(call.check()));
     }
+    let sources = Sources::new(&Engine::default(), options);
     let files = input::files(&args.paths, |path| {
         FileKind::of_path(path)
             .is_some_and(|kind| !matches!(kind, FileKind::MendixUnit | FileKind::Tests))
@@ -65,13 +65,8 @@ pub(super) fn run(args: &Args, out: &mut Out) -> Outcome {
     }
     let mut findings = Findings { args, out, errors: 0, warnings: 0 };
     for source in &args.expr {
-        findings.add(
-            "<expression>",
-            source,
-            ide::Document::load(source, Language::Expression(Type::Unknown), here.clone())
-                .diagnostics()
-                .to_vec(),
-        )?;
+        let found = check(source, FileKind::Expression, sources.at("".as_ref()));
+        findings.add("<expression>", source, found)?;
     }
     for path in &files {
         #[cfg(feature = "mendix")]
@@ -89,7 +84,7 @@ pub(super) fn run(args: &Args, out: &mut Out) -> Outcome {
                 findings.add(
                     &input::name(path),
                     &source,
-                    check(&source, path, sources.at(path)),
+                    check(&source, FileKind::of(path, &source), sources.at(path)),
                 )?;
             }
             Err(cause) => findings.unreadable(path, &cause)?,
@@ -98,8 +93,8 @@ pub(super) fn run(args: &Args, out: &mut Out) -> Outcome {
     findings.conclude(files.len())
 }
 
-fn check(source: &str, path: &Path, loader: Loader<'_>) -> Vec<Diagnostic> {
-    match Language::of_kind(FileKind::of(path, source)) {
+fn check(source: &str, kind: FileKind, loader: Loader<'_>) -> Vec<Diagnostic> {
+    match Language::of_kind(kind) {
         Some(language) => ide::Document::load(source, language, loader).diagnostics().to_vec(),
         None => Suite::mistakes(source, &loader),
     }
@@ -183,40 +178,4 @@ impl Findings<'_> {
         }
         if self.errors > 0 { Err(Failure::Shown) } else { Ok(()) }
     }
-}
-
-fn serve_batch(environment: &Environment, out: &mut Out) -> Outcome {
-    let engine = &environment.engine;
-    #[derive(Deserialize)]
-    struct Request<'a> {
-        expr: String,
-        #[serde(borrow)]
-        schema: Option<&'a RawValue>,
-        #[serde(rename = "type")]
-        expected: Option<String>,
-    }
-    #[derive(Serialize)]
-    struct Answer<'a> {
-        #[serde(rename = "type")]
-        ty: &'a Type,
-        diagnostics: Vec<Located<'a>>,
-    }
-    let mut schemas = Schemas::new(engine);
-    batch::serve(engine.limits(), out, |line, reply| {
-        let request = batch::request::<Request<'_>>(line).map_err(Refusal::compile);
-        let (engine, request) =
-            match request.and_then(|request| Ok((schemas.engine(request.schema)?, request))) {
-                Ok(read) => read,
-                Err(refusal) => return reply.send(&refusal),
-            };
-        let expected =
-            request.expected.map_or(Type::Unknown, |name| engine.schema().resolve(&name));
-        let mut analysis = engine.check(&request.expr, expected);
-        environment.review(&mut analysis.diagnostics);
-        let lines = LineIndex::new(&request.expr);
-        reply.send(&Answer {
-            ty: &analysis.tree.ty,
-            diagnostics: analysis.diagnostics.iter().map(|found| found.locate(&lines)).collect(),
-        })
-    })
 }

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use super::input;
 use super::options::LoadOptions;
 use super::output::{BOLD, DIM, Failure, Out, Outcome, counted};
+use crate::api::Summary;
 use crate::timer::{Entry, Form, Overlap, Text, TimerDefinition, WorkflowDefinition};
 
 /// Show the timers of a timer file, BPMN or a Mendix project
@@ -25,15 +26,16 @@ pub(super) struct Args {
 
 pub(super) fn run(args: &Args, out: &mut Out) -> Outcome {
     let document = input::document(&args.file, &args.load.sources()?)?;
+    let has_errors = document.has_errors();
     if args.json {
-        out.json(&document.summary())?;
+        out.json(&Summary::from(document))?;
     } else {
         Out::stderr().diagnostics(
             &input::name(&args.file),
             &document.source,
             &document.diagnostics,
         )?;
-        if document.definitions.is_empty() && !document.has_errors() {
+        if document.definitions.is_empty() && !has_errors {
             writeln!(out, "no workflows")?;
         }
         for (index, workflow) in document.definitions.iter().enumerate() {
@@ -41,7 +43,7 @@ pub(super) fn run(args: &Args, out: &mut Out) -> Outcome {
             show(workflow, out)?;
         }
     }
-    if document.has_errors() { Err(Failure::Shown) } else { Ok(()) }
+    if has_errors { Err(Failure::Shown) } else { Ok(()) }
 }
 
 fn show(workflow: &WorkflowDefinition, out: &mut Out) -> Outcome {

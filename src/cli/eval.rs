@@ -3,14 +3,14 @@
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use serde::Deserialize;
-use serde_json::value::RawValue;
-
-use super::batch::{self, Refusal, Schemas};
 use super::options::EngineOptions;
-use super::output::{BAD, DIM, Failure, Out, Outcome};
-use super::{input, sweep};
-use crate::{Adaptive, Diagnostic, Engine, Error, Instant, Json, Report, Type, Value, Zone};
+use super::output::{BAD, DIM, Failure, Out, Outcome, printable};
+use super::{batch, input, sweep};
+use crate::api::{self, Call, Query, Rule, Session, Stage};
+use crate::expr::eval::codes::BAD_CONTEXT;
+use crate::{Json, Limits, Value, Zone};
+
+const NAME: &str = "<expression>";
 
 const EXAMPLES: &str = "Examples:
   duetime eval 'addDays([%CurrentDateTime%], 1)' --zone Europe/Amsterdam
@@ -30,9 +30,9 @@ pub(super) struct Args {
     /// The moment of [%CurrentDateTime%] [default: the present]
     #[arg(long, value_name = "TIME")]
     now: Option<String>,
-    /// The IANA time zone
-    #[arg(long, default_value = "UTC")]
-    zone: String,
+    /// The IANA time zone [default: UTC]
+    #[arg(long)]
+    zone: Option<String>,
     /// Evaluate for each context in a JSON Lines file, laid over --context
     #[arg(long, value_name = "FILE")]
     each: Option<PathBuf>,
@@ -59,80 +59,55 @@ pub(super) fn expression(text: &str) -> Result<String, &'static str> {
     if is_option { Err("there is no such option") } else { Ok(text.to_owned()) }
 }
 
-/// What the options give to every evaluation.
-struct Setting {
-    engine: Engine,
-    context: String,
-    zone: Zone,
-}
-
 pub(super) fn run(args: &Args, out: &mut Out) -> Outcome {
-    let environment = crate::import::Sources::new(&Engine::default(), args.engine.options()?)
-        .at("-".as_ref())
-        .environment();
-    let engine = environment.engine.clone();
+    let options = args.engine.options()?;
+    let limits = options.limits();
     let context =
-        args.context.as_deref().map(|path| input::read_text(path, engine.limits())).transpose()?;
-    let zone: Zone =
-        args.zone.parse().map_err(|error| Failure::Input(format!("--zone: {error}")))?;
-    let now = input::moment(args.now.as_deref(), zone)
-        .map_err(|error| Failure::Input(format!("--now: {error}")))?;
-    let setting = Setting { engine, context: context.unwrap_or_else(|| "{}".to_owned()), zone };
-    let source = match args.expr.as_deref() {
-        None => return serve_batch(&setting, args.now.as_deref(), out),
-        Some("-") => input::read_text(Path::new("-"), setting.engine.limits())?,
-        Some(source) => source.to_owned(),
+        args.context.as_deref().map(|path| input::read_text(path, &limits)).transpose()?;
+    let (now, zone) = (args.now.clone(), args.zone.clone());
+    let given = Query { now, zone, context: context.clone(), ..Query::default() };
+    let session = Session::of_command(options, given);
+    let text = match args.expr.as_deref() {
+        Some("-") => input::read_text(Path::new("-"), &limits)?,
+        text => text.unwrap_or_default().to_owned(),
     };
-    let fail = |error: Error, out: &mut Out| show_error(&error, &source, args, out);
-    let mut expression = match setting.engine.compile_adaptive(&source) {
-        Ok(expression) => expression,
-        Err(report) => return fail(report.into(), out),
-    };
-    let mut warnings = setting.engine.check(&source, Type::Unknown).diagnostics;
-    environment.review(&mut warnings);
-    if warnings.iter().any(Diagnostic::is_error) {
-        return fail(Report::new(source.as_str(), warnings).into(), out);
+    let query = Query { text, ..Query::default() };
+    let call = input::prepare(&session, &query)?;
+    if args.batch {
+        return batch::serve(&session, "expr", out, |call| call.eval());
     }
-    Out::stderr().diagnostics("<expression>", &source, &warnings)?;
-    let context = Json(&setting.context);
+    let (rule, zone) = match call.rule() {
+        Ok(rule) => (rule, call.zone.unwrap_or_default()),
+        Err(failure) => return fail(&failure, args, out),
+    };
+    Out::stderr().diagnostics(NAME, &query.text, &rule.warnings().list)?;
     if let Some(path) = &args.each {
-        return each(&mut expression, path, &setting, now, args.json, out);
+        return each(&rule, &call, context.as_deref(), (path, &limits), args.json, out);
     }
+    let context = Json(context.as_deref().unwrap_or("{}"));
     if let Some(year) = args.sweep {
-        let findings = expression
-            .compiled_for(&context, &zone)
-            .and_then(|compiled| Ok(compiled.sweep(&context, year, &zone)?));
-        return match findings {
+        let swept =
+            rule.run(|it| Ok(it.expression_for(&context, &zone)?.sweep(&context, year, &zone)?));
+        return match swept {
             Ok(findings) => sweep::show(&findings, year, zone, args.json, out),
-            Err(error) => fail(error, out),
+            Err(failure) => fail(&failure, args, out),
         };
     }
-    match expression.eval(&context, now, &zone) {
+    match rule.eval(&context, call.now, zone) {
         Ok(value) if args.json => out.json(&value),
         Ok(value) => Ok(writeln!(out, "{}", shown(&value, zone, out))?),
-        Err(error) => fail(error, out),
+        Err(failure) => fail(&failure, args, out),
     }
 }
 
-fn refusal(error: &Error) -> Refusal {
-    match error {
-        Error::Compile(report) => Refusal::compile(report),
-        Error::Eval(error) => Refusal { error: "runtime", message: error.to_string() },
+/// An error in the context is shown as that file's, not the expression's.
+fn fail(failure: &api::Failure, args: &Args, out: &mut Out) -> Outcome {
+    match (&args.context, &failure.diagnostics.list[..]) {
+        (Some(path), [found]) if found.code == &BAD_CONTEXT && !args.json => {
+            Err(input::fault(path, format_args!("{}; {}", found.message, found.help)))
+        }
+        _ => out.fail(failure, NAME, args.json),
     }
-}
-
-fn show_error(error: &Error, source: &str, args: &Args, out: &mut Out) -> Outcome {
-    let diagnostics = match error {
-        _ if args.json => return out.json(&refusal(error)).and(Err(Failure::Shown)),
-        Error::Compile(report) => &report.diagnostics[..],
-        Error::Eval(error) => std::slice::from_ref(error.diagnostic()),
-    };
-    if let (Some(path), [found]) = (&args.context, diagnostics)
-        && found.code == &crate::expr::eval::codes::BAD_CONTEXT
-    {
-        return Err(input::fault(path, format_args!("{}; {}", found.message, found.help)));
-    }
-    Out::stderr().diagnostics("<expression>", source, diagnostics).and(Err(Failure::Shown))
 }
 
 /// A value for people. Its tabs and line breaks stay, but nothing that would steer a terminal.
@@ -146,78 +121,32 @@ fn shown(value: &Value, zone: Zone, out: &Out) -> String {
 
 /// One line out for each context. One that fails spoils no other, but sets the exit status.
 fn each(
-    expression: &mut Adaptive,
-    path: &Path,
-    setting: &Setting,
-    now: Instant,
+    rule: &Rule,
+    call: &Call<'_>,
+    shared: Option<&str>,
+    (path, limits): (&Path, &Limits),
     json: bool,
     out: &mut Out,
 ) -> Outcome {
-    let mut outcome = Ok(());
-    batch::each_line(path, setting.engine.limits(), out, |number, line, out| {
-        let value =
-            line.map_err(|message| Refusal { error: "runtime", message }).and_then(|line| {
-                match setting.context.as_str() {
-                    "{}" => expression.eval(&Json(line), now, &setting.zone),
-                    shared => expression.eval(&(Json(shared), Json(line)), now, &setting.zone),
-                }
-                .map_err(|error| refusal(&error))
-            });
-        let Refusal { error, message } = match value {
+    let (mut outcome, zone) = (Ok(()), call.zone.unwrap_or_default());
+    batch::each_line(path, limits, out, |number, line, out| {
+        let line = line.map_err(|cause| api::Failure::new(Stage::Runtime, cause));
+        let value = line.and_then(|line| match shared {
+            None => rule.eval(&Json(line), call.now, zone),
+            Some(shared) => rule.eval(&(Json(shared), Json(line)), call.now, zone),
+        });
+        let failure = match value {
             Ok(value) if json => return out.json(&value),
             Ok(value) => {
-                let line = shown(&value, setting.zone, out).replace('\n', "\\n");
-                return Ok(writeln!(out, "{line}")?);
+                return Ok(writeln!(out, "{}", shown(&value, zone, out).replace('\n', "\\n"))?);
             }
-            Err(refusal) => refusal,
+            Err(failure) => api::Failure::new(failure.error, format!("line {number}: {failure}")),
         };
         outcome = Err(Failure::Shown);
-        let message = format!("line {number}: {message}");
         if json {
-            return out.json(&Refusal { error, message });
+            return out.json(&failure.brief());
         }
-        let line = format!("{} {}", out.paint(BAD, "error:"), super::output::printable(&message));
-        Ok(writeln!(out, "{line}")?)
+        Ok(writeln!(out, "{} {}", out.paint(BAD, "error:"), printable(&failure.message))?)
     })?;
     outcome
-}
-
-fn serve_batch(setting: &Setting, now: Option<&str>, out: &mut Out) -> Outcome {
-    #[derive(Deserialize)]
-    struct Request<'a> {
-        expr: String,
-        #[serde(borrow)]
-        context: Option<&'a RawValue>,
-        #[serde(borrow)]
-        schema: Option<&'a RawValue>,
-        now: Option<crate::Text>,
-        zone: Option<Zone>,
-    }
-    let mut schemas = Schemas::new(&setting.engine);
-    // A run of lines with one expression compiles it once.
-    let mut latest: Option<(String, Engine, Adaptive)> = None;
-    let mut answer = |line: &str| -> Result<Value, Refusal> {
-        let request: Request<'_> = batch::request(line).map_err(Refusal::compile)?;
-        let zone = request.zone.unwrap_or(setting.zone);
-        let now = input::moment(request.now.as_deref().or(now), zone).map_err(Refusal::compile)?;
-        let engine = schemas.engine(request.schema)?;
-        let known = latest.take().filter(|(source, used, _)| {
-            *source == request.expr && std::sync::Arc::ptr_eq(used.schema(), engine.schema())
-        });
-        let (.., expression) = latest.insert(match known {
-            Some(known) => known,
-            None => {
-                let expression =
-                    engine.compile_adaptive(&request.expr).map_err(Refusal::compile)?;
-                (request.expr, engine.clone(), expression)
-            }
-        });
-        expression
-            .eval(&Json(request.context.map_or(&setting.context, RawValue::get)), now, &zone)
-            .map_err(|error| refusal(&error))
-    };
-    batch::serve(setting.engine.limits(), out, |line, reply| match answer(line) {
-        Ok(value) => reply.send(&value),
-        Err(refusal) => reply.send(&refusal),
-    })
 }

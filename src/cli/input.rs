@@ -1,4 +1,4 @@
-//! What commands read: files, standard input and the clock.
+//! What commands read: files and standard input.
 
 use std::fmt::Display;
 use std::fs::File;
@@ -6,9 +6,10 @@ use std::io::{self, BufReader, Read};
 use std::path::{Path, PathBuf};
 
 use super::output::{Failure, Out, Outcome};
+use crate::api::{Call, Query, Session};
 use crate::base::text::{self, Lines};
 use crate::import::{self, Document, Sources};
-use crate::{Diagnostic, Instant, Limits, Zone};
+use crate::{Diagnostic, Limits};
 
 /// A path as messages name it.
 pub(super) fn name(path: &Path) -> String {
@@ -64,12 +65,9 @@ fn is_generated(entry: &walkdir::DirEntry) -> bool {
     name.starts_with('.') || name == "node_modules" || name == "target"
 }
 
-/// The moment that an option names, or the present one.
-pub(super) fn moment(text: Option<&str>, zone: Zone) -> Result<Instant, String> {
-    match text {
-        Some(text) => zone.parse_moment(text).map_err(|error| error.to_string()),
-        None => Ok(chrono::Utc::now().into()),
-    }
+/// Reads the options that `session` was made with, for a query that adds none.
+pub(super) fn prepare<'a>(session: &'a Session, query: &'a Query) -> Outcome<Call<'a>> {
+    session.prepare(query).map_err(|failure| Failure::Input(format!("--{failure}")))
 }
 
 /// The text of a file or of standard input, or the outline of a Mendix project.

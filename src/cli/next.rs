@@ -1,19 +1,15 @@
 //! `duetime next`: when a duration, date, cycle or cron line fires.
 
-use std::borrow::Cow;
 use std::io::Write;
 
-use serde::{Deserialize, Serialize};
-
-use super::batch::{self, Refusal};
-use super::input;
 use super::options::CommonOptions;
 use super::output::{DIM, Failure, Out, Outcome};
+use super::{batch, input};
+use crate::api::{Query, Session};
 use crate::base::time::DAY;
-use crate::timer::schedule::{Period, Schedule, Weekdays};
-use crate::{Instant, Settings, Zone};
-
-const DEFAULT_COUNT: usize = 5;
+use crate::import::Options;
+use crate::timer::schedule::{Period, Weekdays};
+use crate::{Instant, Zone};
 
 /// List when a duration, date, cycle or cron line fires
 #[derive(clap::Args)]
@@ -32,9 +28,9 @@ pub(super) struct Args {
     /// The IANA time zone to count in [default: UTC]
     #[arg(long)]
     zone: Option<String>,
-    /// How many firings to list at most
-    #[arg(long, value_name = "N", default_value_t = DEFAULT_COUNT)]
-    count: usize,
+    /// How many firings to list at most [default: 5]
+    #[arg(long, value_name = "N")]
+    count: Option<usize>,
     /// How a cron line of 6 or 7 fields numbers its weekdays [default: it must use names]
     #[arg(long, value_name = "ENGINE")]
     weekdays: Option<Weekdays>,
@@ -49,80 +45,28 @@ pub(super) struct Args {
     common: CommonOptions,
 }
 
-/// What the options do not say, or what overrides them, for one timer.
-#[derive(Default, Deserialize)]
-struct Request<'a> {
-    #[serde(borrow)]
-    timer: Cow<'a, str>,
-    from: Option<String>,
-    zone: Option<String>,
-    count: Option<usize>,
-    weekdays: Option<Weekdays>,
-}
-
-#[derive(Serialize)]
-struct Firings {
-    times: Vec<Instant>,
-    #[serde(skip)]
-    armed: Instant,
-    #[serde(skip)]
-    zone: Zone,
-}
-
 pub(super) fn run(args: &Args, out: &mut Out) -> Outcome {
-    let limits = args.common.options().settings.over(Settings::default()).limits;
-    let timer = match args.timer.as_deref() {
-        None => {
-            return batch::serve(&limits, out, |line, reply| match answer(args, line) {
-                Ok(firings) => reply.send(&firings),
-                Err(cause) => reply.send(&Refusal::compile(cause)),
-            });
-        }
-        Some("-") => input::read_text("-".as_ref(), &limits)?,
+    let options = Options { weekdays: args.weekdays, ..args.common.options() };
+    let (now, zone) = (args.from.clone(), args.zone.clone());
+    let session =
+        Session::of_command(options, Query { now, zone, count: args.count, ..Query::default() });
+    let text = match args.timer.as_deref() {
+        None => return batch::serve(&session, "timer", out, |call| call.next()),
+        Some("-") => input::read_text("-".as_ref(), &session.limits())?,
         Some(timer) => timer.to_owned(),
     };
-    let schedule = match Schedule::parse(&timer, args.weekdays) {
-        Ok(schedule) => schedule,
-        Err(mistake) if args.json => {
-            out.json(&Refusal::compile(format!("{mistake}; {}", mistake.help)))?;
-            return Err(Failure::Shown);
-        }
-        Err(mistake) => {
-            Out::stderr().diagnostics("<timer>", &timer, &[*mistake])?;
-            return Err(Failure::Shown);
-        }
-    };
-    let firings = firings(&schedule, args, &Request::default()).map_err(Failure::Input)?;
-    if args.json { out.json(&firings) } else { show(&firings, out) }
-}
-
-fn answer(args: &Args, line: &str) -> Result<Firings, String> {
-    let request: Request<'_> = batch::request(line)?;
-    let schedule = Schedule::parse(&request.timer, request.weekdays.or(args.weekdays));
-    firings(&schedule.map_err(|mistake| format!("{mistake}; {}", mistake.help))?, args, &request)
-}
-
-fn firings(schedule: &Schedule, args: &Args, request: &Request<'_>) -> Result<Firings, String> {
-    let zone =
-        request.zone.as_ref().or(args.zone.as_ref()).map_or(Ok(Zone::UTC), |name| name.parse());
-    let zone = zone.map_err(|unknown| unknown.to_string())?;
-    let armed = input::moment(request.from.as_deref().or(args.from.as_deref()), zone)?;
-    let (count, most) = (
-        request.count.unwrap_or(args.count),
-        args.common.options().settings.over(Settings::default()).limits.listed_firings,
-    );
-    let times: Vec<Instant> =
-        schedule.times(armed, zone.into()).take(count.min(most.saturating_add(1))).collect();
-    if times.len() > most {
-        return Err(format!("at most {most} firings can be listed; ask for a lower count"));
+    let query = Query { text, ..Query::default() };
+    let call = session.prepare(&query);
+    let call =
+        call.map_err(|cause| Failure::Input(format!("--{cause}").replace("--now", "--from")))?;
+    match call.next() {
+        Ok(firings) if args.json => out.json(&firings),
+        Ok(firings) => show(&firings.times, &call.now, &call.zone.unwrap_or_default(), out),
+        Err(failure) => out.fail(&failure, "<timer>", args.json),
     }
-    if times.is_empty() && count > 0 && !matches!(schedule, Schedule::Cycle(_)) {
-        return Err("this timer would fire after the year 9999".to_owned());
-    }
-    Ok(Firings { times, armed, zone })
 }
 
-fn show(Firings { times, armed, zone }: &Firings, out: &mut Out) -> Outcome {
+fn show(times: &[Instant], armed: &Instant, zone: &Zone, out: &mut Out) -> Outcome {
     if times.is_empty() {
         let note = out.paint(DIM, &format!("no firing after {}", zone.show(*armed)));
         return Ok(writeln!(out, "{note}")?);

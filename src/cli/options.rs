@@ -9,7 +9,7 @@ use crate::base::time::Weekday;
 use crate::expr::settings::Overrides;
 use crate::import::{Level, Levels, Options, Sources, read_schema};
 use crate::timer::schedule::Weekdays;
-use crate::{Engine, Limits, Rounding, Settings};
+use crate::{Engine, Limits, Rounding};
 
 #[derive(clap::Args)]
 pub(super) struct LoadOptions {
@@ -61,7 +61,7 @@ impl EngineOptions {
             ..options.settings
         };
         if let Some(path) = &self.schema {
-            let limits = options.settings.over(Settings::default()).limits;
+            let limits = options.limits();
             let source = input::source(path, &limits).map_err(|error| input::fault(path, error))?;
             let (schema, mut diagnostics) = read_schema(&source);
             options.levels.apply(&mut diagnostics);

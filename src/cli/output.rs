@@ -8,8 +8,8 @@ use miette::{GraphicalReportHandler, GraphicalTheme, ThemeCharacters, ThemeStyle
 use serde::Serialize;
 use unicode_width::UnicodeWidthStr;
 
-use crate::Diagnostic;
 use crate::base::text::LineIndex;
+use crate::{Diagnostic, api};
 
 /// Why a command ends with status 1.
 pub(super) enum Failure {
@@ -102,7 +102,18 @@ impl Out {
         self.diagnostics_in(name, &LineIndex::new(source), diagnostics)
     }
 
-    /// The same, for a caller that comes back many times with one file.
+    /// Shows why the text `name` has no result, on standard error or as JSON.
+    pub(super) fn fail(&mut self, failure: &api::Failure, name: &str, json: bool) -> Outcome {
+        let api::Diagnostics { source, list, .. } = &failure.diagnostics;
+        match list.is_empty() {
+            true => return Err(Failure::Input(failure.message.clone())),
+            false if json => self.json(&failure.brief())?,
+            false => Self::stderr().diagnostics(name, source, list)?,
+        }
+        Err(Failure::Shown)
+    }
+
+    /// [`Out::diagnostics`], for a caller that comes back many times with one file.
     pub(super) fn diagnostics_in(
         &mut self,
         name: &str,

@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::input;
 use super::options::LoadOptions;
 use super::output::{BAD, BOLD, Failure, GOOD, Out, Outcome, counted};
-use crate::base::diagnostic::Located;
+use crate::api::TestResult;
 use crate::base::text::LineIndex;
 use crate::import::FileKind;
 use crate::runtime::simulate::{Mismatch, Suite};
@@ -97,19 +97,10 @@ fn print(file: &str, source: &str, suite: &Suite, out: &mut Out) -> Outcome {
     #[derive(Serialize)]
     struct Line<'a> {
         file: &'a str,
-        #[serde(skip_serializing_if = "Option::is_none")]
-        name: Option<&'a str>,
-        passed: bool,
-        #[serde(skip_serializing_if = "Option::is_none")]
-        diagnostic: Option<Located<'a>>,
+        #[serde(flatten)]
+        result: TestResult<'a>,
     }
-    let lines = LineIndex::new(source);
-    let faults = suite.diagnostics.iter().filter(|it| it.is_error()).map(|it| (None, Some(it)));
-    let tests = suite.verdicts.iter().map(|verdict| {
-        (Some(verdict.name.as_str()), verdict.mismatch.as_ref().map(|it| &it.diagnostic))
-    });
-    faults.chain(tests).try_for_each(|(name, fault)| {
-        let diagnostic = fault.map(|fault| fault.locate(&lines));
-        out.json(&Line { file, name, passed: fault.is_none(), diagnostic })
-    })
+    TestResult::all(suite, source)
+        .into_iter()
+        .try_for_each(|result| out.json(&Line { file, result }))
 }

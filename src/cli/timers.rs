@@ -6,7 +6,6 @@ use std::time::Duration;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use super::input;
 use super::output::{Failure, Out, Outcome};
 use super::serve::{DEFAULT_ADDRESS, TOKEN_VARIABLE};
 use crate::runtime::{State, Token};
@@ -107,8 +106,8 @@ type Timers = Vec<(Timer, Box<RawValue>)>;
 
 /// The timers, and whether there are more.
 fn fetch(args: &Args) -> Outcome<(Timers, bool)> {
-    let before = (args.overdue || args.due_before.is_some())
-        .then(|| input::moment(args.due_before.as_deref(), args.zone));
+    let before = args.due_before.as_deref().map(|text| args.zone.parse_moment(text));
+    let before = before.or(args.overdue.then(|| Ok(chrono::Utc::now().into())));
     let before =
         before.transpose().map_err(|cause| Failure::Input(format!("--due-before: {cause}")))?;
     let server = args.server.trim().trim_end_matches('/');

@@ -15,13 +15,18 @@ pub struct Utf16<'a> {
 impl<'a> Utf16<'a> {
     /// Indexes a text.
     pub fn new(text: &'a str) -> Self {
+        Self::counting(text, char::len_utf16)
+    }
+
+    /// The same for another unit, of which a character takes `width`.
+    pub(crate) fn counting(text: &'a str, width: fn(char) -> usize) -> Self {
         let ends = memchr::memchr2_iter(b'\n', b'\r', text.as_bytes());
         let later = ends.filter(|&end| !text[end..].starts_with("\r\n")).map(|end| end + 1);
         let mut marks = Vec::new();
         if !text.is_ascii() {
             let mut units = 0;
             for (offset, character) in text.char_indices() {
-                units += character.len_utf16();
+                units += width(character);
                 if !character.is_ascii() {
                     marks.push((offset + character.len_utf8(), units));
                 }

@@ -46,6 +46,13 @@ pub(crate) struct Options {
     pub levels: Levels,
 }
 
+impl Options {
+    #[cfg(feature = "cli")]
+    pub(crate) fn limits(&self) -> crate::Limits {
+        self.settings.over(crate::Settings::default()).limits
+    }
+}
+
 impl Files for Bundle {
     fn read(&self, name: &str) -> io::Result<String> {
         self.files.read(name)

@@ -39,6 +39,7 @@ pub struct Loader<'a> {
 }
 
 /// What holds for a text outside any timer file: an expression, or a file of tests.
+#[derive(Clone)]
 pub(crate) struct Environment {
     pub engine: Engine,
     pub levels: Levels,
@@ -127,6 +128,10 @@ impl<'a> Loader<'a> {
     /// The host's engine, with the options' settings.
     pub(crate) fn engine(&self) -> &Engine {
         &self.engine
+    }
+
+    pub(crate) fn given_weekdays(&self) -> Option<Weekdays> {
+        self.options.weekdays
     }
 
     pub(crate) fn limits(&self) -> &Limits {

@@ -51,7 +51,7 @@ pub(super) fn capabilities() -> Value {
 }
 
 /// The bytes in a range, whichever way round its ends are.
-pub(super) fn span(places: &Utf16<'_>, range: Range) -> Span {
+fn span(places: &Utf16<'_>, range: Range) -> Span {
     let [one, other] = [range.start, range.end].map(|end| offset(places, end));
     Span::new(one.min(other), one.max(other))
 }

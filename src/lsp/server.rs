@@ -5,11 +5,12 @@ use std::io::{self, Write};
 
 use gen_lsp_types::{
     CodeActionParams, DidChangeTextDocumentParams, DidChangeWatchedFilesParams,
-    DidOpenTextDocumentParams, InlayHintParams, PublishDiagnosticsParams,
+    DidOpenTextDocumentParams, InlayHintParams, Position, PublishDiagnosticsParams,
     TextDocumentContentChangeEvent as Change, TextDocumentIdentifier, TextDocumentPositionParams,
     Uri,
 };
 use lsp_server::{ErrorCode, Message, Notification, Request, Response};
+use ropey::Rope;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -20,7 +21,7 @@ use super::transport::{self, Incoming, Refusal};
 use super::workspace::{self, Open};
 use crate::base::diagnostic::quoted;
 use crate::base::time::{Instant, MINUTE, Zone};
-use crate::ide::{Situation, Utf16};
+use crate::ide::Situation;
 use crate::import::{Snapshot, Sources};
 
 /// What the server takes from the program around it.
@@ -221,16 +222,19 @@ impl<'a> Server<'a> {
         let (uri, version) =
             (params.text_document.text_document_identifier.uri, params.text_document.version);
         let Some(open) = self.documents.get(&uri) else { return Ok(()) };
-        let mut text = open.document.source().to_owned();
+        let mut text = Rope::from_str(open.document.source());
         for change in params.content_changes {
             match change {
-                Change::TextDocumentContentChangeWholeDocument(whole) => text = whole.text,
+                Change::TextDocumentContentChangeWholeDocument(whole) => text = whole.text.into(),
                 Change::TextDocumentContentChangePartial(part) => {
-                    let span = features::span(&Utf16::new(&text), part.range);
-                    text.replace_range(span.start..span.end, &part.text);
+                    let ends = [part.range.start, part.range.end].map(|end| character(&text, end));
+                    let (start, end) = (ends[0].min(ends[1]), ends[0].max(ends[1]));
+                    text.remove(start..end);
+                    text.insert(start, &part.text);
                 }
             }
         }
+        let text = String::from(text);
         let changed =
             Open::analyse(&uri, version, &text, open.language.clone(), &self.host.sources);
         self.publish(uri, changed)
@@ -302,4 +306,13 @@ impl<'a> Server<'a> {
 fn read<T: DeserializeOwned>(params: &Value) -> Result<T, Refusal> {
     let message = "the parameters are not as the protocol has them";
     T::deserialize(params).map_err(|_| Refusal::new(ErrorCode::InvalidParams, message))
+}
+
+/// The index of the character at a position. One past the end of its line means that end.
+fn character(text: &Rope, position: Position) -> usize {
+    let Some(line) = text.get_line(position.line as usize) else { return text.len_chars() };
+    let line_end = line.chars_at(line.len_chars()).reversed().take_while(|c| "\r\n".contains(*c));
+    let line = line.slice(..line.len_chars() - line_end.count());
+    let column = line.utf16_cu_to_char((position.character as usize).min(line.len_utf16_cu()));
+    text.line_to_char(position.line as usize) + column
 }

@@ -1,0 +1,82 @@
+//! The editors' questions, with places in the caller's unit.
+
+use super::diagnostics::convert;
+use super::expressions::Checked;
+use super::query::LanguageName;
+use super::session::Call;
+use crate::base::diagnostic::Span;
+use crate::ide::{
+    self, Completions, Highlight, Hint, Hover, Language, SignatureHelp, Situation, Utf16,
+};
+
+impl Call<'_> {
+    /// Finds every error and warning in a text of any language.
+    pub fn check(&self) -> Checked {
+        match self.query.language {
+            None | Some(LanguageName::Expression) => self.check_expression(),
+            Some(_) => {
+                let diagnostics = self.diagnostics(self.analysed().diagnostics().to_vec());
+                Checked { r#type: None, diagnostics }
+            }
+        }
+    }
+
+    /// What may be typed at the offset.
+    pub fn complete(&self) -> Completions {
+        let (index, offset) = self.cursor();
+        let mut found = self.analysed().complete(offset, self.query.context.as_deref());
+        convert(&mut found.span, &index);
+        found
+    }
+
+    /// What the thing at the offset is.
+    pub fn hover(&self) -> Option<Hover> {
+        let (index, offset) = self.cursor();
+        let mut found = self.analysed().hover(offset, &self.situation())?;
+        convert(&mut found.span, &index);
+        Some(found)
+    }
+
+    /// The signatures of the call whose arguments hold the offset.
+    pub fn signature(&self) -> Option<SignatureHelp> {
+        self.analysed().signature_help(self.cursor().1)
+    }
+
+    /// The parts of the text that have a colour.
+    pub fn highlights(&self) -> Vec<Highlight> {
+        let ((index, _), mut found) = (self.cursor(), self.analysed().highlights());
+        found.iter_mut().for_each(|part| convert(&mut part.span, &index));
+        found
+    }
+
+    /// When each timer would fire if it were armed now, or an expression's value.
+    pub fn hints(&self) -> Vec<Hint> {
+        let ((index, _), whole) = (self.cursor(), Span::new(0, self.query.text.len()));
+        let mut found = self.analysed().hints(whole, &self.situation());
+        found.iter_mut().for_each(|hint| hint.offset = index.units(hint.offset));
+        found
+    }
+
+    fn cursor(&self) -> (Utf16<'_>, usize) {
+        let index = self.unit.index(&self.query.text);
+        let offset = index.bytes(self.query.offset);
+        (index, offset)
+    }
+
+    fn analysed(&self) -> ide::Document {
+        let language = match self.query.language.unwrap_or(LanguageName::Expression) {
+            LanguageName::Expression => {
+                Language::Expression(self.expected(&self.environment().engine))
+            }
+            LanguageName::Timers => Language::Timers,
+            LanguageName::Bpmn => Language::Bpmn,
+            LanguageName::Schema => Language::Schema,
+        };
+        ide::Document::load(&self.query.text, language, self.loader.clone())
+    }
+
+    fn situation(&self) -> Situation<'_> {
+        let context = self.query.context.as_deref();
+        Situation { now: self.now, zone: self.zone.unwrap_or_default(), context }
+    }
+}

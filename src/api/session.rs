@@ -1,0 +1,143 @@
+//! A caller's engine and options, and what they make of one query.
+
+use std::sync::{Arc, Mutex, PoisonError};
+
+use super::diagnostics::{Diagnostics, Unit};
+use super::failure::Failure;
+use super::query::Query;
+use super::rule::Rule;
+use crate::import::{Environment, Loader, Options, read_schema};
+use crate::{Diagnostic, Engine, Instant, Report, Schema, Zone};
+
+/// Answers the queries of one caller. Any number of threads can use it at once.
+pub struct Session {
+    engine: Engine,
+    unit: Unit,
+    clock: fn() -> Instant,
+    command_line: Option<CommandLine>,
+    // An editor or a batch gives the same schema, and often the same expression, again and again.
+    schema: Latest<Arc<Schema>>,
+    pub(super) rule: Latest<Rule>,
+}
+
+/// What wins over every query.
+struct CommandLine {
+    options: Options,
+    given: Query,
+    /// That of the current folder.
+    environment: Environment,
+}
+
+/// One query, with its options read.
+pub struct Call<'a> {
+    pub(super) session: &'a Session,
+    pub(super) query: &'a Query,
+    /// What the command line says, or else the query again.
+    pub(super) given: &'a Query,
+    pub(super) loader: Loader<'a>,
+    /// The zone, if the caller names one.
+    pub(crate) zone: Option<Zone>,
+    pub(crate) now: Instant,
+    pub(super) unit: Unit,
+}
+
+impl Session {
+    /// `engine` has the host's functions, and `clock` serves queries that give no `now`.
+    pub fn new(engine: Engine, unit: Unit, clock: fn() -> Instant) -> Self {
+        let (schema, rule) = (Latest(Mutex::default()), Latest(Mutex::default()));
+        Self { engine, unit, clock, command_line: None, schema, rule }
+    }
+
+    /// For the command: its options and the keys of `given` win over any query's, and the project
+    /// file of the current folder applies.
+    #[cfg(feature = "cli")]
+    pub(crate) fn of_command(options: Options, given: Query) -> Self {
+        let sources = crate::import::Sources::new(&Engine::default(), options.clone());
+        let environment = sources.at("".as_ref()).environment();
+        let command_line = Some(CommandLine { options, given, environment });
+        let clock = || chrono::Utc::now().into();
+        Self { command_line, ..Self::new(Engine::default(), Unit::Bytes, clock) }
+    }
+
+    pub(super) fn is_of_command(&self) -> bool {
+        self.command_line.is_some()
+    }
+
+    #[cfg(feature = "cli")]
+    pub(crate) fn limits(&self) -> crate::Limits {
+        self.command_line.as_ref().map(|line| line.options.limits()).unwrap_or_default()
+    }
+
+    /// Reads a query's options.
+    pub fn prepare<'a>(&'a self, query: &'a Query) -> Result<Call<'a>, Failure> {
+        let (mut options, given) = match &self.command_line {
+            Some(line) => (line.options.clone(), &line.given),
+            None => (Options { settings: query.settings()?, ..Options::default() }, query),
+        };
+        options.weekdays = options.weekdays.or(query.weekdays);
+        let schema = query.schema.as_ref().filter(|_| options.schema.is_none());
+        let schema = schema.map(|text| self.schema(text)).transpose()?;
+        let mut loader = Loader::new(&self.engine).options(options).files(&query.files);
+        if let Some(schema) = schema {
+            loader = loader.or_schema(schema);
+        }
+        let zone = given.zone.as_ref().or(query.zone.as_ref()).map(|name| name.parse::<Zone>());
+        let zone = zone.transpose().map_err(|error| Failure::request("zone", error))?;
+        let now = match given.now.as_ref().or(query.now.as_ref()) {
+            Some(text) => zone.unwrap_or_default().parse_moment(text),
+            None => Ok((self.clock)()),
+        };
+        let now = now.map_err(|error| Failure::request("now", error))?;
+        Ok(Call { session: self, query, given, loader, zone, now, unit: self.unit })
+    }
+
+    fn schema(&self, text: &str) -> Result<Arc<Schema>, Failure> {
+        self.schema.get(
+            text,
+            |_| true,
+            || {
+                let (schema, diagnostics) = read_schema(text);
+                schema
+                    .map(Arc::new)
+                    .ok_or_else(|| Failure::request("schema", Report::new(text, diagnostics)))
+            },
+        )
+    }
+}
+
+impl Call<'_> {
+    /// What holds for the query's expression.
+    pub(super) fn environment(&self) -> Environment {
+        let Some(line) = &self.session.command_line else { return self.loader.environment() };
+        let mut environment = line.environment.clone();
+        if self.query.schema.is_some() && line.options.schema.is_none() {
+            environment.engine = self.loader.engine().clone();
+        }
+        environment
+    }
+
+    pub(super) fn diagnostics(&self, list: Vec<Diagnostic>) -> Diagnostics {
+        Diagnostics { source: self.query.text.as_str().into(), list, unit: self.unit }
+    }
+}
+
+/// The last thing that was made from a text.
+pub(super) struct Latest<V>(Mutex<Option<(String, V)>>);
+
+impl<V: Clone> Latest<V> {
+    pub(super) fn get(
+        &self,
+        text: &str,
+        fits: impl FnOnce(&V) -> bool,
+        make: impl FnOnce() -> Result<V, Failure>,
+    ) -> Result<V, Failure> {
+        let lock = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some((_, kept)) = lock().as_ref().filter(|(known, kept)| known == text && fits(kept))
+        {
+            return Ok(kept.clone());
+        }
+        let made = make()?;
+        *lock() = Some((text.to_owned(), made.clone()));
+        Ok(made)
+    }
+}
