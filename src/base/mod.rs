@@ -2,6 +2,7 @@
 
 pub mod decimal;
 pub mod diagnostic;
+pub(crate) mod json;
 pub mod limits;
 pub mod text;
 pub mod time;

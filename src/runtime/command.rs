@@ -5,10 +5,12 @@ use std::fmt;
 use compact_str::CompactString;
 use serde::{Deserialize, Serialize};
 
-use super::Variables;
+use super::variables::Variables;
 use crate::base::time::{Instant, Zone};
 
 /// One thing that happened to a workflow instance.
+///
+/// With `serde_json` it is one flat object, which is read as [`str::parse`] reads it.
 ///
 /// ```
 /// use duetime::runtime::{Action, Command};
@@ -19,78 +21,102 @@ use crate::base::time::{Instant, Zone};
 /// assert_eq!(pause, r#"{"do": "pause", "instance": "order-17"}"#.parse()?);
 /// # Ok::<(), duetime::runtime::BadCommand>(())
 /// ```
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "lsp", derive(schemars::JsonSchema))]
+#[non_exhaustive]
 pub struct Command {
     /// The instance's id, which is unique across workflows.
+    #[cfg_attr(feature = "lsp", schemars(with = "String"))]
     pub instance: CompactString,
     /// The instance's workflow. `start` needs it when several are deployed.
-    pub workflow: Option<CompactString>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub workflow: Option<String>,
     /// The run that the command is meant for. In any other it is rejected.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub run: Option<u64>,
     /// What happened.
+    #[serde(flatten)]
     pub action: Action,
 }
 
 /// The `do` of a [`Command`], with its other keys.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "lsp", derive(schemars::JsonSchema))]
+#[serde(tag = "do", rename_all = "lowercase")]
+#[non_exhaustive]
 pub enum Action {
     /// Arms the event sub-process timers. On a live instance it acts as [`Action::Update`].
     Start {
         /// The instance's variables.
+        #[serde(skip_serializing_if = "Option::is_none")]
         context: Option<Variables>,
         /// The instance's zone, if it is not its workflow's.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        #[cfg_attr(feature = "lsp", schemars(with = "Option<String>"))]
         zone: Option<Zone>,
     },
     /// Arms the standalone timer of that name, or the boundary timers attached to it.
     Enter {
         /// The activity that becomes active.
-        activity: CompactString,
+        activity: String,
         /// Tells parallel visits to one activity apart.
+        #[serde(skip_serializing_if = "Option::is_none")]
         token: Option<Token>,
         /// The activity's own variables, such as `ParentTask`.
+        #[serde(skip_serializing_if = "Option::is_none")]
         context: Option<Variables>,
     },
     /// Cancels an activity's timers. It is rejected if the activity is not active.
     Leave {
         /// The activity that ends.
-        activity: CompactString,
+        activity: String,
         /// The token that it was entered with.
+        #[serde(skip_serializing_if = "Option::is_none")]
         token: Option<Token>,
     },
     /// [`Action::Leave`] and [`Action::Enter`] as one step.
     Jump {
         /// The activity that ends.
-        from: CompactString,
+        from: String,
         /// The activity that becomes active.
-        to: CompactString,
+        to: String,
         /// The token of both.
+        #[serde(skip_serializing_if = "Option::is_none")]
         token: Option<Token>,
         /// The variables of `to`.
+        #[serde(skip_serializing_if = "Option::is_none")]
         context: Option<Variables>,
     },
     /// Changes what the timers' expressions read.
     Update {
         /// A JSON merge patch for the instance's variables.
+        #[serde(skip_serializing_if = "Option::is_none")]
         context: Option<Variables>,
         /// A new zone for later slots.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        #[cfg_attr(feature = "lsp", schemars(with = "Option<String>"))]
         zone: Option<Zone>,
     },
     /// The flow which an occurrence started has ended.
     Finish {
         /// The timer that fired.
-        timer: CompactString,
+        timer: String,
         /// The token of its activity.
+        #[serde(skip_serializing_if = "Option::is_none")]
         token: Option<Token>,
         /// The occurrence, or `None` for the latest.
+        #[serde(skip_serializing_if = "Option::is_none")]
         occurrence: Option<u64>,
     },
     /// Moves a timer's pending occurrence, and only that one.
     Reschedule {
         /// The timer to move.
-        timer: CompactString,
+        timer: String,
         /// The token of its activity.
+        #[serde(skip_serializing_if = "Option::is_none")]
         token: Option<Token>,
         /// The new due time. One in the past fires the timer.
+        #[cfg_attr(feature = "lsp", schemars(with = "String"))]
         due: Due,
     },
     /// Halts the instance.
@@ -98,7 +124,8 @@ pub enum Action {
     /// Halts the instance as failed.
     Fail {
         /// What went wrong, for operators.
-        reason: Option<CompactString>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        reason: Option<String>,
     },
     /// Continues a halted instance.
     Resume,
@@ -113,37 +140,37 @@ pub enum Action {
 impl Command {
     /// A command for the instance's present run, in whichever workflow it is.
     #[inline]
-    pub fn new(instance: impl Into<CompactString>, action: Action) -> Self {
-        Self { instance: instance.into(), workflow: None, run: None, action }
+    pub fn new(instance: impl AsRef<str>, action: Action) -> Self {
+        Self { instance: instance.as_ref().into(), workflow: None, run: None, action }
     }
 
     /// [`Action::Start`] with no variables.
     #[inline]
-    pub fn start(instance: impl Into<CompactString>) -> Self {
+    pub fn start(instance: impl AsRef<str>) -> Self {
         Self::new(instance, Action::Start { context: None, zone: None })
     }
 
     /// [`Action::Start`] with variables.
     #[inline]
-    pub fn start_with(instance: impl Into<CompactString>, context: Variables) -> Self {
+    pub fn start_with(instance: impl AsRef<str>, context: Variables) -> Self {
         Self::new(instance, Action::Start { context: Some(context), zone: None })
     }
 
     /// [`Action::Enter`] with no token and no variables.
     #[inline]
-    pub fn enter(instance: impl Into<CompactString>, activity: &str) -> Self {
+    pub fn enter(instance: impl AsRef<str>, activity: &str) -> Self {
         Self::new(instance, Action::Enter { activity: activity.into(), token: None, context: None })
     }
 
     /// [`Action::Leave`] with no token.
     #[inline]
-    pub fn leave(instance: impl Into<CompactString>, activity: &str) -> Self {
+    pub fn leave(instance: impl AsRef<str>, activity: &str) -> Self {
         Self::new(instance, Action::Leave { activity: activity.into(), token: None })
     }
 
     /// [`Action::Update`] of the variables.
     #[inline]
-    pub fn update(instance: impl Into<CompactString>, patch: Variables) -> Self {
+    pub fn update(instance: impl AsRef<str>, patch: Variables) -> Self {
         Self::new(instance, Action::Update { context: Some(patch), zone: None })
     }
 
@@ -183,12 +210,13 @@ impl Action {
 
 /// Tells parallel visits to one activity apart. Events give it back as it was given.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[cfg_attr(feature = "lsp", derive(schemars::JsonSchema))]
 #[serde(untagged)]
 pub enum Token {
     /// A whole number, such as a loop's counter.
     Number(i64),
     /// A text, such as an assignee's name.
-    Text(CompactString),
+    Text(String),
 }
 
 impl From<&str> for Token {
@@ -213,12 +241,13 @@ impl fmt::Display for Token {
 }
 
 /// A time in a command.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[serde(untagged)]
 pub enum Due {
     /// This instant.
     Exact(Instant),
     /// A text for [`Zone::parse_moment`], which is read in the instance's zone.
-    Written(CompactString),
+    Written(String),
 }
 
 impl From<Instant> for Due {

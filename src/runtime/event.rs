@@ -2,122 +2,200 @@
 
 use std::fmt;
 
-use serde::{Serialize, Serializer};
+use serde::{Deserialize, Serialize, Serializer};
 
-use super::Token;
+use super::command::Token;
+use super::rejection::RejectionCode;
+use super::state::State;
 use crate::base::time::Instant;
 
 /// Takes each event as it happens. An event borrows its names, so that making one allocates
 /// nothing.
 pub type Sink<'s> = dyn FnMut(&Event<'_>) + 's;
 
-/// Something that happened to a timer or an instance. It serialises as one flat JSON object.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-pub struct Event<'a> {
-    /// When it happened.
-    pub at: Instant,
-    /// The workflow. Only a rejected command can lack one.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub workflow: Option<&'a str>,
-    /// The instance's id. A `start` timer has none.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub instance: Option<&'a str>,
-    /// The instance's run, which is new at each `start` and `restart`.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub run: Option<u64>,
-    /// What happened.
-    #[serde(flatten)]
-    pub kind: EventKind<'a>,
-    /// The activity that the timer belongs to.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub activity: Option<&'a str>,
-    /// The token which that activity was entered with.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub token: Option<&'a Token>,
+/// Declares the borrowed and the owned event from one text, so that their JSON cannot differ.
+macro_rules! events {
+    (
+        $(#[$event_meta:meta])* struct $event:ident $(<$a:lifetime>)?;
+        $(#[$kind_meta:meta])* enum $kind:ident;
+        text: $text:ty, texts: $texts:ty, token: $token:ty, reason: $reason:ty
+    ) => {
+        $(#[$event_meta])*
+        #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+        #[non_exhaustive]
+        pub struct $event $(<$a>)? {
+            /// When it happened.
+            pub at: Instant,
+            /// The workflow. Only a rejected command can lack one.
+            #[serde(skip_serializing_if = "Option::is_none")]
+            pub workflow: Option<$text>,
+            /// The instance's id. A `start` timer has none.
+            #[serde(skip_serializing_if = "Option::is_none")]
+            pub instance: Option<$text>,
+            /// The instance's run, which is new at each `start` and `restart`.
+            #[serde(skip_serializing_if = "Option::is_none")]
+            pub run: Option<u64>,
+            /// What happened.
+            #[serde(flatten)]
+            pub kind: $kind $(<$a>)?,
+            /// The activity that the timer belongs to.
+            #[serde(skip_serializing_if = "Option::is_none")]
+            pub activity: Option<$text>,
+            /// The token which that activity was entered with.
+            #[serde(skip_serializing_if = "Option::is_none")]
+            pub token: Option<$token>,
+        }
+
+        $(#[$kind_meta])*
+        #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+        #[non_exhaustive]
+        #[serde(tag = "event", rename_all = "lowercase")]
+        pub enum $kind $(<$a>)? {
+            /// A timer fired.
+            Fired {
+                /// The timer's name.
+                timer: $text,
+                /// How often it has fired in this series, this time included.
+                occurrence: u64,
+                /// When it was due.
+                due: Instant,
+                /// The activities that the host must abort.
+                #[serde(default, skip_serializing_if = "<[_]>::is_empty")]
+                aborts_activities: $texts,
+                /// The earlier occurrence whose flow the host must abort.
+                #[serde(skip_serializing_if = "Option::is_none")]
+                aborts_occurrence: Option<u64>,
+            },
+            /// A timer got a due time.
+            Scheduled {
+                /// The timer's name.
+                timer: $text,
+                /// When it will fire.
+                due: Instant,
+            },
+            /// A pending occurrence moved.
+            Rescheduled {
+                /// The timer's name.
+                timer: $text,
+                /// When it will fire.
+                due: Instant,
+                /// When it was due before.
+                was: Instant,
+                /// Why it moved.
+                reason: $reason,
+            },
+            /// A timer lost its due time, or got none when it was armed.
+            Cancelled {
+                /// The timer's name.
+                timer: $text,
+                /// Why, which also tells whether it can come back.
+                reason: $reason,
+            },
+            /// An expression failed, and the instance is halted until `resume`.
+            Failed {
+                /// The timer whose expression it is.
+                timer: $text,
+                /// What went wrong.
+                reason: $text,
+            },
+            /// A new version conflicts with where the instance is, and the instance is halted.
+            Incompatible {
+                /// The timer that was added or removed.
+                timer: $text,
+                /// The conflict.
+                reason: $text,
+            },
+            /// A command changed nothing.
+            Rejected {
+                /// Why not, for a program.
+                #[serde(default)]
+                code: RejectionCode,
+                /// Why not, for a person.
+                reason: $text,
+            },
+        }
+
+        impl $(<$a>)? $kind $(<$a>)? {
+            /// The timer that the event is about.
+            pub fn timer(&self) -> Option<&$($a)? str> {
+                match self {
+                    Self::Fired { timer, .. }
+                    | Self::Scheduled { timer, .. }
+                    | Self::Rescheduled { timer, .. }
+                    | Self::Cancelled { timer, .. }
+                    | Self::Failed { timer, .. }
+                    | Self::Incompatible { timer, .. } => Some(timer),
+                    Self::Rejected { .. } => None,
+                }
+            }
+
+            /// Whether the host must act on it, so that a store keeps it until it is acknowledged.
+            pub fn needs_delivery(&self) -> bool {
+                matches!(self, Self::Fired { .. } | Self::Failed { .. } | Self::Incompatible { .. })
+            }
+        }
+    };
 }
 
-/// The `event` of an [`Event`], with its other keys.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(tag = "event", rename_all = "lowercase")]
-pub enum EventKind<'a> {
-    /// A timer fired.
-    Fired {
-        /// The timer's name.
-        timer: &'a str,
-        /// How often it has fired in this series, this time included.
-        occurrence: u64,
-        /// When it was due.
-        due: Instant,
-        /// The activities that the host must abort.
-        #[serde(skip_serializing_if = "<[_]>::is_empty")]
-        aborts_activities: &'a [&'a str],
-        /// The earlier occurrence whose flow the host must abort.
-        #[serde(skip_serializing_if = "Option::is_none")]
-        aborts_occurrence: Option<u64>,
-    },
-    /// A timer got a due time.
-    Scheduled {
-        /// The timer's name.
-        timer: &'a str,
-        /// When it will fire.
-        due: Instant,
-    },
-    /// A pending occurrence moved.
-    Rescheduled {
-        /// The timer's name.
-        timer: &'a str,
-        /// When it will fire.
-        due: Instant,
-        /// When it was due before.
-        was: Instant,
-        /// Why it moved.
-        reason: Reason<'a>,
-    },
-    /// A timer lost its due time, or got none when it was armed.
-    Cancelled {
-        /// The timer's name.
-        timer: &'a str,
-        /// Why, which also tells whether it can come back.
-        reason: Reason<'a>,
-    },
-    /// An expression failed, and the instance is halted until `resume`.
-    Failed {
-        /// The timer whose expression it is.
-        timer: &'a str,
-        /// What went wrong.
-        reason: &'a str,
-    },
-    /// A new version conflicts with where the instance is, and the instance is halted.
-    Incompatible {
-        /// The timer that was added or removed.
-        timer: &'a str,
-        /// The conflict.
-        reason: &'a str,
-    },
-    /// A command changed nothing.
-    Rejected {
-        /// Why not.
-        reason: &'a str,
-    },
+events! {
+    /// Something that happened to a timer or an instance. It serialises as one flat JSON object.
+    ///
+    /// It borrows its names from the runtime. To keep it, make an [`OwnedEvent`] of it.
+    #[derive(Copy)]
+    struct Event<'a>;
+    /// The `event` of an [`Event`], with its other keys.
+    #[derive(Copy)]
+    enum EventKind;
+    text: &'a str, texts: &'a [&'a str], token: &'a Token, reason: Reason<'a>
 }
 
-impl<'a> EventKind<'a> {
-    /// The timer that the event is about.
-    pub fn timer(&self) -> Option<&'a str> {
-        match *self {
-            Self::Fired { timer, .. }
-            | Self::Scheduled { timer, .. }
-            | Self::Rescheduled { timer, .. }
-            | Self::Cancelled { timer, .. }
-            | Self::Failed { timer, .. }
-            | Self::Incompatible { timer, .. } => Some(timer),
-            Self::Rejected { .. } => None,
+events! {
+    /// Something that happened to a timer or an instance, to keep, send or read from JSON.
+    #[derive(Deserialize)]
+    #[cfg_attr(feature = "lsp", derive(schemars::JsonSchema), schemars(rename = "Event"))]
+    struct OwnedEvent;
+    /// The `event` of an [`OwnedEvent`], with its other keys.
+    #[derive(Deserialize)]
+    #[cfg_attr(feature = "lsp", derive(schemars::JsonSchema))]
+    enum OwnedEventKind;
+    text: String, texts: Vec<String>, token: Token, reason: String
+}
+
+impl From<&Event<'_>> for OwnedEvent {
+    fn from(event: &Event<'_>) -> Self {
+        Self {
+            at: event.at,
+            workflow: event.workflow.map(Into::into),
+            instance: event.instance.map(Into::into),
+            run: event.run,
+            kind: event.kind.into(),
+            activity: event.activity.map(Into::into),
+            token: event.token.cloned(),
         }
     }
+}
 
-    /// Whether the host must act on it, so that a store keeps it until it is acknowledged.
-    pub fn needs_delivery(&self) -> bool {
-        matches!(self, Self::Fired { .. } | Self::Failed { .. } | Self::Incompatible { .. })
+impl From<EventKind<'_>> for OwnedEventKind {
+    fn from(kind: EventKind<'_>) -> Self {
+        let timer = kind.timer().unwrap_or_default().to_owned();
+        match kind {
+            EventKind::Fired { occurrence, due, aborts_activities, aborts_occurrence, .. } => {
+                let aborts_activities = aborts_activities.iter().map(|&name| name.into()).collect();
+                Self::Fired { timer, occurrence, due, aborts_activities, aborts_occurrence }
+            }
+            EventKind::Scheduled { due, .. } => Self::Scheduled { timer, due },
+            EventKind::Rescheduled { due, was, reason, .. } => {
+                Self::Rescheduled { timer, due, was, reason: reason.to_string() }
+            }
+            EventKind::Cancelled { reason, .. } => {
+                Self::Cancelled { timer, reason: reason.to_string() }
+            }
+            EventKind::Failed { reason, .. } => Self::Failed { timer, reason: reason.into() },
+            EventKind::Incompatible { reason, .. } => {
+                Self::Incompatible { timer, reason: reason.into() }
+            }
+            EventKind::Rejected { code, reason } => Self::Rejected { code, reason: reason.into() },
+        }
     }
 }
 
@@ -146,7 +224,7 @@ pub enum Reason<'a> {
     /// The series has no slot left.
     NoSlot,
     /// The occurrence came due while the instance was in this state.
-    Missed(super::State),
+    Missed(State),
     /// The tracked expression has a new result.
     Tracked,
     /// A `reschedule` command.
@@ -178,8 +256,3 @@ impl Serialize for Reason<'_> {
         serializer.collect_str(self)
     }
 }
-
-/// Why a command changed nothing.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{0}")]
-pub struct Rejection(pub(super) String);

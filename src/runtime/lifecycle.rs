@@ -2,8 +2,7 @@
 
 use super::instance::{Activity, INSTANCE, Name, Scope, Visit};
 use super::turn::Turn;
-use super::{Action, Due, Phase, Reason, Rejection, State, Token, Variables, hint};
-use crate::base::diagnostic::quoted;
+use super::{Action, Due, Phase, Reason, Rejection, State, Token, Variables};
 use crate::base::limits::Limits;
 use crate::base::time::Zone;
 
@@ -21,12 +20,12 @@ impl Turn<'_, '_> {
                 self.update(context.as_ref(), *zone, limits)?;
             }
             Action::Enter { activity, token, context } => {
-                context.iter().try_for_each(|context| context.check_size(limits))?;
+                context.iter().try_for_each(|context| context.check_limits(limits))?;
                 self.enter(activity, token.as_ref(), context.as_ref(), limits)?;
             }
             Action::Leave { activity, token } => self.leave(activity, token.as_ref())?,
             Action::Jump { from, to, token, context } => {
-                context.iter().try_for_each(|context| context.check_size(limits))?;
+                context.iter().try_for_each(|context| context.check_limits(limits))?;
                 self.leave(from, token.as_ref())?;
                 self.enter(to, token.as_ref(), context.as_ref(), limits)?;
             }
@@ -45,7 +44,7 @@ impl Turn<'_, '_> {
             Action::Fail { reason } => {
                 let status = self.instance.status_mut();
                 status.state = State::Failed;
-                status.failure = reason.as_deref().map(str::to_owned).or(status.failure.take());
+                status.failure = reason.clone().or(status.failure.take());
             }
             Action::Resume => self.resume()?,
             Action::Restart => {
@@ -83,7 +82,7 @@ impl Turn<'_, '_> {
                 Some(context) => context.patched(patch)?,
                 None => Variables::default().patched(patch)?,
             };
-            context.check_size(limits)?;
+            context.check_limits(limits)?;
             self.instance.context = Some(context);
         }
         if zone.is_some() {
@@ -111,9 +110,7 @@ impl Turn<'_, '_> {
         }
         let most = limits.active_activities.min(Scope::MAX.into());
         if self.instance.activities.len() >= most {
-            return Err(Rejection(format!(
-                "the instance has reached the limit of {most} active activities"
-            )));
+            return Err(Rejection::TooManyActivities { limit: most });
         }
         let places = self.version.workflow.armed_on_enter(name);
         let shared = places.first().and_then(|&place| self.version.names[place].1.clone());
@@ -130,13 +127,11 @@ impl Turn<'_, '_> {
 
     fn leave(&mut self, name: &str, token: Option<&Token>) -> Outcome {
         let Some(scope) = self.instance.scope_of(name, token) else {
-            let is_active = self.instance.activities.iter().any(|activity| *activity.name == name);
-            let detail = match token {
-                Some(token) => format!(" with the token {}", quoted(&token.to_string())),
-                None if is_active => " without a token".to_owned(),
-                None => String::new(),
-            };
-            return Err(Rejection(format!("{} is not active{detail}", quoted(name))));
+            return Err(Rejection::NotActive {
+                activity: name.into(),
+                token: token.cloned(),
+                has_other_visits: self.instance.activities.iter().any(|it| *it.name == name),
+            });
         };
         self.end(&self.scopes_from(scope), |_| false, Reason::Left(name));
         Ok(())
@@ -155,38 +150,37 @@ impl Turn<'_, '_> {
 
     fn reschedule(&mut self, name: &str, token: Option<&Token>, due: &Due) -> Outcome {
         let due = match due {
-            Due::Exact(instant) => instant
-                .in_range()
-                .ok_or_else(|| Rejection("`due` lies outside the years 1 to 9999".to_owned()))?,
-            Due::Written(text) => {
-                self.zone().parse_moment(text).map_err(|error| Rejection(error.to_string()))?
-            }
+            Due::Exact(at) => at.in_range().ok_or("`due` lies outside the years 1 to 9999".into()),
+            Due::Written(text) => self.zone().parse_moment(text).map_err(|error| error.to_string()),
         };
+        let due = due.map_err(|cause| Rejection::BadTime { cause })?;
         let index = self.find_timer(name, token)?;
-        let why = match index.and_then(|index| Some((index, self.definition(index)?))) {
-            None => "it is not armed".to_owned(),
+        let cause = match index.and_then(|index| Some((index, self.definition(index)?))) {
+            None => "it is not armed",
             Some((index, timer)) => match self.instance.timers[index].phase {
                 Phase::Pending => {
                     self.move_occurrence(index, timer, due);
                     return Ok(());
                 }
-                Phase::Stopped => Reason::ClockStopped.to_string(),
-                Phase::Asleep => Reason::Until.to_string(),
-                Phase::Empty => Reason::Empty.to_string(),
-                Phase::Unarmed => "its expression failed".to_owned(),
-                Phase::Spent => "none is left".to_owned(),
+                Phase::Stopped => "`pause_while` is true",
+                Phase::Asleep => "`until` is true",
+                Phase::Empty => "its time is empty",
+                Phase::Unarmed => "its expression failed",
+                Phase::Spent => "none is left",
             },
         };
-        Err(Rejection(format!("{} has no pending occurrence: {why}", quoted(name))))
+        Err(Rejection::NotPending { timer: name.into(), cause })
     }
 
     /// The index of a timer if it is armed. A name that the workflow lacks is rejected.
     fn find_timer(&self, name: &str, token: Option<&Token>) -> Outcome<Option<usize>> {
         let workflow = &self.version.workflow;
         if workflow.index_of(name).is_none() {
-            let hint = hint(name, workflow.timers().iter().map(|timer| timer.name.as_str()));
-            let (workflow, name) = (quoted(&workflow.name), quoted(name));
-            return Err(Rejection(format!("{workflow} has no timer {name}; {hint}")));
+            return Err(Rejection::NoTimer {
+                workflow: workflow.name.to_string(),
+                timer: name.into(),
+                timers: workflow.timers().iter().map(|timer| timer.name.to_string()).collect(),
+            });
         }
         Ok(self.instance.timers.iter().position(|armed| {
             let own_token = self.instance.activity(armed.scope).and_then(Activity::token);
@@ -196,10 +190,7 @@ impl Turn<'_, '_> {
 
     fn resume(&mut self) -> Outcome {
         if let Some(orphan) = self.instance.timers.iter().find(|armed| armed.orphaned) {
-            let name = quoted(&orphan.name);
-            return Err(Rejection(format!(
-                "the instance waits on {name}, which was removed; send `leave`, `jump` or `restart`"
-            )));
+            return Err(Rejection::StepRemoved { timer: orphan.name.to_string() });
         }
         let halt = self.instance.state();
         match halt {

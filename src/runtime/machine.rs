@@ -5,11 +5,9 @@ use std::sync::Arc;
 use compact_str::CompactString;
 use indexmap::IndexMap;
 
-use super::hints::listed;
 use super::instance::{Label, Name};
 use super::turn::Turn;
-use super::{Action, BadContext, Command, Event, EventKind, Instance, Rejection, Sink, hint};
-use crate::base::diagnostic::quoted;
+use super::{Action, Command, Event, EventKind, Instance, Rejection, Sink};
 use crate::base::limits::Limits;
 use crate::base::time::Instant;
 use crate::timer::Workflow;
@@ -102,6 +100,11 @@ impl Machine {
         }
     }
 
+    /// Drops every version of a workflow, which may have no instances any more.
+    pub fn remove(&mut self, workflow: &str) {
+        self.workflows.shift_remove(workflow);
+    }
+
     /// The latest version of a workflow.
     pub fn latest(&self, workflow: &str) -> Option<&Version> {
         self.workflows.get(workflow)?.last()
@@ -152,7 +155,7 @@ impl Machine {
         match &outcome {
             Ok(()) if matches!(command.action, Action::Abort | Action::Complete) => *place = None,
             Ok(()) => {}
-            Err(rejection) => sink(&rejected(place.as_ref(), command, now, rejection)),
+            Err(rejection) => report(rejection, place.as_ref(), command, now, sink),
         }
         outcome
     }
@@ -166,11 +169,10 @@ impl Machine {
         sink: &mut Sink<'_>,
     ) -> Result<(), Rejection> {
         let (Action::Start { context, zone }, None) = (&command.action, command.run) else {
-            let id = quoted(&command.instance);
-            return Err(Rejection(format!("there is no instance {id}; it ended or never started")));
+            return Err(Rejection::NoInstance { instance: command.instance.to_string() });
         };
         let version = self.version_to_start(command.workflow.as_deref())?;
-        context.iter().try_for_each(|context| context.check_size(&self.limits))?;
+        context.iter().try_for_each(|context| context.check_limits(&self.limits))?;
         let instance = place.insert(Instance::new(version.label.clone(), new_run()));
         instance.context = context.as_ref().filter(|it| it.json() != "{}").cloned();
         if zone.is_some() {
@@ -184,19 +186,13 @@ impl Machine {
 
     #[inline]
     fn version_to_start(&self, workflow: Option<&str>) -> Result<&Version, Rejection> {
-        let names = || self.workflows.keys().map(CompactString::as_str);
         let version = match workflow {
             Some(name) => self.latest(name),
             None => self.workflows().next().filter(|_| self.workflows.len() == 1),
         };
-        version.ok_or_else(|| {
-            Rejection(match workflow {
-                _ if self.workflows.is_empty() => "no workflow is deployed".to_owned(),
-                Some(name) => {
-                    format!("there is no workflow {}; {}", quoted(name), hint(name, names()))
-                }
-                None => format!("`start` needs the key `workflow`; use one of {}", listed(names())),
-            })
+        version.ok_or_else(|| Rejection::NoWorkflow {
+            given: workflow.map(Into::into),
+            deployed: self.workflows.keys().map(ToString::to_string).collect(),
         })
     }
 
@@ -210,16 +206,15 @@ impl Machine {
     ) -> Result<(), Rejection> {
         let id = command.instance.as_str();
         if instance.holds_start_timers() {
-            return Err(Rejection(format!("there is no instance {}", quoted(id))));
+            return Err(Rejection::NoInstance { instance: id.into() });
         }
         let version = self.catch_up(id, instance, now, sink)?;
-        if let Some(other) = command.workflow.as_ref().filter(|&name| name != instance.workflow()) {
-            let (id, own, other) = (quoted(id), quoted(instance.workflow()), quoted(other));
-            return Err(Rejection(format!("{id} is an instance of {own}, not of {other}")));
+        if let Some(given) = command.workflow.as_ref().filter(|&name| name != instance.workflow()) {
+            let (workflow, given) = (instance.workflow().into(), given.clone());
+            return Err(Rejection::WrongWorkflow { instance: id.into(), workflow, given });
         }
-        if let Some(other) = command.run.filter(|&run| run != instance.run) {
-            let (id, own) = (quoted(id), instance.run);
-            return Err(Rejection(format!("{id} is in run {own}, not in run {other}")));
+        if let Some(given) = command.run.filter(|&run| run != instance.run) {
+            return Err(Rejection::WrongRun { instance: id.into(), run: instance.run, given });
         }
         let mut turn = Turn { version, id, instance, now, sink };
         turn.perform(&command.action, &self.limits, new_run)?;
@@ -239,11 +234,9 @@ impl Machine {
         let versions = self.workflows.get(name).map_or(&[][..], Vec::as_slice);
         let (passed, later) = versions.split_at(versions.partition_point(|v| v.number() <= number));
         let mut current = passed.last().filter(|version| version.number() == number);
-        let unknown = |instance: &Instance| {
-            Rejection(format!(
-                "version {number} of {} is not deployed",
-                quoted(instance.workflow())
-            ))
+        let unknown = |instance: &Instance| Rejection::NoVersion {
+            workflow: instance.workflow().into(),
+            version: number,
         };
         if current.is_none() && number != 0 {
             return Err(unknown(instance));
@@ -266,12 +259,13 @@ impl Machine {
 }
 
 #[cold]
-fn rejected<'a>(
-    instance: Option<&'a Instance>,
-    command: &'a Command,
+fn report(
+    rejection: &Rejection,
+    instance: Option<&Instance>,
+    command: &Command,
     at: Instant,
-    Rejection(reason): &'a Rejection,
-) -> Event<'a> {
+    sink: &mut Sink<'_>,
+) {
     let (activity, token) = match &command.action {
         Action::Enter { activity, token, .. }
         | Action::Leave { activity, token }
@@ -279,19 +273,13 @@ fn rejected<'a>(
         Action::Finish { token, .. } | Action::Reschedule { token, .. } => (None, token.as_ref()),
         _ => (None, None),
     };
-    Event {
+    sink(&Event {
         at,
         workflow: instance.map(Instance::workflow).or(command.workflow.as_deref()),
         instance: Some(&command.instance),
         run: instance.map(Instance::run),
-        kind: EventKind::Rejected { reason },
+        kind: EventKind::Rejected { code: rejection.code(), reason: &rejection.to_string() },
         activity,
         token,
-    }
-}
-
-impl From<BadContext> for Rejection {
-    fn from(cause: BadContext) -> Self {
-        Self(cause.to_string())
-    }
+    });
 }

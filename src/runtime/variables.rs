@@ -18,11 +18,16 @@ use crate::base::limits::Limits;
 /// # Ok::<(), duetime::runtime::BadContext>(())
 /// ```
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "lsp", derive(schemars::JsonSchema))]
 #[serde(transparent)]
-pub struct Variables(Box<RawValue>);
+pub struct Variables(
+    #[cfg_attr(feature = "lsp", schemars(with = "serde_json::Map<String, serde_json::Value>"))]
+    Box<RawValue>,
+);
 
 /// Why a text or a value cannot be a context.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
 pub enum BadContext {
     /// It is not JSON.
     #[error("the context is not valid JSON: {0}")]
@@ -30,9 +35,9 @@ pub enum BadContext {
     /// It is JSON, but no object.
     #[error(r#"the context must be a JSON object, such as `{{"Order": {{"Paid": true}}}}`"#)]
     NotAnObject,
-    /// It nests deeper than [`Limits::MAX_NESTING`].
-    #[error("the context nests deeper than the limit of {} levels", Limits::MAX_NESTING)]
-    TooDeep,
+    /// It nests deeper than [`Limits::nesting`].
+    #[error("the context nests deeper than the limit of {0} levels")]
+    TooDeep(usize),
     /// It is larger than [`Limits::context_bytes`].
     #[error("the context is larger than the limit of {0} bytes")]
     TooLarge(usize),
@@ -59,7 +64,7 @@ impl Variables {
         if !is_object(raw.get()) {
             return Err(BadContext::NotAnObject);
         }
-        Ok(Self(match without_space(raw.get())? {
+        Ok(Self(match without_space(raw.get(), Limits::MAX_NESTING)? {
             Some(compact) => RawValue::from_string(compact)?,
             None => raw,
         }))
@@ -78,9 +83,12 @@ impl Variables {
         Ok(Self(RawValue::from_string(merged)?))
     }
 
-    pub(super) fn check_size(&self, limits: &Limits) -> Result<(), BadContext> {
+    pub(super) fn check_limits(&self, limits: &Limits) -> Result<(), BadContext> {
         if self.json().len() > limits.context_bytes {
             return Err(BadContext::TooLarge(limits.context_bytes));
+        }
+        if limits.nesting < Limits::MAX_NESTING {
+            without_space(self.json(), limits.nesting)?;
         }
         Ok(())
     }
@@ -106,7 +114,7 @@ fn is_object(json: &str) -> bool {
 }
 
 /// Valid JSON without the space between its tokens, or `None` if it has none.
-fn without_space(json: &str) -> Result<Option<String>, BadContext> {
+fn without_space(json: &str, nesting: usize) -> Result<Option<String>, BadContext> {
     let (mut compact, mut copied) = (String::new(), 0);
     let (mut depth, mut in_string) = (0, false);
     let mut bytes = json.bytes().enumerate();
@@ -115,7 +123,7 @@ fn without_space(json: &str) -> Result<Option<String>, BadContext> {
             b'"' => in_string = !in_string,
             b'\\' => _ = bytes.next(),
             _ if in_string => {}
-            b'{' | b'[' if depth == Limits::MAX_NESTING => return Err(BadContext::TooDeep),
+            b'{' | b'[' if depth == nesting => return Err(BadContext::TooDeep(nesting)),
             b'{' | b'[' => depth += 1,
             b'}' | b']' => depth -= 1,
             b' ' | b'\t' | b'\r' | b'\n' => {

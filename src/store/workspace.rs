@@ -8,9 +8,8 @@ use super::backend::{Changes, Counts, InstanceRow, NewEvent};
 use super::error::Result;
 use super::messages::bare_event;
 use super::{Record, Stored};
-use crate::base::diagnostic::quoted;
 use crate::base::time::Instant;
-use crate::runtime::{Action, Command, Event, EventKind, Instance, Machine, State};
+use crate::runtime::{Action, Command, Event, EventKind, Instance, Machine, Rejection, State};
 
 /// Begins the key under which a workflow's `start` timers are kept as if they were an instance.
 const HOLDER_MARK: char = '\u{1}';
@@ -96,12 +95,12 @@ impl Workspace {
         new_run: &mut dyn FnMut() -> u64,
     ) -> Vec<Record> {
         let (id, now) = (&command.instance, self.now);
-        let reject = |workflow: Option<&str>, reason: String| {
-            let kind = EventKind::Rejected { reason: &reason };
+        let reject = |workflow: Option<&str>, why: Rejection| {
+            let kind = EventKind::Rejected { code: why.code(), reason: &why.to_string() };
             vec![Record::of(&bare_event(now, workflow, Some(id), kind))]
         };
         if !is_id(id) {
-            return reject(None, format!("{} cannot be an instance's id", quoted(id)));
+            return reject(None, Rejection::BadId { instance: id.to_string() });
         }
         let slot = self.slots.entry(id.clone()).or_default();
         if let Some(damage) = &slot.damage {
@@ -110,7 +109,7 @@ impl Workspace {
                 return Vec::new();
             }
             let workflow = slot.stored.as_ref().map(|row| row.workflow.as_str());
-            return reject(workflow, format!("{damage}; send `abort` to drop the instance"));
+            return reject(workflow, Rejection::Damaged { cause: damage.clone() });
         }
         let mut answer = Vec::new();
         // A rejection is in the answer too.

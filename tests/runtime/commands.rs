@@ -86,7 +86,8 @@ fn ids_are_unique_across_workflows() {
         runtime.deploy(named, Instant(0), |_| {});
     }
     let mut start = |workflow: Option<&str>| {
-        let command = Command { workflow: workflow.map(Into::into), ..Command::start("a") };
+        let mut command = Command::start("a");
+        command.workflow = workflow.map(Into::into);
         runtime.apply(&command, Instant(0), |_| {}).map_err(|it| it.to_string()).err()
     };
     assert_eq!(
@@ -140,4 +141,33 @@ fn a_key_that_means_nothing_is_ignored() {
     ] {
         assert_eq!(order(&format!("{{{plain}, {more}}}")), order(&format!("{{{plain}}}")));
     }
+}
+
+#[test]
+fn a_rejection_has_a_code() {
+    let script = "09:00 pause; 09:00 start workflow=X; 09:00 start; 09:00 leave review
+        09:00 pause run=9; 09:00 pause workflow=X; 09:00 finish timer=x
+        09:00 reschedule timer=t due=2027-04-01";
+    let played = play(&["timers.t = { attached_to = 'review', after = 'P1D' }"], script);
+    let codes: Vec<_> = played.events.iter().filter_map(|it| it["code"].as_str()).collect();
+    assert_eq!(
+        codes.join(" "),
+        "no-instance no-workflow not-active wrong-run wrong-workflow no-timer not-pending"
+    );
+}
+
+#[test]
+fn the_limit_on_nesting_bounds_a_context() {
+    let mut limits = Limits::DEFAULT;
+    limits.nesting = 2;
+    let mut runtime = Runtime::with_limits(limits);
+    runtime.deploy(workflow("timers.t.after = 'P1D'"), Instant(0), |_| {});
+    let mut start = |json| {
+        let command = Command::start_with("a", Variables::parse(json).unwrap());
+        runtime.apply(&command, Instant(0), |_| {}).map_err(|rejection| rejection.to_string())
+    };
+    let too_deep = Err("the context nests deeper than the limit of 2 levels".to_owned());
+    assert_eq!(start(r#"{"a": {"b": []}}"#), too_deep);
+    assert_eq!(start(r#"{"a": {"b": "[["}}"#), Ok(()));
+    assert_eq!(start(r#"{"a": {"b": []}}"#), too_deep);
 }

@@ -6,7 +6,7 @@
 //! downtime, and may lie in the past.
 
 use duetime::import::Loader;
-use duetime::runtime::{Event, EventKind, Runtime};
+use duetime::runtime::{Command, Event, EventKind, OwnedEvent, Runtime};
 use duetime::timer::Workflow;
 use duetime::{Engine, Instant, Zone};
 use serde_json::{Value, json};
@@ -29,6 +29,9 @@ pub fn play(files: &[&str], script: &str) -> Played {
     let zone = workflow(files[0]).zone.unwrap_or_default();
     let (mut runtime, mut events, mut told) = (Runtime::new(), Vec::new(), Vec::new());
     let mut sink = |event: &Event<'_>| {
+        let owned = OwnedEvent::from(event);
+        assert_eq!(serde_json::to_string(&owned).unwrap(), serde_json::to_string(event).unwrap());
+        assert_eq!(serde_json::from_value::<OwnedEvent>(json!(event)).unwrap(), owned);
         events.push(json!(event));
         told.extend(tell(event, zone));
     };
@@ -54,7 +57,7 @@ pub fn play(files: &[&str], script: &str) -> Played {
                 )
             }
             None if command.is_empty() => runtime.advance(now, &mut sink),
-            None => _ = runtime.apply(&to_json(command).parse().unwrap(), now, &mut sink),
+            None => _ = runtime.apply(&read(command), now, &mut sink),
         }
     }
     Played { runtime, events, told }
@@ -66,6 +69,13 @@ pub fn check(files: &[&str], script: &str, want: &[&str]) -> Played {
     let played = play(files, script);
     assert_eq!(played.told, want);
     played
+}
+
+/// Every command of every script must also survive serde.
+fn read(command: &str) -> Command {
+    let command = to_json(command).parse().unwrap();
+    assert_eq!(serde_json::from_value::<Command>(json!(command)).unwrap(), command);
+    command
 }
 
 pub fn to_json(command: &str) -> String {
@@ -95,7 +105,7 @@ fn tell(event: &Event<'_>, zone: Zone) -> Option<String> {
         }
         EventKind::Failed { timer, .. } => format!("{timer} failed"),
         EventKind::Incompatible { timer, .. } => format!("{timer} incompatible"),
-        EventKind::Rejected { reason } => format!("rejected: {reason}"),
+        EventKind::Rejected { reason, .. } => format!("rejected: {reason}"),
         _ => return None,
     };
     Some(format!("{} {what}", time(event.at)))

@@ -145,7 +145,7 @@ impl Narrator {
             EventKind::Incompatible { reason, .. } => {
                 return (Tone::Trouble, format!("incompatible: {reason}"));
             }
-            EventKind::Rejected { reason } => {
+            EventKind::Rejected { reason, .. } => {
                 return (Tone::Trouble, format!("rejected: {reason}"));
             }
             EventKind::Scheduled { due, .. } => format!("is due {}", when(due)),
