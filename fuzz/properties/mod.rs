@@ -6,6 +6,8 @@ pub mod completion;
 pub mod expression;
 pub mod files;
 pub mod pattern;
+#[cfg(feature = "mendix")]
+pub mod project;
 pub mod runtime;
 pub mod schedule;
 pub mod well_typed;
@@ -14,4 +16,6 @@ mod choices;
 mod generator;
 mod scenario;
 mod sound;
+#[cfg(feature = "mendix")]
+mod units;
 mod world;

@@ -6,13 +6,14 @@ use miette::{LabeledSpan, MietteError, MietteSpanContents, SourceCode, SourceSpa
 
 use crate::Diagnostic;
 use crate::base::text::LineIndex;
+use crate::import::codes::{DAMAGED_PROJECT, UNUSABLE_SCHEDULE};
 
 /// Characters shown on each side of a mistake's start.
 const REACH: usize = 120;
 
 /// Cutting the line here keeps the time and the output small, however large the file is.
 #[derive(Debug, thiserror::Error)]
-#[error("{diagnostic}")]
+#[error("{}{diagnostic}", if self.has_text() { String::new() } else { super::output::printable(name) + ": " })]
 pub(super) struct Excerpt<'a> {
     diagnostic: &'a Diagnostic,
     name: &'a str,
@@ -45,6 +46,11 @@ impl<'a> Excerpt<'a> {
         text = format!("{start}{marked}{after}{end}\n");
         let marked = (start.len(), marked.len().max(usize::from(after.is_empty()))).into();
         Self { diagnostic, name, line, column: before.chars().count(), text, marked }
+    }
+
+    /// A unit of a Mendix project has no text that its author has ever seen.
+    fn has_text(&self) -> bool {
+        ![&DAMAGED_PROJECT, &UNUSABLE_SCHEDULE].contains(&self.diagnostic.code)
     }
 }
 
@@ -84,7 +90,7 @@ impl miette::Diagnostic for Excerpt<'_> {
     }
 
     fn source_code(&self) -> Option<&dyn SourceCode> {
-        Some(self)
+        self.has_text().then_some(self)
     }
 
     fn labels(&self) -> Option<Box<dyn Iterator<Item = LabeledSpan> + '_>> {

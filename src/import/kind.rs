@@ -40,7 +40,8 @@ pub(crate) enum FileKind {
     Expression,
     Workflows(Format),
     Mendix,
-    /// One document of a Mendix project. Projects hold thousands, so no folder is searched for them.
+    /// A package, or one document of a Mendix project. A project's folder holds thousands, with a
+    /// package for each widget, so no folder is searched for them.
     MendixUnit,
     Schema,
     Project,
@@ -57,6 +58,7 @@ impl FileKind {
             (".bpmn20.xml", FileKind::Workflows(Format::Bpmn)),
             (".bpmn.xml", FileKind::Workflows(Format::Bpmn)),
             (".mpr", FileKind::Mendix),
+            (".mpk", FileKind::MendixUnit),
             (".mxunit", FileKind::MendixUnit),
             (".bson", FileKind::MendixUnit),
             (".schema.toml", FileKind::Schema),
@@ -92,7 +94,7 @@ impl FileKind {
     }
 }
 
-/// Whether a file is named like a Mendix project or a loose unit of one.
+/// Whether a file is named like a Mendix project, a package or a loose unit.
 pub(crate) fn is_mendix(path: &Path) -> bool {
     matches!(FileKind::of_path(path), Some(FileKind::Mendix | FileKind::MendixUnit))
 }

@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use super::codes::UNREADABLE_FILE;
 use super::files::Files;
+use super::kind::is_outline;
 use super::reader::{MOST_DIAGNOSTICS, Reader};
 use super::schema_file::{SchemaSource, read_schema};
 use crate::base::diagnostic::{Diagnostic, quoted};
@@ -78,7 +79,8 @@ impl<'a> NamedFiles<'a> {
         let lines = LineIndex::new(&text);
         for found in diagnostics.into_iter().take(MOST_DIAGNOSTICS) {
             let (line, column) = lines.position(found.span.start);
-            let place = quoted(&format!("{}:{line}:{column}", name.as_str()));
+            let at = if is_outline(&text) { String::new() } else { format!(":{line}:{column}") };
+            let place = quoted(&format!("{}{at}", name.as_str()));
             let message = format!("at {place}: {}", found.message);
             reader.push(Diagnostic { span: name.span(), message, fix: None, ..found });
         }

@@ -1,16 +1,16 @@
-//! Builds projects in both formats. Models are written as JSON, with ids as `"#name"` and dates as
-//! `"date 2027-01-01T00:00:00Z"`.
+//! Builds projects in both formats.
 
-use std::hash::{DefaultHasher, Hash, Hasher};
+#[path = "../../fuzz/properties/units.rs"]
+mod units;
+
 use std::path::{Path, PathBuf};
 
-use bson::spec::BinarySubtype;
-use bson::{Binary, Bson};
 use rusqlite::{Connection, params};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
 use crate::common::{Run, duetime_in};
+pub use units::{encode, id};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Format {
@@ -19,36 +19,6 @@ pub enum Format {
 }
 
 pub const FORMATS: [Format; 2] = [Format::V1, Format::V2];
-
-pub fn id(name: &str) -> [u8; 16] {
-    let mut hasher = DefaultHasher::new();
-    name.hash(&mut hasher);
-    let hash = u128::from(hasher.finish());
-    (hash.wrapping_mul(hash) ^ hash).to_le_bytes()
-}
-
-fn to_bson(value: &Value) -> Bson {
-    match value {
-        Value::Null => Bson::Null,
-        Value::Bool(flag) => (*flag).into(),
-        Value::Number(number) => number.as_i64().unwrap().into(),
-        Value::String(name) if name.starts_with('#') => {
-            Binary { subtype: BinarySubtype::Generic, bytes: id(&name[1..]).to_vec() }.into()
-        }
-        Value::String(date) if date.starts_with("date ") => {
-            bson::DateTime::parse_rfc3339_str(&date[5..]).unwrap().into()
-        }
-        Value::String(text) => text.into(),
-        Value::Array(items) => [3.into()].into_iter().chain(items.iter().map(to_bson)).collect(),
-        Value::Object(keys) => {
-            Bson::Document(keys.iter().map(|(key, value)| (key.clone(), to_bson(value))).collect())
-        }
-    }
-}
-
-pub fn encode(unit: &Value) -> Vec<u8> {
-    to_bson(unit).as_document().unwrap().to_vec().unwrap()
-}
 
 /// An element of a type such as `Microflows$EndEvent`.
 pub fn element(ty: &str, mut keys: Value) -> Value {

@@ -157,6 +157,16 @@ fn server_time_runs_once_when_the_clocks_change() {
 }
 
 #[test]
+fn an_event_keeps_its_own_zone() {
+    let model = in_zone("Asia/Tokyo").with(&at_nine("A", "Day", json!({})));
+    let model = model.with(&in_server_time(at_nine("B", "Day", json!({}))));
+    let found =
+        firings(&model, ["2027-01-01T00:00Z", "2027-01-02T00:00Z"], &["--zone", "America/Lima"]);
+    let times: Vec<&str> = found.iter().map(|(_, time)| &**time).collect();
+    assert_eq!(times, ["2027-01-01T00:05", "2027-01-01T09:05"]);
+}
+
+#[test]
 fn compile_says_it_in_words() {
     let mut disabled = in_server_time(at_nine("Off", "Day", json!({})));
     (disabled["Enabled"], disabled["OnOverlap"]) = (false.into(), "DelayNext".into());

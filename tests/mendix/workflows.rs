@@ -190,6 +190,47 @@ fn a_tests_file_takes_it_for_its_timers_and_as_its_schema() {
 }
 
 #[test]
+fn a_test_picks_its_timer_by_workflow_and_by_caption() {
+    let captioned = |name, caption: &str, days| {
+        let mut timer = wait(name, &format!("addDays([%CurrentDateTime%], {days})"));
+        timer["Caption"] = caption.into();
+        timer
+    };
+    let mut other = workflow(&[
+        captioned("timer1", "Cool\ndown", 2),
+        captioned("a", "Wait", 3),
+        captioned("b", "Wait", 4),
+    ]);
+    other["Name"] = "Other".into();
+    let saved = Model::sales()
+        .with(&workflow(&[captioned("timer1", "a", 1)]))
+        .with(&other)
+        .save(Format::V1);
+    let said = |keys: &str| {
+        saved.write(
+            "a.tests.toml",
+            format!("file = 'App.mpr'\nnow = '2027-01-01'\n[[test]]\n{keys}"),
+        );
+        let run = saved.run(&["test", "a.tests.toml"]);
+        run.stdout + &run.stderr
+    };
+    let start = "{at = '2027-01-01', do = 'start', instance = 'a'}";
+    let cases = [
+        ("workflow = 'Sales.Other'\ntimer = 'timer1'\nwant = '2027-01-03'", "1 passed"),
+        ("timer = 'Cool down'\nwant = '2027-01-03'", "1 passed"),
+        ("timer = 'a'\nwant = '2027-01-04'", "1 passed"),
+        (&format!("workflow = 'Sales.Other'\nscenario = [{start}]\nwant = []"), "1 passed"),
+        ("timer = 'timer1'\nwant = '2027-01-02'", "one of `Sales.Approve`, `Sales.Other`"),
+        ("timer = 'Wait'\nwant = '2027-01-04'", "name one of `a`, `b`"),
+        ("workflow = 'Sales.Othr'\ntimer = 'a'\nwant = []", "did you mean `Sales.Other`?"),
+        ("workflow = 'Sales.Approve'\ntimer = 'b'\nwant = []", "`Sales.Approve` has no timer `b`"),
+    ];
+    for (keys, wanted) in cases {
+        assert!(said(keys).contains(wanted), "{keys}: {}", said(keys));
+    }
+}
+
+#[test]
 fn a_slip_names_its_workflow_and_its_timer() {
     let mut never = remind();
     never["Recurrence"]["Interval"] = 0.into();

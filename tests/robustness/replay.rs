@@ -51,3 +51,6 @@ targets! {
     expression: 1000, well_typed: 500, schedule: 1000, pattern: 500, files: 500, completion: 200,
     runtime: 100
 }
+
+#[cfg(feature = "mendix")]
+targets! { project: 300 }

@@ -63,8 +63,18 @@ impl Project {
     /// Fails for a file that is no project, is too old, or is too damaged to list. Units that are
     /// damaged are left out: see [`Project::damage`].
     pub fn open(path: &Path, limits: &Limits) -> io::Result<Self> {
+        Self::read(Storage::open(path, limits)?)
+    }
+
+    /// A project whose units all lie in the first, which is its module. For the fuzzer.
+    #[doc(hidden)]
+    pub fn of_units(units: Vec<Vec<u8>>, limits: &Limits) -> io::Result<Self> {
+        Self::read(Storage::of_units(units, limits))
+    }
+
+    fn read(storage: Storage) -> io::Result<Self> {
         let mut damage = Vec::new();
-        let contents = Contents::list(Storage::open(path, limits)?, &mut damage);
+        let contents = Contents::list(storage, &mut damage);
         let is_document = |unit: &ModelUnit| unit.kind.is_checked();
         if contents.storage.version.is_none() && !contents.units.iter().any(is_document) {
             return Err(io::Error::other(match damage.is_empty() {
@@ -138,7 +148,8 @@ impl Project {
     /// The schema and the workflows' timers as one text that needs no other file, and holds no
     /// constant's value. It is both a schema for [`read_schema`](super::read_schema) and a source
     /// for [`Loader::text`](super::Loader::text).
-    pub(crate) fn outline(&self) -> io::Result<String> {
+    #[doc(hidden)]
+    pub fn outline(&self) -> io::Result<String> {
         print::outline(&self.contents, self.schema().map(|schema| &**schema), self.damage.clone())
     }
 }

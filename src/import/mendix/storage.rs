@@ -39,8 +39,8 @@ enum UnitSource {
     Database(Connection),
     /// The folder that holds `mprcontents`.
     Folder(PathBuf),
-    /// The file of the one unit that there is.
-    Loose(PathBuf),
+    /// Each unit's bytes, by its row.
+    Memory(Vec<Vec<u8>>),
 }
 
 pub(super) struct Storage {
@@ -68,10 +68,20 @@ impl Storage {
         } else if is_mpr {
             "it is not a Mendix project, or its start is damaged"
         } else {
-            let (source, units) = (UnitSource::Loose(path.to_owned()), vec![UnitRow::default()]);
+            let source = UnitSource::Memory(vec![text::read_bytes(open_regular(path)?, limits)?]);
+            let units = vec![UnitRow::default()];
             return Ok(Self { source, limits: *limits, version: None, units });
         };
         Err(io::Error::other(cause))
+    }
+
+    /// A project whose units all lie in the first.
+    pub fn of_units(contents: Vec<Vec<u8>>, limits: &Limits) -> Self {
+        let id = |row: usize| (row as u128 + 1).to_le_bytes();
+        let unit = |row| UnitRow { id: id(row), container: id(0), row: row as i64 };
+        let (units, version) =
+            ((0..contents.len()).map(unit).collect(), Some("unknown".to_owned()));
+        Self { source: UnitSource::Memory(contents), limits: *limits, version, units }
     }
 
     fn database(path: &Path, limits: &Limits) -> io::Result<Self> {
@@ -126,7 +136,10 @@ impl Storage {
                     _ => error,
                 })?
             }
-            UnitSource::Loose(path) => open_regular(path)?,
+            UnitSource::Memory(units) => {
+                let bytes = &units[unit.row as usize][..];
+                return Ok((Box::new(bytes), bytes.len() as u64));
+            }
         };
         let size = file.metadata()?.len();
         Ok((Box::new(file), size))

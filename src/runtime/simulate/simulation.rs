@@ -184,7 +184,8 @@ impl Simulation {
         observer: &mut Observer<'_>,
     ) -> Result<(), Stop> {
         for mut workflow in workflows {
-            if self.overrides_zone {
+            // Mendix runs a scheduled event in its own zone, whoever looks on.
+            if self.overrides_zone && !(workflow.is_scheduled_event && workflow.zone.is_some()) {
                 workflow.zone = Some(self.zone);
             }
             let workflow = Arc::new(workflow);

@@ -13,6 +13,8 @@ table! {
     FileTable "a file of tests" {
         /// The timer file or BPMN under test.
         file: Text,
+        /// One workflow of `file`, if that has several.
+        workflow: Text,
         /// The schema for expressions: the name of a file, or a table.
         schema: SchemaSource,
         /// When expressions are evaluated and timers are armed.
@@ -33,12 +35,14 @@ table! {
         name: Text,
         /// An expression to evaluate.
         expr | "expression": Text,
-        /// A timer of `file` to arm on its own.
+        /// A timer of `file` to arm on its own, by its name or its caption.
         timer: Text,
         /// The name of a scenario to play on `file`, or a list of commands.
         scenario | "commands": Data,
         /// The timer file or BPMN under test.
         file: Text,
+        /// One workflow of `file`, if that has several.
+        workflow: Text,
         /// The schema for an expression, in place of the one at the top.
         schema: SchemaSource,
         /// When the expression is evaluated, the timer is armed or a scenario's file is deployed.

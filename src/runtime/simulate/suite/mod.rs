@@ -5,6 +5,7 @@ mod keys;
 mod mismatch;
 mod play;
 mod runner;
+mod select;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;

@@ -2,16 +2,16 @@
 
 use std::ops::ControlFlow;
 
-use super::compare;
 use super::keys::Data;
 use super::mismatch::{TestResult, invalid};
 use super::runner::{Runner, TestCase, read, unused};
-use crate::base::diagnostic::{Span, quoted};
+use super::{compare, select};
+use crate::base::diagnostic::Span;
 use crate::base::text::Lines;
 use crate::base::time::Instant;
+use crate::runtime::EventKind;
 use crate::runtime::simulate::{Happening, Simulation, Source, Stop, play_alone};
-use crate::runtime::{EventKind, hint};
-use crate::timer::{Text, Workflow};
+use crate::timer::Text;
 
 impl Runner<'_> {
     pub(super) fn check_timer(&self, case: &TestCase<'_>, name: &Text) -> TestResult {
@@ -19,15 +19,10 @@ impl Runner<'_> {
         let now = case.now.ok_or_else(|| invalid(case.heading, "this test needs a `now`", help))?;
         let through = case.through()?.unwrap_or(Instant::MAX);
         let workflows = &case.document()?.workflows;
-        let found = workflows.iter().find_map(|it| Some((it, it.timer(name.as_str())?)));
-        let (workflow, timer) = found.ok_or_else(|| {
-            let timers = workflows.iter().flat_map(Workflow::timers);
-            let help = hint(name.as_str(), timers.map(|timer| timer.name.as_str()));
-            let message = format!("the file has no timer {} that can fire", quoted(name.as_str()));
-            invalid(name.span(), message, &help)
-        })?;
-        let mut workflow = workflow.with_only(timer);
-        workflow.zone = case.given_zone.or(workflow.zone);
+        let (index, timer) = select::timer(workflows, case.workflow, name)?;
+        let mut workflow = workflows[index].with_only(timer);
+        let fixed_zone = workflow.zone.filter(|_| workflows[index].is_scheduled_event);
+        workflow.zone = fixed_zone.or(case.given_zone).or(workflow.zone);
         // One firing too many is proof enough, and ends an endless series.
         let most = case.test.want.as_ref().map_or(0, |want| want.value.list().len()) + 1;
         let (context, limits) = (case.context.clone(), self.engine.limits());
@@ -38,7 +33,8 @@ impl Runner<'_> {
     pub(super) fn check_scenario(&self, case: &TestCase<'_>, scenario: &Data) -> TestResult {
         unused(&case.test.error, "error", "a scenario, which can want a `failed` event")?;
 
-        let workflows = case.document()?.workflows.clone();
+        let workflows = &case.document()?.workflows;
+        let workflows = case.workflow.map_or(&workflows[..], |at| &workflows[at..=at]).to_vec();
         let mut simulation = Simulation::new(workflows, case.given_zone, *self.engine.limits());
         simulation.context = Some(case.context.clone());
         let path = if scenario.items.is_some() { String::new() } else { scenario.text() };

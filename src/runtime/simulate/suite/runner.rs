@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::compare;
 use super::keys::{Data, FileTable, TestTable};
 use super::mismatch::{Mismatch, TestResult, invalid};
+use super::{compare, select};
 use crate::base::diagnostic::{Diagnostic, Report, Span, quoted};
 use crate::base::time::{Instant, Zone};
 use crate::import::schema_file::SchemaSource;
@@ -55,6 +55,8 @@ pub(super) struct TestCase<'a> {
     pub heading: Span,
     pub test: &'a TestTable,
     document: Option<Arc<Document>>,
+    /// The index of the workflow that the test names, or that holds its timer.
+    pub workflow: Option<usize>,
     /// The zone that the test or its file gives.
     pub given_zone: Option<Zone>,
     /// The zone in which its times are read.
@@ -74,11 +76,22 @@ impl Runner<'_> {
                 zone.map_err(|error| Box::<Mismatch>::from(*error))
             });
         let given_zone = given_zone.transpose()?;
-        let own_zone = document.as_ref().and_then(|it| it.workflows.iter().find_map(|it| it.zone));
+        let workflows = document.as_ref().map_or(&[][..], |document| &document.workflows);
+        let named = test.workflow.as_ref().or(shared.workflow.as_ref()).filter(|_| file.is_some());
+        let mut workflow =
+            named.map(|name| select::workflow(workflows, &name.value)).transpose()?;
+        if let Some(timer) = test.timer.as_ref().filter(|_| file.is_some()) {
+            workflow = Some(select::timer(workflows, workflow, &timer.value)?.0);
+        }
+        let own_zone = match workflow {
+            Some(index) => workflows[index].zone,
+            None => workflows.iter().filter(|it| it.has_instances()).find_map(|it| it.zone),
+        };
         let zone = given_zone.or(own_zone).unwrap_or_default();
         let now = test.now.as_ref().or(shared.now.as_ref()).map(|now| moment(&now.value, zone));
         let context = merged([&shared.context, &test.context])?;
-        Ok(TestCase { heading, test, document, given_zone, zone, now: now.transpose()?, context })
+        let now = now.transpose()?;
+        Ok(TestCase { heading, test, document, workflow, given_zone, zone, now, context })
     }
 
     fn document(&mut self, name: &Text) -> TestResult<Arc<Document>> {
@@ -107,7 +120,10 @@ impl Runner<'_> {
         unused(&case.test.through, "through", "an expression")?;
         let own_schema = match &case.test.schema {
             Some(schema) => Some(load_schema(&schema.value, &self.loader)?),
-            None => case.document.as_ref().and_then(|it| it.definitions.first()?.schema.clone()),
+            None => case
+                .document
+                .as_ref()
+                .and_then(|it| it.definitions.get(case.workflow.unwrap_or(0))?.schema.clone()),
         };
         let engine =
             own_schema.map_or_else(|| self.engine.clone(), |it| self.loader.engine_with(it));
