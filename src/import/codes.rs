@@ -25,6 +25,10 @@ crate::base::diagnostic::codes! {
         "A timer is attached to what looks like a slip for a step in `paths`, or to an id that a BPMN process lacks.";
     Warning DOUBTFUL_MEMBER "doubtful-member"
         "In a Mendix project, a name looks like a slip for a member, though System might supply it.";
+    Warning NOT_EXECUTABLE "not-executable"
+        "A BPMN start timer never fires, as its engine would ignore the process.";
+    Warning UNKNOWN_OVERRIDE "unknown-override"
+        "An `[override]` in `duetime.toml` names a workflow, but none of its timers.";
     Warning UNUSABLE_SCHEDULE "unusable-schedule"
         "A scheduled event of a Mendix project has a schedule that cannot run, or that duetime does not know.";
     Warning UNTYPED "untyped"

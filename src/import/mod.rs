@@ -29,6 +29,7 @@ mod loader;
 pub mod mendix;
 pub(crate) mod named;
 mod outline;
+mod overrides;
 mod project_file;
 pub(crate) mod reader;
 pub(crate) mod schema_file;

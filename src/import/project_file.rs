@@ -2,14 +2,21 @@
 
 use std::sync::Arc;
 
+use indexmap::IndexMap;
+
+use super::calendars;
 use super::codes::INVALID_VALUE;
 use super::levels::Level;
 use super::named::NamedFiles;
+use super::overrides::TimerOverrides;
 use super::reader::{Key, Reader, Value};
 use super::schema_file::SchemaSource;
 use super::table::{Named, Read, Texts, table, value};
+use super::timer_keys::{CalendarTable, keys_in};
 use crate::base::diagnostic::{Diagnostic, Span, quoted};
+use crate::base::time::Zone;
 use crate::expr::schema::Schema;
+use crate::timer::schedule::Calendar;
 use crate::timer::{Entry, Text, WorkflowDefinition};
 
 table! {
@@ -20,6 +27,13 @@ table! {
         schema: SchemaSource,
         /// The types of variables that the schema lacks: `{ Order = "Sales.Order" }`.
         variables: Named<Text>,
+        /// The IANA time zone of workflows that name none, as BPMN cannot. Default: UTC.
+        zone: Text,
+        /// Working hours that any timer may name, each in a table `[calendars.NAME]`.
+        calendars: Named<CalendarTable>,
+        /// A timer file's keys for a timer of a BPMN file or a Mendix project, each in a table
+        /// `[override.PROCESS.TIMER]`.
+        r#override: TimerOverrides,
         /// The codes of warnings to hide, or `"warnings"` for all.
         allow: Texts,
         /// The codes of warnings that count as errors, or `"warnings"` for all.
@@ -29,13 +43,22 @@ table! {
 
 /// The keys of the table at a path in a project file; `[]` is the top level.
 pub(crate) fn project_keys_in(path: &[&str]) -> &'static [Key] {
-    if path.is_empty() { ProjectTable::KEYS } else { &[] }
+    match path {
+        [] => ProjectTable::KEYS,
+        ["calendars", ..] => keys_in(path),
+        ["override", _, _, .., "repeat"] => keys_in(&["timers", "", "repeat"]),
+        ["override", _, _, ..] => keys_in(&["timers", ""]),
+        _ => &[],
+    }
 }
 
 #[derive(Default)]
 pub(super) struct ProjectFile {
     schema: Option<Arc<Schema>>,
     variables: Vec<(Text, Text)>,
+    zone: Option<Zone>,
+    calendars: IndexMap<String, Option<Arc<Calendar>>>,
+    overrides: TimerOverrides,
     pub(super) levels: Vec<(&'static str, Level)>,
 }
 
@@ -62,12 +85,22 @@ impl ProjectFile {
         Self {
             schema: value(file.schema).and_then(|source| named.schema(&source, &mut reader)),
             variables: value(file.variables).map_or(Vec::new(), Named::into_sound),
+            zone: value(file.zone).and_then(|name| reader.zone(&name)),
+            calendars: value(file.calendars)
+                .map(|tables| calendars::read(tables, named, &mut reader))
+                .unwrap_or_default(),
+            overrides: value(file.r#override).unwrap_or_default(),
             levels,
         }
     }
 
     /// Gives a workflow what its own file leaves unsaid.
     pub(super) fn complete(&self, workflow: &mut WorkflowDefinition) {
+        workflow.zone = workflow.zone.or(self.zone);
+        for (name, calendar) in &self.calendars {
+            workflow.calendars.entry(name.clone()).or_insert_with(|| calendar.clone());
+        }
+        self.overrides.apply(workflow);
         if workflow.schema.is_none() {
             workflow.schema = self.schema.clone();
             workflow.variables.splice(..0, self.variables.iter().cloned());

@@ -38,7 +38,7 @@ macro_rules! table {
 
         impl $name {
             pub(crate) const KEYS: &[Key] = &[$(Key {
-                name: stringify!($key),
+                name: $crate::import::table::unraw(stringify!($key)),
                 doc: concat!($($doc),*).trim_ascii(),
                 values: <$ty as Read>::VALUES,
             }),*];
@@ -59,8 +59,8 @@ macro_rules! table {
                     let meant = reader.known_key(given, key, $what, Self::KEYS);
                     let meant = meant.filter(|&meant| meant == given || !entries.contains_key(meant));
                     match meant {
-                        $(Some(stringify!($key)) => {
-                            let value = Read::read(value, stringify!($key), reader);
+                        $(Some(name) if name == $crate::import::table::unraw(stringify!($key)) => {
+                            let value = Read::read(value, name, reader);
                             table.$key = value.map(|value| Entry { key, value });
                         })*
                         _ => {}
@@ -79,6 +79,11 @@ macro_rules! table {
     };
 }
 pub(crate) use table;
+
+/// The key of a field, which for `override` is spelled `r#override`.
+pub(crate) const fn unraw(field: &'static str) -> &'static str {
+    if let [b'r', b'#', ..] = field.as_bytes() { field.split_at(2).1 } else { field }
+}
 
 pub(super) fn value<T>(entry: Option<Entry<T>>) -> Option<T> {
     entry.map(|entry| entry.value)

@@ -61,7 +61,7 @@ pub(super) fn workflow(
     workflow
 }
 
-fn timer(name: Text, table: TimerTable, reader: &mut Reader<'_>) -> TimerDefinition {
+pub(super) fn timer(name: Text, table: TimerTable, reader: &mut Reader<'_>) -> TimerDefinition {
     let known = reader.diagnostics.len();
     let triggers =
         [(Form::Duration, table.after), (Form::Expression, table.at), (Form::Cycle, table.cycle)];

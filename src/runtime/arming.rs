@@ -104,7 +104,7 @@ impl<'a> Turn<'a, '_> {
         armed: Instant,
     ) -> Result<(), Failure> {
         let origin = self.origin(index, timer, armed, self.zone())?;
-        let resolved = self.resolve(index, timer)?;
+        let resolved = self.resolve(index, timer, armed)?;
         let (first, position) = self.first_due(timer, resolved.as_ref(), origin.result)?;
         let stands_still = self.holds(index, "pause_while", timer.pause_while.as_ref())?;
 
@@ -158,9 +158,16 @@ impl<'a> Turn<'a, '_> {
 
     /// The schedule that `${name}` gives, if the timer has one and it is not empty.
     #[inline]
-    pub fn resolve(&self, index: usize, timer: &Timer) -> Result<Option<Schedule>, Failure> {
+    pub fn resolve(
+        &self,
+        index: usize,
+        timer: &Timer,
+        armed: Instant,
+    ) -> Result<Option<Schedule>, Failure> {
         match &timer.trigger {
-            Trigger::Template(template) => template.resolve(&self.contexts(index)),
+            Trigger::Template(template) => {
+                template.resolve(&self.contexts(index), armed, self.zone())
+            }
             Trigger::Schedule(_) | Trigger::At(_) => Ok(None),
         }
     }

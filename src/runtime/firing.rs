@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::arming::is_one_off;
-use super::instance::{Armed, Position, Scope};
+use super::instance::{Activity, Armed, Position, Scope};
 use super::turn::{Scopes, Turn};
 use super::{EventKind, Phase, Reason, State};
 use crate::base::time::Instant;
@@ -34,9 +34,7 @@ impl<'a> Turn<'a, '_> {
         if timer.interrupting {
             self.interrupt(index, timer);
         } else if timer.kind == Kind::Standalone {
-            self.announce(index, timer, &[]);
-            let scope = self.instance.timers[index].scope;
-            self.end(&[scope], |_| false, Reason::Left(&timer.name));
+            self.end_step(index, timer);
         } else {
             self.announce(index, timer, &[]);
             self.go_on(index, timer);
@@ -64,6 +62,25 @@ impl<'a> Turn<'a, '_> {
             aborts_occurrence: aborts_flow.then_some(armed.fired()),
         };
         (self.sink)(&self.instance.event(self.id, self.now, armed.scope, kind));
+    }
+
+    /// A standalone timer ends its step. After an event-based gateway it wins the race, and ends
+    /// the gateway and its other events too.
+    fn end_step(&mut self, index: usize, timer: &Timer) {
+        let (scope, steps) = (self.instance.timers[index].scope, &self.version.workflow.steps);
+        let Some(gateway) = steps.gateway_of(&timer.name) else {
+            self.announce(index, timer, &[]);
+            return self.end(&[scope], |_| false, Reason::Left(&timer.name));
+        };
+        let token = self.instance.activity(scope).and_then(Activity::token);
+        let racing = self.instance.visits().filter(|(other, step)| {
+            let races = *step.name == gateway || steps.gateway_of(&step.name) == Some(gateway);
+            *other == scope || races && step.token() == token
+        });
+        let ended: Scopes = racing.clone().map(|(scope, _)| scope).collect();
+        let losers = racing.filter(|(_, step)| *step.name != timer.name && *step.name != gateway);
+        self.announce(index, timer, &losers.map(|(scope, _)| scope).collect::<Scopes>());
+        self.end(&ended, |_| false, Reason::Interrupted(&timer.name));
     }
 
     /// A boundary timer ends its activity; an event sub-process ends all that runs beside it.

@@ -75,7 +75,7 @@ impl<'a> Turn<'a, '_> {
             progress.tracked = tracked;
         }
         if before.is_none_or(|before| before.trigger != timer.trigger) {
-            let cycle = cycle_in(self.resolve(index, timer)?);
+            let cycle = cycle_in(self.resolve(index, timer, self.now)?);
             self.instance.timers[index].progress_mut().cycle = cycle;
         }
         let armed = &mut self.instance.timers[index];

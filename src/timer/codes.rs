@@ -20,7 +20,13 @@ crate::base::diagnostic::codes! {
     Warning UNDECLARED_NAME "undeclared-name"
         "A `${name}` reads what the schema lacks.";
     Warning BOUNDARY_NOT_DURATION "boundary-not-duration"
-        "A BPMN boundary timer has a date or a cycle, which some engines refuse.";
+        "A BPMN boundary timer has a date or a cycle, which its engine may refuse.";
+    Warning FIRES_ONCE "fires-once"
+        "A BPMN `timeCycle` holds only a duration.";
+    Warning FOREIGN_CALENDAR "foreign-calendar"
+        "A BPMN timer names a business calendar that only its own engine knows.";
+    Warning ENGINE_DIFFERS "engine-differs"
+        "The engine that a BPMN file was drawn for fires a timer at another time than duetime.";
     Warning EMPTY_TIMER "empty-timer"
         "A BPMN timer has no text, so it never fires.";
     Warning FOREIGN_EXPRESSION "foreign-expression"

@@ -8,9 +8,10 @@ use serde::Serialize;
 use super::activity::{ScheduledEvent, WorkflowModel};
 use super::{Entry, Kind, Overlap, Steps, Text};
 use crate::Engine;
-use crate::base::time::Zone;
+use crate::base::diagnostic::Diagnostic;
+use crate::base::time::{Instant, Zone};
 use crate::expr::schema::{Named, Schema, Type};
-use crate::timer::schedule::{Calendar, Weekdays};
+use crate::timer::schedule::{Calendar, Vendor, Weekdays};
 
 /// A workflow as its file states it.
 #[derive(Clone, Debug, Default, Serialize)]
@@ -38,13 +39,16 @@ pub struct WorkflowDefinition {
     /// How its cron lines number weekdays, if the file says.
     #[serde(skip)]
     pub weekdays: Option<Weekdays>,
-    /// Whether it was drawn for another engine, as BPMN is. Then a timer's text counts rather than
-    /// its [`Form`], and a timer that only that engine could run is left out with a warning.
+    /// The engine that it was drawn for, if it is BPMN. Then a timer's text counts rather than its
+    /// [`Form`], and a timer that only that engine could run is left out with a warning.
     #[serde(skip)]
-    pub foreign: bool,
-    /// Whether that engine is jBPM, where a number without a unit counts milliseconds.
+    pub(crate) vendor: Option<Vendor>,
+    /// What completing it from `duetime.toml` has found, for the compiler to report.
     #[serde(skip)]
-    pub for_jbpm: bool,
+    pub(crate) warnings: Vec<Diagnostic>,
+    /// The time of checking, for the warnings that depend on it. No timer does.
+    #[serde(skip)]
+    pub(crate) now: Option<Instant>,
     /// Its activities, if it is a workflow of a Mendix project.
     #[serde(rename = "excluded", serialize_with = "is_true", skip_serializing_if = "is_included")]
     pub(crate) model: Option<Arc<WorkflowModel>>,
@@ -112,6 +116,18 @@ pub struct TimerDefinition {
     pub end_date: Option<Text>,
     /// The ids of the sequence flows that leave a BPMN event.
     pub outgoing: Vec<String>,
+    /// Whether it is one of Camunda's time-out task listeners, rather than an event.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) listener: bool,
+    /// The name of a business calendar that only its BPMN engine knows.
+    #[serde(skip)]
+    pub(crate) engine_calendar: Option<Text>,
+    /// Whether `duetime.toml` has laid keys over it, whose places lie in that file.
+    #[serde(rename = "overridden", skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) is_overridden: bool,
+    /// Whether those keys say when it fires.
+    #[serde(skip)]
+    pub(crate) has_own_time: bool,
     /// Whether it cannot run. An importer sets this once it has reported why, and the compiler
     /// sets it for what it finds.
     pub faulty: bool,

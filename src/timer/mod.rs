@@ -7,6 +7,7 @@ mod activity;
 pub mod codes;
 mod compile;
 mod definition;
+mod formula;
 mod placement;
 pub mod schedule;
 mod steps;

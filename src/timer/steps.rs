@@ -9,6 +9,8 @@ use indexmap::IndexMap;
 pub struct Steps {
     following: HashMap<CompactString, Vec<CompactString>>,
     parents: HashMap<CompactString, CompactString>,
+    /// The event-based gateway that each event follows.
+    gateways: HashMap<CompactString, CompactString>,
     captions: IndexMap<CompactString, Option<String>>,
     /// Whether every step is declared, as in a model. A timer file may name just some.
     pub(crate) is_complete: bool,
@@ -39,6 +41,16 @@ impl Steps {
         if step != sub_process && !self.is_inside(sub_process, step) {
             self.parents.entry(step.into()).or_insert_with(|| sub_process.into());
         }
+    }
+
+    /// Records that `event` is one of those that an event-based gateway waits for.
+    pub(crate) fn race(&mut self, event: &str, gateway: &str) {
+        self.gateways.entry(event.into()).or_insert_with(|| gateway.into());
+    }
+
+    /// The event-based gateway that waits for this event.
+    pub(crate) fn gateway_of(&self, event: &str) -> Option<&str> {
+        self.gateways.get(event).map(CompactString::as_str)
     }
 
     /// The sub-processes around a step, the innermost first.

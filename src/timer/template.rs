@@ -6,8 +6,10 @@ use compact_str::CompactString;
 use serde_json::value::RawValue;
 
 use super::codes;
+use super::formula::Formula;
 use crate::base::diagnostic::{Diagnostic, Span, quoted};
-use crate::timer::schedule::{BareNumbers, Schedule, Weekdays};
+use crate::base::time::{Instant, Zone};
+use crate::timer::schedule::{BareNumbers, Schedule, SignedPeriod, Weekdays};
 
 /// A schedule's text with names in it: `PT${hours}H`, `#{order.due}` or FEEL's `=duration(wait)`.
 #[derive(Clone, Debug, PartialEq)]
@@ -64,19 +66,32 @@ impl Accepts {
 impl Template {
     /// The schedule for these contexts, which are JSON objects; a later one overlays an earlier
     /// one.
-    /// `None` if the text is a name alone and that is missing or `null`, like an `empty`
-    /// expression.
+    /// `None` if a timer file's text is a name alone and that is missing or `null`, like an `empty`
+    /// expression. `armed` and `zone` are for the `now()` of JUEL and FEEL.
     ///
     /// A name is a key of a context or, failing that, a member of its `WorkflowContext`.
     ///
     /// # Errors
     /// Gives the reason why the values do not make a schedule that this timer takes.
-    pub fn resolve(&self, contexts: &[&str]) -> Result<Option<Schedule>, String> {
+    pub fn resolve(
+        &self,
+        contexts: &[&str],
+        armed: Instant,
+        zone: Zone,
+    ) -> Result<Option<Schedule>, String> {
         let read = |pieces: &Pieces, accepts: Accepts| {
-            let Some(text) = pieces.fill(contexts)? else { return Ok(None) };
+            let Some(text) = pieces.fill(contexts, armed, zone)? else { return Ok(None) };
             let cause = match accepts.parse(&text, self.weekdays) {
                 Ok(schedule) if accepts.allows(&schedule) => return Ok(Some(schedule)),
                 Ok(_) => format!("{} is needed", accepts.described()),
+                // A time that is worked out may well have passed, and engines then fire at once.
+                Err(_)
+                    if let [Piece::Formula(_)] = pieces.0[..]
+                        && let Some(wait) = text.parse().ok().and_then(SignedPeriod::wait)
+                        && accepts.allows(&Schedule::Duration(wait)) =>
+                {
+                    return Ok(Some(Schedule::Duration(wait)));
+                }
                 Err(mistake) => format!("{}; {}", mistake.message, mistake.help),
             };
             Err(format!("the context gives {}, but {cause}", quoted(&text)))
@@ -90,10 +105,15 @@ impl Template {
         })
     }
 
+    /// The names that it reads, each with the members after it.
+    pub(crate) fn paths(&self) -> impl Iterator<Item = &[CompactString]> {
+        [&self.text].into_iter().chain(&self.end).flat_map(Pieces::paths)
+    }
+
     /// The schedule, if it reads no name.
     pub(super) fn constant(&self) -> Option<Schedule> {
-        let mut paths = self.end.iter().chain([&self.text]).flat_map(Pieces::paths);
-        if paths.next().is_some() { None } else { self.resolve(&[]).ok()? }
+        let is_constant = self.end.iter().chain([&self.text]).all(Pieces::is_constant);
+        is_constant.then(|| self.resolve(&[], Instant(0), Zone::UTC).ok()?)?
     }
 }
 
@@ -106,9 +126,20 @@ enum Piece {
     Text(String),
     /// A name and the members after it.
     Path(Vec<CompactString>),
+    /// The whole text of a BPMN timer.
+    Formula(Formula),
 }
 
 impl Pieces {
+    /// Reads the text of a BPMN timer. A diagnostic's span lies in `text`.
+    pub(super) fn parse_foreign(text: &str) -> Result<Self, Box<Diagnostic>> {
+        Ok(Self(vec![if Formula::is_in(text) && text.len() <= Schedule::MOST_BYTES {
+            Piece::Formula(Formula::parse(text)?)
+        } else {
+            Piece::Text(text.to_owned())
+        }]))
+    }
+
     /// Splits a text. A mistake's span lies in `text`.
     pub(super) fn parse(text: &str) -> Result<Self, Box<Diagnostic>> {
         let foreign = |span: Span, help: &str| {
@@ -153,24 +184,50 @@ impl Pieces {
         Ok(Self(pieces))
     }
 
-    /// The text, if it has no name in it.
-    pub(super) fn constant(&self) -> Option<String> {
-        if self.paths().next().is_some() { None } else { self.fill(&[]).ok()? }
+    fn is_constant(&self) -> bool {
+        self.0.iter().all(|piece| match piece {
+            Piece::Text(_) => true,
+            Piece::Path(_) => false,
+            Piece::Formula(formula) => formula.is_constant(),
+        })
+    }
+
+    /// The text or why there is none, if it reads neither the context nor the time.
+    pub(super) fn constant(&self) -> Option<Result<String, String>> {
+        self.is_constant().then(|| self.fill(&[], Instant(0), Zone::UTC).transpose())?
+    }
+
+    /// The places of the quoted texts that a formula may give as they are.
+    pub(super) fn literals(&self) -> &[Span] {
+        if let [Piece::Formula(formula)] = &self.0[..] { &formula.literals } else { &[] }
     }
 
     /// The names that it reads, each with the members after it.
     pub(super) fn paths(&self) -> impl Iterator<Item = &[CompactString]> {
-        self.0.iter().filter_map(|piece| match piece {
-            Piece::Text(_) => None,
-            Piece::Path(path) => Some(path.as_slice()),
+        self.0.iter().flat_map(|piece| match piece {
+            Piece::Text(_) => Vec::new(),
+            Piece::Path(path) => vec![path.as_slice()],
+            Piece::Formula(formula) => formula.paths().collect(),
         })
     }
 
-    fn fill(&self, contexts: &[&str]) -> Result<Option<String>, String> {
+    fn fill(
+        &self,
+        contexts: &[&str],
+        armed: Instant,
+        zone: Zone,
+    ) -> Result<Option<String>, String> {
         let mut text = String::new();
         for piece in &self.0 {
             match piece {
                 Piece::Text(literal) => text.push_str(literal),
+                Piece::Formula(formula) => {
+                    text.push_str(&formula.evaluate(
+                        &|path| look_up(contexts, path),
+                        armed,
+                        zone,
+                    )?);
+                }
                 Piece::Path(path) => match look_up(contexts, path) {
                     None | Some("null") if self.0.len() == 1 => return Ok(None),
                     None => return Err(format!("the context has no {}", quoted(&path.join(".")))),

@@ -13,6 +13,8 @@ pub struct Text {
     /// Offsets in the text and in the file, wherever the two stop running in step.
     jumps: Vec<(usize, usize)>,
     quoting: Quoting,
+    /// The length of its place, if the file does not spell it out there.
+    length: Option<usize>,
 }
 
 /// How a file spells a text.
@@ -64,6 +66,11 @@ impl Text {
         Self { value: value.into(), start, ..Self::default() }
     }
 
+    /// A text that the file does not spell out, which stands for what it has at `place`.
+    pub(crate) fn standing_for(value: String, place: Span) -> Self {
+        Self { length: Some(place.end - place.start), ..Self::verbatim(value, place.start) }
+    }
+
     /// Lines `value` up with `raw`, its spelling from `start` on. `markup` says what the rest of
     /// `raw` begins with, if that is no plain character.
     pub(crate) fn aligned(
@@ -94,7 +101,7 @@ impl Text {
                 jumps.push((inner, start + outer));
             }
         }
-        Self { value, start, jumps, quoting }
+        Self { value, start, jumps, quoting, length: None }
     }
 
     /// The first place in this text that holds `part`, as a text of its own.
@@ -105,8 +112,16 @@ impl Text {
             value: part.to_owned(),
             start: self.to_file(Span::at(skipped)).start,
             jumps: later.map(|&(inner, outer)| (inner - skipped, outer)).collect(),
-            quoting: self.quoting,
+            ..*self
         }
+    }
+
+    /// What this text works out to: a part of it, or else a text that stands for all of it.
+    pub(crate) fn giving(&self, result: &str) -> Self {
+        if self.value.contains(result) {
+            return self.part(result);
+        }
+        Self::standing_for(result.to_owned(), self.span())
     }
 
     /// The text itself.
@@ -121,6 +136,9 @@ impl Text {
 
     /// Where a span of the text is in the file.
     pub fn to_file(&self, span: Span) -> Span {
+        if let Some(length) = self.length {
+            return Span::new(self.start, self.start + length);
+        }
         // Filler at either edge stays outside the span.
         let place = |offset: usize, jumps_passed: usize| {
             let (inner, outer) = self.jump(jumps_passed);
@@ -145,7 +163,7 @@ impl Text {
     /// quotes there cannot hold it.
     pub fn place(&self, mut mistake: Diagnostic) -> Diagnostic {
         mistake.span = self.to_file(mistake.span);
-        mistake.fix = mistake.fix.and_then(|fix| {
+        mistake.fix = mistake.fix.filter(|_| self.length.is_none()).and_then(|fix| {
             Some(Fix { span: self.to_file(fix.span), text: self.spell(&fix.text)? })
         });
         mistake

@@ -40,6 +40,9 @@ impl Workflow {
                 None if timer.kind == Kind::EventSubprocess => by_instance.push(index),
                 None => {}
             }
+            if let Some(gateway) = steps.gateway_of(&timer.name) {
+                by_activity.entry(gateway.into()).or_default().push(index);
+            }
         }
         let by_name = timers.iter().map(|timer| timer.name.clone()).zip(0..).collect();
         let (name, model, is_scheduled_event) = (name.into(), None, false);
@@ -89,7 +92,8 @@ impl Workflow {
         self.timers.get(self.index_of(name)?)
     }
 
-    /// The timers that entering an activity arms: see [`Timer::activity`].
+    /// The timers that entering an activity arms: see [`Timer::activity`]. An event-based gateway
+    /// arms those that follow it.
     #[inline]
     pub fn armed_on_enter(&self, activity: &str) -> &[usize] {
         self.by_activity.get(activity).map_or(&[], Vec::as_slice)

@@ -142,7 +142,7 @@ fn mistakes_name_their_cause() {
             day.replace("intermediateCatch", "boundary").replace("id=", "attachedToRef='gone' id=")
         ),
         catch("<timeDate>DateTime.AddDays(Created, 1)</timeDate>"),
-        catch("<timeDuration>=now() + wait</timeDuration>"),
+        catch("<timeDuration>=max(waits)</timeDuration>"),
     ];
     let report = |case: String| format!("{case}\n{}", listed(&case, &load(&case).diagnostics));
     insta::assert_snapshot!(cases.map(report).concat());

@@ -73,11 +73,11 @@ fn a_warning_can_be_allowed_or_denied() {
         let run = duetime(&[&["check", ORDER, "--json"], levels].concat(), "");
         (run.status, run.json().len())
     };
-    assert_eq!(check(&[]), (0, 3));
-    assert_eq!(check(&["--deny", "boundary-not-duration"]), (1, 3));
+    assert_eq!(check(&[]), (0, 2));
+    assert_eq!(check(&["--deny", "foreign-expression"]), (1, 2));
     assert_eq!(check(&["--allow", "warnings"]), (0, 0));
     assert_eq!(check(&["--allow", "warnings", "--deny", "empty-timer"]), (1, 1));
-    assert_eq!(check(&["--deny", "warnings", "--allow", "empty-timer"]), (1, 2));
+    assert_eq!(check(&["--deny", "warnings", "--allow", "empty-timer"]), (1, 1));
     let slip = duetime(&["check", ORDER, "--deny", "empty-timers"], "");
     assert!(slip.status == 2 && slip.stderr.contains("`empty-timer`"), "{slip:?}");
 }

@@ -1,5 +1,6 @@
 use duetime::schedule::Schedule;
 use duetime::timer::Trigger;
+use duetime::{Instant, Zone};
 
 use super::{load, marks};
 
@@ -7,7 +8,7 @@ fn resolve(key: &str, text: &str, contexts: &[&str]) -> Result<Option<Schedule>,
     let document = load(&format!("workflow = 'W'\ntimers.t.{key} = '{text}'"));
     let workflows = document.into_workflows().unwrap();
     match &workflows[0].timers()[0].trigger {
-        Trigger::Template(template) => template.resolve(contexts),
+        Trigger::Template(template) => template.resolve(contexts, Instant(0), Zone::UTC),
         Trigger::Schedule(schedule) => Ok(Some(schedule.clone())),
         Trigger::At(_) => panic!("{text} is an expression"),
     }

@@ -1,5 +1,6 @@
 //! The one compiler from definitions to workflows.
 
+mod foreign;
 mod trigger;
 
 use std::cell::OnceCell;
@@ -56,6 +57,7 @@ pub fn compile(definitions: &mut [WorkflowDefinition], engine: &Engine) -> Compi
         if !names.insert(definition.name.as_str().to_owned()) {
             compiled.diagnostics.push(duplicate("workflow", &definition.name));
         }
+        compiled.diagnostics.append(&mut definition.warnings);
         let mut compiler = Compiler {
             workflow: definition,
             host: engine,
@@ -64,7 +66,8 @@ pub fn compile(definitions: &mut [WorkflowDefinition], engine: &Engine) -> Compi
             indexes: (index, 0),
             out: &mut compiled,
         };
-        let timers: Vec<_> = (0..definition.timers.len()).map(|at| compiler.timer(at)).collect();
+        let timers: Vec<_> =
+            (0..definition.timers.len()).map(|at| compiler.placed_timer(at)).collect();
         for (stated, timer) in definition.timers.iter_mut().zip(&timers) {
             stated.faulty = timer.is_none();
         }
@@ -96,6 +99,20 @@ struct Compiler<'a> {
 }
 
 impl<'a> Compiler<'a> {
+    /// An override's texts lie in another file, so what is said of them goes to the timer's name.
+    fn placed_timer(&mut self, index: usize) -> Option<Timer> {
+        let (known, sites) = (self.out.diagnostics.len(), self.out.sites.len());
+        let (timer, stated) = (self.timer(index), self.stated());
+        if stated.is_overridden {
+            self.out.sites.truncate(sites);
+            for found in &mut self.out.diagnostics[known..] {
+                (found.span, found.fix) = (stated.name.span(), None);
+                found.message.insert_str(0, "with its override in duetime.toml, ");
+            }
+        }
+        timer
+    }
+
     fn timer(&mut self, index: usize) -> Option<Timer> {
         self.indexes.1 = index;
         let stated = self.stated();

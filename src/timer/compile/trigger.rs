@@ -1,19 +1,20 @@
 //! When a timer fires and how it repeats: its schedules, and the names in them.
 
-use super::{Compiler, Expects};
+use super::{Compiler, Expects, foreign};
 use crate::base::diagnostic::{Diagnostic, Span, quoted};
 use crate::base::time::MINUTE;
 use crate::expr::schema::{Coverage, Type};
-use crate::timer::schedule::{self, BareNumbers, Schedule, Series};
+use crate::timer::formula::Formula;
+use crate::timer::schedule::{self, BareNumbers, Schedule, Series, Vendor};
 use crate::timer::template::{Accepts, Pieces};
 use crate::timer::{
-    Form, Kind, Repeat, RepeatDefinition, Template, Text, TimerDefinition, Trigger, codes,
+    Form, Repeat, RepeatDefinition, Template, Text, TimerDefinition, Trigger, codes,
 };
 
 impl Compiler<'_> {
     pub(super) fn trigger(&mut self) -> Option<Trigger> {
         let stated = self.stated();
-        let (name, foreign) = (&stated.name, self.workflow.foreign);
+        let (name, foreign) = (&stated.name, self.workflow.vendor.is_some());
         if stated.form == Form::None || foreign && stated.text.as_str().trim().is_empty() {
             if stated.form != Form::None {
                 self.site(&stated.text, Expects::Schedule(stated.form));
@@ -33,29 +34,24 @@ impl Compiler<'_> {
             return self.expression(&stated.text, Type::DateTime).map(Trigger::At);
         }
         self.site(&stated.text, Expects::Schedule(stated.form));
-        let trigger = self.timed(stated);
-        let is_duration = match &trigger {
-            Some(Trigger::Schedule(schedule)) => matches!(schedule, Schedule::Duration(_)),
-            _ => true,
-        };
-        if foreign
-            && stated.kind == Kind::Boundary
-            && !(is_duration && stated.form == Form::Duration)
-        {
-            let message = "some engines allow only a duration on a boundary timer";
-            let help = "use a `timeDuration` such as `PT2H` if the model must run on all of them";
-            self.report(&codes::BOUNDARY_NOT_DURATION, stated.text.span(), message, help);
-        }
-        trigger
+        let trigger = self.timed(stated)?;
+        let schedule = if let Trigger::Schedule(it) = &trigger { Some(it) } else { None };
+        self.out.diagnostics.extend(foreign::warnings(self.workflow, stated, schedule));
+        Some(trigger)
+    }
+
+    /// The BPMN engine for which the text at hand was written. An override's is written for us.
+    fn vendor(&self) -> Option<Vendor> {
+        self.workflow.vendor.filter(|_| !self.stated().has_own_time)
     }
 
     /// A duration, date or cycle, read now if it has no names in it.
     fn timed(&mut self, stated: &TimerDefinition) -> Option<Trigger> {
-        let accepts = match stated.form {
-            _ if self.workflow.for_jbpm => Accepts::Any(BareNumbers::Milliseconds),
-            _ if self.workflow.foreign => Accepts::Any(BareNumbers::Refused),
-            Form::Cycle => Accepts::Cycle,
-            Form::Date => Accepts::Date,
+        let accepts = match (self.vendor(), stated.form) {
+            (Some(Vendor::Jbpm), _) => Accepts::Any(BareNumbers::Milliseconds),
+            (Some(_), _) => Accepts::Any(BareNumbers::Refused),
+            (_, Form::Cycle) => Accepts::Cycle,
+            (_, Form::Date) => Accepts::Date,
             _ => Accepts::Duration,
         };
         let text = self.pieces(&stated.text, accepts);
@@ -76,11 +72,23 @@ impl Compiler<'_> {
 
     /// Splits a text at its names, and checks as much as can be known before they are read.
     fn pieces(&mut self, text: &Text, accepts: Accepts) -> Option<Pieces> {
-        let pieces =
-            Pieces::parse(text.as_str()).map_err(|mistake| self.reject(text, *mistake)).ok()?;
+        let text = &text.part(text.as_str().trim());
+        let parse =
+            if self.workflow.vendor.is_some() { Pieces::parse_foreign } else { Pieces::parse };
+        let pieces = parse(text.as_str()).map_err(|error| self.reject(text, *error)).ok()?;
         match pieces.constant() {
-            Some(constant) => drop(self.schedule(&text.part(&constant), accepts)?),
-            None => self.check_names(&pieces, text.span()),
+            Some(Ok(constant)) => drop(self.schedule(&text.giving(&constant), accepts)?),
+            Some(Err(cause)) => {
+                let help = "the timer never fires; write the time itself";
+                self.report(&codes::FOREIGN_EXPRESSION, text.span(), cause, help);
+                return None;
+            }
+            None => {
+                for literal in pieces.literals() {
+                    self.schedule(&text.part(literal.of(text.as_str())), accepts)?;
+                }
+                self.check_names(&pieces, text.span());
+            }
         }
         Some(pieces)
     }
@@ -111,22 +119,27 @@ impl Compiler<'_> {
         let is_foreign = *mistake.code == codes::FOREIGN_EXPRESSION;
         let is_for_jbpm =
             || Schedule::parse_foreign(text.as_str(), None, BareNumbers::Milliseconds).is_ok();
-        let mistake = text.place(mistake);
-        if is_foreign && !self.workflow.foreign {
-            self.report(&codes::INVALID_TEMPLATE, mistake.span, mistake.message, mistake.help);
-        } else if !is_foreign && self.workflow.foreign && text.as_str().contains(['(', '"', '\'']) {
-            let message =
-                format!("{} is another engine's expression", quoted(text.as_str().trim()));
-            let help = "the timer never fires; write the value itself, or read it as `${name}`";
-            self.report(&codes::FOREIGN_EXPRESSION, text.span(), message, help);
-        } else if self.workflow.foreign && is_for_jbpm() {
-            let message =
-                format!("only jBPM reads {} as milliseconds", quoted(text.as_str().trim()));
+        let (mut mistake, is_bpmn) = (text.place(mistake), self.vendor().is_some());
+        let (code, quoted_text) = (&codes::FOREIGN_EXPRESSION, quoted(text.as_str().trim()));
+        // A cron line may have parentheses too.
+        let is_script = text.as_str().contains(['(', '"', '\''])
+            && !Formula::is_in(text.as_str())
+            && *mistake.code != schedule::codes::INVALID_CRON;
+        if is_bpmn && is_script {
+            let message = format!("only its own engine can run {quoted_text}");
+            mistake = Diagnostic::new(code, text.span(), message, "");
+        } else if is_bpmn && is_for_jbpm() {
+            let message = format!("only jBPM reads {quoted_text} as milliseconds");
             let help = "the timer never fires; give it a unit, as in `PT1S` or `1000ms`";
-            self.report(&codes::FOREIGN_EXPRESSION, text.span(), message, help);
-        } else {
-            self.out.diagnostics.push(mistake);
+            mistake = Diagnostic::new(code, text.span(), message, help);
+        } else if is_foreign && !is_bpmn {
+            let help = "work the value out in the host, put it in the context and write `${name}`";
+            let help = if mistake.help.is_empty() { help.to_owned() } else { mistake.help };
+            mistake =
+                Diagnostic::new(&codes::INVALID_TEMPLATE, mistake.span, mistake.message, help);
         }
+        foreign::offer_override(self.workflow, self.stated(), &mut mistake);
+        self.out.diagnostics.push(mistake);
     }
 
     fn check_names(&mut self, pieces: &Pieces, span: Span) {

@@ -11,12 +11,14 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod arithmetic;
 mod calendar;
 mod clock;
 #[doc(hidden)]
 pub mod codes;
 mod cron;
 mod duration;
+mod engines;
 mod error;
 mod foreign;
 mod grammar;
@@ -31,9 +33,11 @@ mod search;
 mod series;
 mod yearly;
 
+pub(crate) use arithmetic::SignedPeriod;
 pub use calendar::Calendar;
 pub use clock::Clock;
 pub use cron::Weekdays;
+pub(crate) use engines::{Arming, Difference, Vendor};
 pub(crate) use error::parse_zone;
 pub(crate) use foreign::BareNumbers;
 pub use kind::Schedule;

@@ -1,16 +1,20 @@
 //! From BPMN 2.0 to the definitions of its processes.
 
+mod element;
+
 use foldhash::{HashMap, HashSet};
 use roxmltree::Node;
 
 use super::codes;
 use super::xml::{self, Places};
 use crate::base::diagnostic::{Diagnostic, Span, quoted};
-use crate::timer::schedule::Weekdays;
+use crate::timer::schedule::Vendor;
 use crate::timer::{Entry, Form, Kind, Steps, Text, TimerDefinition, WorkflowDefinition};
+use element::{
+    SUB_PROCESSES, caption, children, extension, is_flow_node, is_true, name, sub_process_around,
+    time_outs, vendor, without_prefix,
+};
 
-const MODEL: &str = "www.omg.org/spec/BPMN/20100524/MODEL";
-const SUB_PROCESSES: [&str; 3] = ["subProcess", "transaction", "adHocSubProcess"];
 const DEEPEST: usize = Steps::DEEPEST;
 /// References may have the timer definitions read this many times the file's size.
 const MOST_REREADING: usize = 16;
@@ -28,47 +32,6 @@ pub(super) fn read(source: &str, diagnostics: &mut Vec<Diagnostic>) -> Vec<Workf
     })
 }
 
-/// The local name of a BPMN element, and `""` for any other node.
-fn name<'i>(node: Node<'_, 'i>) -> &'i str {
-    let is_bpmn = node.tag_name().namespace().is_none_or(|uri| {
-        uri.is_empty()
-            || uri.trim_end_matches('/').ends_with(MODEL)
-            || uri.starts_with(xml::UNDECLARED)
-    });
-    if is_bpmn { node.tag_name().name() } else { "" }
-}
-
-fn children<'a, 'i>(
-    node: Node<'a, 'i>,
-    wanted: &'static str,
-) -> impl Iterator<Item = Node<'a, 'i>> {
-    node.children().filter(move |&child| name(child) == wanted)
-}
-
-/// An XML Schema Boolean.
-fn is_true(text: &str) -> bool {
-    !(text.trim().eq_ignore_ascii_case("false") || text.trim() == "0")
-}
-
-/// A reference may carry a namespace prefix that the id itself lacks.
-fn without_prefix(reference: &str) -> &str {
-    reference.split_once(':').map_or(reference, |(_, id)| id)
-}
-
-fn declares(element: Node<'_, '_>, engine: &str) -> bool {
-    element.namespaces().any(|space| space.uri().contains(engine))
-}
-
-/// How the engine that a file was drawn for numbers weekdays. Camunda 7 has used both ways.
-fn weekdays(element: Node<'_, '_>) -> Option<Weekdays> {
-    let declares = |engine| declares(element, engine);
-    if declares("camunda.org/schema/zeebe") {
-        return Some(Weekdays::Spring);
-    }
-    let is_quartz = declares("flowable.org/bpmn") || declares("activiti.org/bpmn");
-    (is_quartz && !declares("camunda.org/schema/1.0")).then_some(Weekdays::Quartz)
-}
-
 struct Model<'a, 'i> {
     places: Places<'a>,
     /// Timer definitions by id, for `eventDefinitionRef`.
@@ -83,6 +46,9 @@ struct Model<'a, 'i> {
 struct Flow<'a, 'i> {
     elements: Vec<Node<'a, 'i>>,
     ids: HashSet<&'a str>,
+    /// The ids of its event-based gateways, but for those that wait for all their events.
+    gateways: HashSet<&'a str>,
+    vendor: Vendor,
     /// The ids of the sequence flows that leave each element.
     leaving: HashMap<&'a str, Vec<&'a str>>,
 }
@@ -123,16 +89,16 @@ impl<'a, 'i> Model<'a, 'i> {
 
     fn workflow(&mut self, process: Node<'a, 'i>) -> WorkflowDefinition {
         let is_whole = name(process) == "process";
+        let flow = self.flow(process);
         let mut workflow = WorkflowDefinition {
             name: if is_whole { self.id(process) } else { Text::verbatim("Fragment", 0) },
             caption: caption(process),
-            weekdays: weekdays(process),
-            foreign: true,
-            for_jbpm: declares(process, "jboss.org/drools"),
+            weekdays: flow.vendor.weekdays(),
+            vendor: Some(flow.vendor),
             ..WorkflowDefinition::default()
         };
         workflow.steps.is_complete = is_whole;
-        let flow = self.flow(process);
+        let mut listeners = HashSet::default();
         for &element in &flow.elements {
             let reference = |attribute| Some(flow.resolve(element.attribute(attribute)?));
             let id = element.attribute("id");
@@ -140,6 +106,9 @@ impl<'a, 'i> Model<'a, 'i> {
             let connection = connection.filter(|_| name(element) == "sequenceFlow");
             if let Some((from, to)) = connection.or(reference("attachedToRef").zip(id)) {
                 workflow.steps.connect(from, to);
+            }
+            if let Some((gateway, event)) = connection.filter(|it| flow.gateways.contains(it.0)) {
+                workflow.steps.race(event, gateway);
             }
             if let Some(id) = id.filter(|_| is_flow_node(element)) {
                 workflow.steps.declare(id, caption(element));
@@ -169,6 +138,14 @@ impl<'a, 'i> Model<'a, 'i> {
                 self.unread = unread;
                 workflow.timers.push(self.timer(element, definition, &flow, is_whole));
             }
+            for (listener, definition) in time_outs(element) {
+                let name = self.listener_name(listener, element, &flow, &mut listeners);
+                workflow.timers.push(self.time_out(name, element, definition, &flow));
+            }
+        }
+        let is_executable = process.attribute("isExecutable").is_none_or(is_true);
+        if !is_executable && flow.vendor != Vendor::Unknown {
+            self.stop_start_timers(&mut workflow.timers);
         }
         let (starts, others): (Vec<Node<'_, '_>>, Vec<_>) =
             flow.elements.iter().partition(|&&element| name(element) == "startEvent");
@@ -179,7 +156,7 @@ impl<'a, 'i> Model<'a, 'i> {
     }
 
     fn flow(&mut self, process: Node<'a, 'i>) -> Flow<'a, 'i> {
-        let mut flow = Flow::default();
+        let mut flow = Flow { vendor: vendor(process), ..Flow::default() };
         let mut open = vec![process.children()];
         while let Some(siblings) = open.last_mut() {
             let Some(element) = siblings.find(|&node| !matches!(name(node), "" | "process")) else {
@@ -188,6 +165,11 @@ impl<'a, 'i> Model<'a, 'i> {
             };
             flow.elements.push(element);
             flow.ids.extend(element.attribute("id"));
+            if name(element) == "eventBasedGateway"
+                && element.attribute("eventGatewayType") != Some("Parallel")
+            {
+                flow.gateways.extend(element.attribute("id"));
+            }
             if name(element) == "sequenceFlow"
                 && let Some(source) = element.attribute("sourceRef")
             {
@@ -252,7 +234,7 @@ impl<'a, 'i> Model<'a, 'i> {
         if kind == Kind::Boundary {
             timer.attached_to = self.host(event, flow, is_whole);
         }
-        self.read_time(definition, &mut timer);
+        self.read_time(definition, flow.vendor, &mut timer);
         let waits = !matches!(name(event), "intermediateThrowEvent" | "endEvent");
         if !waits || kind == Kind::Start && within.is_some() {
             let message =
@@ -267,6 +249,62 @@ impl<'a, 'i> Model<'a, 'i> {
             timer.faulty = true;
         }
         timer
+    }
+
+    /// A listener's id need only differ from those on the same task.
+    fn listener_name(
+        &self,
+        listener: Node<'a, 'i>,
+        task: Node<'a, 'i>,
+        flow: &Flow<'a, 'i>,
+        taken: &mut HashSet<String>,
+    ) -> Text {
+        let (id, task) = (listener.attribute_node("id"), self.id(task));
+        let own = id.map_or("timeout", |id| id.value());
+        let longer = format!("{}-{own}", task.as_str());
+        let numbered = (taken.len() + 1..).map(|number| format!("{longer}-{number}"));
+        let mut names =
+            id.map(|_| own.to_owned()).into_iter().chain([longer.clone()]).chain(numbered);
+        let name =
+            names.find(|name| !flow.ids.contains(name.as_str()) && taken.insert(name.clone()));
+        let place = id.map_or(self.places.tag(listener), |id| self.places.value_of(&id).span());
+        Text::standing_for(name.unwrap_or_default(), place)
+    }
+
+    fn time_out(
+        &self,
+        name: Text,
+        task: Node<'a, 'i>,
+        definition: Node<'a, 'i>,
+        flow: &Flow<'a, 'i>,
+    ) -> TimerDefinition {
+        let mut timer = TimerDefinition {
+            name,
+            kind: Kind::Boundary,
+            attached_to: Some(Entry { key: self.places.tag(task), value: self.id(task) }),
+            within: sub_process_around(task).map(str::to_owned),
+            listener: true,
+            ..TimerDefinition::default()
+        };
+        self.read_time(definition, flow.vendor, &mut timer);
+        timer
+    }
+
+    /// An engine ignores a process that is not executable, so nothing may start it by itself.
+    fn stop_start_timers(&mut self, timers: &mut [TimerDefinition]) {
+        for timer in timers.iter_mut().filter(|timer| timer.kind == Kind::Start && !timer.faulty) {
+            let name = &timer.name;
+            let message =
+                format!("{} never fires, as its process is not executable", quoted(name.as_str()));
+            let help = "set `isExecutable=\"true\"` on the process if it is meant to run";
+            self.diagnostics.push(Diagnostic::new(
+                &codes::NOT_EXECUTABLE,
+                name.span(),
+                message,
+                help,
+            ));
+            timer.faulty = true;
+        }
     }
 
     fn host(
@@ -292,8 +330,9 @@ impl<'a, 'i> Model<'a, 'i> {
         Some(Entry { key: self.places.name_of(&attribute), value: host })
     }
 
-    /// Of several time elements, the first that has text counts.
-    fn read_time(&self, definition: Node<'a, 'i>, timer: &mut TimerDefinition) {
+    /// Of several time elements that have text, engines take a date, and then a cycle. With no
+    /// engine to go by, the first counts.
+    fn read_time(&self, definition: Node<'a, 'i>, vendor: Vendor, timer: &mut TimerDefinition) {
         let times = definition.children().filter_map(|element| {
             let form = match name(element) {
                 "timeDuration" => Form::Duration,
@@ -303,15 +342,19 @@ impl<'a, 'i> Model<'a, 'i> {
             };
             Some((element, form, self.places.content(element)))
         });
-        let Some((element, form, text)) = times.min_by_key(|(.., text)| text.as_str().is_empty())
-        else {
-            return;
+        let rank = |form: Form| match vendor {
+            Vendor::Unknown => None,
+            _ => Some((form != Form::Date, form != Form::Cycle)),
         };
-        let end = element
-            .attributes()
-            .find(|end| end.name() == "endDate" && !end.value().trim().is_empty());
+        let time = times.min_by_key(|(_, form, text)| (text.as_str().is_empty(), rank(*form)));
+        let Some((element, form, text)) = time else { return };
         (timer.form, timer.text) = (form, text);
-        timer.end_date = end.map(|end| self.places.value_of(&end));
+        timer.end_date = extension(element, "endDate").map(|end| self.places.value_of(&end));
+        // These three are the engine's own ways to read a time element, and keep no hours.
+        let calendar = [definition, element].map(|it| extension(it, "businessCalendarName"));
+        timer.engine_calendar = (calendar.into_iter().flatten())
+            .find(|name| !["duration", "dueDate", "cycle"].contains(&name.value()))
+            .map(|name| self.places.value_of(&name));
     }
 
     /// An element's id, or failing that its name or its tag.
@@ -324,20 +367,6 @@ impl<'a, 'i> Model<'a, 'i> {
             }
         }
     }
-}
-
-fn caption(element: Node<'_, '_>) -> Option<String> {
-    element.attribute("name").filter(|name| !name.trim().is_empty()).map(str::to_owned)
-}
-
-/// Whether a token can be there: an activity, an event or a gateway.
-fn is_flow_node(element: Node<'_, '_>) -> bool {
-    let ends = ["task", "Task", "Activity", "Event", "Gateway"];
-    SUB_PROCESSES.contains(&name(element)) || ends.iter().any(|end| name(element).ends_with(end))
-}
-
-fn sub_process_around<'a>(element: Node<'a, '_>) -> Option<&'a str> {
-    element.parent().filter(|&parent| SUB_PROCESSES.contains(&name(parent)))?.attribute("id")
 }
 
 /// Some modellers list the flows in the event, some give only the flows, and most do both.
