@@ -82,16 +82,15 @@ fn schedules(report: &mut Report, now: Instant, zone: Zone) -> Result<()> {
     for (name, text) in
         SCHEDULES.into_iter().filter(|(name, _)| report.wants(name)).collect::<Vec<_>>()
     {
-        let (schedule, clock) = (Schedule::parse(text, None)?, Clock { zone, calendar: None });
+        let (schedule, clock) = (Schedule::parse(text, None)?, Clock::new(zone, None));
         ensure!(schedule.times(now, clock).next() >= Some(now), "{name} does not fire");
         report.ns(name, OURS, best_ns(|| schedule.times(black_box(now), clock).next()));
     }
     let mut hours = Hours::default();
     let weekdays = [Weekday::Mon, Weekday::Tue, Weekday::Wed, Weekday::Thu, Weekday::Fri];
-    hours.open(&weekdays, "09:00-12:30")?;
-    hours.open(&weekdays, "13:00-17:00")?;
+    hours.open(&weekdays, &[Hours::parse_span("09:00-12:30")?, Hours::parse_span("13:00-17:00")?]);
     let calendar = Calendar::new(&hours, Holidays::default(), None)?;
-    let clock = Clock { zone, calendar: Some(&calendar) };
+    let clock = Clock::new(zone, Some(&calendar));
     for (name, open_hours) in [("working time, 16 hours", 16), ("working time, a year", 1_950)] {
         if report.wants(name) {
             let due = clock.add_open_time(now, open_hours * HOUR).context("never due")?;

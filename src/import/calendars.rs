@@ -1,80 +1,178 @@
 //! A timer file's `[calendars]`.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use indexmap::IndexMap;
 
 use super::named::NamedFiles;
-use super::reader::Reader;
-use super::table::{Named, Texts, value};
-use super::timer_keys::CalendarTable;
-use crate::base::diagnostic::{Diagnostic, quoted};
-use crate::timer::Text;
-use crate::timer::schedule::codes::INVALID_HOLIDAYS;
-use crate::timer::schedule::{Calendar, Holidays, Hours};
+use super::reader::{Key, Reader, Value};
+use super::table::{Named, Read, Texts, table, value};
+use crate::base::diagnostic::{Diagnostic, Span, quoted};
+use crate::base::limits::Budget;
+use crate::timer::codes::MISSING_KEY;
+use crate::timer::schedule::codes::{INVALID_HOLIDAYS, SUSPICIOUS_HOLIDAYS};
+use crate::timer::schedule::{Calendar, Holidays, Hours, Selection};
+use crate::timer::{Entry, Text};
 
-/// Gives `None` for each calendar whose mistakes it has reported.
+table! {
+    /// `[calendars.NAME]`.
+    CalendarTable "a calendar" {
+        /// The opening hours by weekday: `{ mon-fri = ["09:00-12:30", "13:00-17:00"] }`. A span
+        /// such as `22:00-06:00` runs over midnight.
+        hours: Named<Texts>,
+        /// Days that are closed: dates, ranges such as `2027-12-24..2027-12-31`, yearly holidays
+        /// such as `12-25`, `easter+1` and `last mon of may`, and iCalendar files, as `"us.ics"` or
+        /// `{ file = "us.ics", only = ["federal"] }`.
+        holidays: HolidayList,
+        /// Dates with hours of their own, even on a holiday: `{ "2027-12-24" = "09:00-13:00" }`.
+        dates: Named<Texts>,
+        /// The IANA time zone of these hours. Default: that of each instance.
+        zone: Text,
+    }
+}
+
+table! {
+    /// An iCalendar file among a calendar's `holidays`.
+    FeedTable "an iCalendar file's entry" {
+        /// The name of an iCalendar file, from this file's folder.
+        file: Text,
+        /// Take just the events with one of these words in their summary or description.
+        only: Texts,
+        /// Leave out the events with one of these words in their summary or description.
+        except: Texts,
+    }
+}
+
+enum Holiday {
+    Days(Text),
+    Feed(Text, Selection),
+}
+
+impl Read for Holiday {
+    fn read(given: &Value<'_>, key: &str, reader: &mut Reader<'_>) -> Option<Self> {
+        if !given.get_ref().is_table() {
+            let text = Text::read(given, key, reader)?;
+            let lower = text.as_str().trim().to_ascii_lowercase();
+            let is_file = [".ics", ".ical", ".icalendar"].iter().any(|end| lower.ends_with(end));
+            return Some(if is_file {
+                Self::Feed(text, Selection::default())
+            } else {
+                Self::Days(text)
+            });
+        }
+        let table = FeedTable::read(given, key, reader)?;
+        if table.file.is_none() && table.is_whole {
+            let help = "write it as `{ file = \"us.ics\", only = [\"federal\"] }`";
+            reader.report(&MISSING_KEY, given.span(), "this needs a `file`", help);
+        }
+        let [only, except] = [table.only, table.except].map(|words| {
+            let words = value(words).map_or(Vec::new(), |texts| texts.0);
+            words.iter().map(|word| word.as_str().trim().to_lowercase()).collect()
+        });
+        Some(Self::Feed(value(table.file)?, Selection { only, except }))
+    }
+
+    #[cfg(feature = "lsp")]
+    fn schema(generator: &mut schemars::SchemaGenerator) -> schemars::Schema {
+        schemars::json_schema!({"anyOf": [Text::schema(generator), FeedTable::schema(generator)]})
+    }
+}
+
+/// A list of holidays, or one alone.
+pub(crate) struct HolidayList(Vec<Holiday>);
+
+impl Read for HolidayList {
+    fn read(value: &Value<'_>, key: &str, reader: &mut Reader<'_>) -> Option<Self> {
+        if value.get_ref().is_array() {
+            return Vec::read(value, key, reader).map(Self);
+        }
+        Some(Self(vec![Holiday::read(value, key, reader)?]))
+    }
+
+    #[cfg(feature = "lsp")]
+    fn schema(generator: &mut schemars::SchemaGenerator) -> schemars::Schema {
+        let forms = [Holiday::schema(generator), Vec::<Holiday>::schema(generator)];
+        schemars::json_schema!({"anyOf": forms})
+    }
+}
+
+/// Gives `None` for each calendar whose errors it has reported.
 pub(super) fn read(
     tables: Named<CalendarTable>,
     files: &mut NamedFiles<'_>,
     reader: &mut Reader<'_>,
 ) -> IndexMap<String, Option<Arc<Calendar>>> {
-    let mut holidays_left = Holidays::MOST;
-    let mut calendar = |name: &Text, table: CalendarTable| {
-        let known = reader.diagnostics.len();
-        let hours = value(table.hours).map(|days| hours(days, reader)).unwrap_or_default();
-        let zone = value(table.zone).and_then(|name| reader.zone(&name));
-        let mut holidays = Holidays::default();
-        for entry in value(table.holidays).map_or(Vec::new(), |texts| texts.0) {
-            if holidays_left > 0 {
-                add_holidays(&mut holidays, &entry, files, reader);
-            }
-            if holidays.count() >= holidays_left {
-                let message = format!("a file may have at most {} holidays", Holidays::MOST);
-                let help = "one that comes every year counts once for each; give it an `UNTIL`";
-                reader.report(&INVALID_HOLIDAYS, entry.span(), message, help);
-                break;
-            }
-        }
-        holidays_left = holidays_left.saturating_sub(holidays.count());
-        if !table.is_whole || reader.diagnostics.len() > known {
-            return None;
-        }
-        let at_name =
-            |mistake: Box<Diagnostic>| reader.push(Diagnostic { span: name.span(), ..*mistake });
-        Calendar::new(&hours, holidays, zone).map_err(at_name).ok().map(Arc::new)
-    };
+    let budget = Holidays::budget();
     let named = |(name, table): (Text, Option<_>)| {
-        (name.as_str().to_owned(), table.and_then(|table| calendar(&name, table)))
+        let calendar = table.and_then(|table| calendar(&name, table, &budget, files, reader));
+        (name.as_str().to_owned(), calendar.map(Arc::new))
     };
     tables.0.into_iter().map(named).collect()
 }
 
-fn hours(table: Named<Texts>, reader: &mut Reader<'_>) -> Hours {
-    let mut hours = Hours::default();
-    for (days, spans) in table.0 {
-        let days = reader.accept(&days, Hours::parse_days(days.as_str())).unwrap_or_default();
-        for span in spans.map_or(Vec::new(), |texts| texts.0) {
-            reader.accept(&span, hours.open(&days, span.as_str()));
-        }
-    }
-    hours
-}
-
-fn add_holidays(
-    holidays: &mut Holidays,
-    entry: &Text,
+fn calendar(
+    name: &Text,
+    table: CalendarTable,
+    budget: &Budget<'_>,
     files: &mut NamedFiles<'_>,
     reader: &mut Reader<'_>,
-) {
-    let lower = entry.as_str().trim().to_ascii_lowercase();
-    if ![".ics", ".ical", ".icalendar"].iter().any(|ending| lower.ends_with(ending)) {
-        reader.accept(entry, holidays.add(entry.as_str()));
-    } else if let Some(text) = files.text(entry, reader)
-        && let Err(cause) = holidays.add_icalendar(&text)
-    {
-        let message = format!("cannot use {}: {cause}", quoted(entry.as_str()));
-        let help = "repair the file, or list its dates here";
-        reader.report(&INVALID_HOLIDAYS, entry.span(), message, help);
+) -> Option<Calendar> {
+    let known = reader.diagnostics.len();
+    let (mut hours, mut holidays) = (Hours::default(), Holidays::default());
+    for (days, texts) in value(table.hours).map_or(Vec::new(), |it| it.0) {
+        let days = reader.accept(&days, Hours::parse_days(days.as_str())).unwrap_or_default();
+        hours.open(&days, &spans(texts, reader));
+    }
+    for (date, texts) in value(table.dates).map_or(Vec::new(), |it| it.0) {
+        let opened = hours.open_on(date.as_str(), &spans(texts, reader));
+        reader.accept(&date, opened);
+    }
+    let zone = value(table.zone).and_then(|name| reader.zone(&name));
+    let Entry { key, value: listed } =
+        table.holidays.unwrap_or(Entry { key: name.span(), value: HolidayList(Vec::new()) });
+    for holiday in listed.0 {
+        match holiday {
+            Holiday::Days(text) => drop(reader.accept(&text, holidays.add(text.as_str()))),
+            Holiday::Feed(name, selection) => {
+                let Some(text) = files.text(&name, reader) else { continue };
+                report_feed(&name, holidays.add_selected(&text, &selection, budget), reader);
+            }
+        }
+    }
+    if !table.is_whole || reader.diagnostics[known..].iter().any(Diagnostic::is_error) {
+        return None;
+    }
+    let calendar = Calendar::within(&hours, holidays, zone, budget);
+    let calendar =
+        calendar.map_err(|error| reader.push(Diagnostic { span: name.span(), ..*error })).ok()?;
+    calendar.review_count(key).into_iter().for_each(|warning| reader.push(warning));
+    Some(calendar)
+}
+
+fn spans(texts: Option<Texts>, reader: &mut Reader<'_>) -> Vec<Range<i64>> {
+    let span = |text: Text| {
+        Hours::review_span(text.as_str()).into_iter().for_each(|it| reader.push(text.place(it)));
+        reader.accept(&text, Hours::parse_span(text.as_str()))
+    };
+    texts.into_iter().flat_map(|texts| texts.0).filter_map(span).collect()
+}
+
+fn report_feed(name: &Text, outcome: Result<Vec<String>, String>, reader: &mut Reader<'_>) {
+    let file = quoted(name.as_str());
+    match outcome {
+        Ok(warnings) => warnings.into_iter().for_each(|warning| {
+            let help = "`duetime calendar` lists what it closes";
+            reader.report(&SUSPICIOUS_HOLIDAYS, name.span(), format!("{file} {warning}"), help);
+        }),
+        Err(cause) => {
+            let help = "repair the file, leave the event out with `except`, or list the dates here";
+            reader.report(
+                &INVALID_HOLIDAYS,
+                name.span(),
+                format!("cannot use {file}: {cause}"),
+                help,
+            );
+        }
     }
 }

@@ -1,8 +1,10 @@
-//! The tables and keys of a timer file. Each is listed here and nowhere else.
+//! The tables and keys of a timer file, but for its calendars. Each is listed nowhere else.
 
+pub(super) use super::calendars::CalendarTable;
+use super::calendars::FeedTable;
 use super::reader::{Key, Reader, Value};
 use super::schema_file::SchemaSource;
-use super::table::{Named, Read, Texts, choice, schema_of, table};
+use super::table::{Named, Read, choice, schema_of, table};
 use crate::base::diagnostic::Span;
 use crate::timer::schedule::Weekdays;
 use crate::timer::{Entry, Kind, Overlap, Text};
@@ -84,20 +86,6 @@ table! {
     }
 }
 
-table! {
-    /// `[calendars.NAME]`.
-    CalendarTable "a calendar" {
-        /// The opening hours by weekday: `{ mon-fri = ["09:00-12:30", "13:00-17:00"] }`. A span
-        /// such as `22:00-06:00` runs over midnight.
-        hours: Named<Texts>,
-        /// Days that are closed: dates, ranges such as `2027-12-24..2027-12-31`, and the names of
-        /// iCalendar (`.ics`) files.
-        holidays: Texts,
-        /// The IANA time zone of these hours. Default: that of each instance.
-        zone: Text,
-    }
-}
-
 /// The keys of the table at a path such as `["timers", "remind", "repeat"]`; `[]` is the top level.
 /// There are none where the keys are names of the author's choice.
 pub fn keys_in(path: &[&str]) -> &'static [Key] {
@@ -106,6 +94,7 @@ pub fn keys_in(path: &[&str]) -> &'static [Key] {
         ["timers", _] => TimerTable::KEYS,
         ["timers", _, "repeat"] => RepeatTable::KEYS,
         ["calendars", _] => CalendarTable::KEYS,
+        ["calendars", _, "holidays"] => FeedTable::KEYS,
         _ => &[],
     }
 }

@@ -153,7 +153,7 @@ impl Timer {
     /// How this timer counts time for an instance in `zone`.
     #[inline]
     pub fn clock(&self, zone: Zone) -> Clock<'_> {
-        Clock { zone, calendar: self.calendar.as_deref() }
+        Clock::new(zone, self.calendar.as_deref())
     }
 
     /// Whether another version of the timer behaves just as this one. Captions do not count.
@@ -209,7 +209,7 @@ pub enum Trigger {
     Schedule(Schedule),
     /// A duration, date or cycle that is read from the context when the timer is armed.
     Template(Template),
-    /// A DateTime expression. Pass its result through [`Clock::next_opening`].
+    /// A DateTime expression. Pass its result through [`Clock::place`].
     At(Expression),
 }
 

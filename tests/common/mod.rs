@@ -73,3 +73,33 @@ pub fn batch(command: &str, cases: &[Value]) -> Vec<Value> {
     assert_eq!(answers.len(), cases.len());
     answers
 }
+
+/// Runs the cases of a file in `tests/vectors` that give a command's `args`, `files` and `stdin`.
+/// They expect an `exit` status, texts that the output `has` or `lacks`, and `firings`.
+pub fn run_command_vectors(name: &str) {
+    fn items(list: &Value) -> impl Iterator<Item = &Value> {
+        list.as_array().into_iter().flatten()
+    }
+    fn texts(list: &Value) -> impl Iterator<Item = &str> {
+        items(list).map(|text| text.as_str().unwrap())
+    }
+    for case in vectors(name) {
+        let files = case["files"].as_object().into_iter().flatten();
+        let files: Vec<_> = files.map(|(name, text)| (&**name, text.as_str().unwrap())).collect();
+        let stdin: String = items(&case["stdin"]).map(|line| format!("{line}\n")).collect();
+        let run = duetime_in(folder(&files).path(), &Vec::from_iter(texts(&case["args"])), &stdin);
+        let said = format!("{}{}", run.stdout, run.stderr);
+        let exits = case.get("exit").cloned().unwrap_or([0].into());
+        let is_right = items(&exits).any(|exit| exit == run.status)
+            && items(&case["has"]).all(|choices| texts(choices).any(|text| said.contains(text)))
+            && !texts(&case["lacks"]).any(|text| said.contains(text));
+        assert!(is_right, "{}: exit {}\n{said}", case["id"], run.status);
+        if let Some(want) = case.get("firings") {
+            let fired = run.json().into_iter().filter(|event| event["event"] == "fired");
+            let mut got: Vec<_> =
+                fired.map(|it| Value::from([&it["at"], &it["timer"]].map(Value::clone))).collect();
+            got.sort_by_key(Value::to_string);
+            assert_eq!(&Value::from(got), want, "{}", case["id"]);
+        }
+    }
+}

@@ -6,6 +6,7 @@ mod common;
 mod bpmn;
 mod calendars;
 mod commands;
+mod icalendar;
 mod schedules;
 mod schemas;
 mod templates;

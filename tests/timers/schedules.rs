@@ -2,7 +2,7 @@ use duetime::schedule::{Clock, Schedule, Series, Weekdays};
 use duetime::time::{DAY, HOUR, MINUTE, Reading, Wall};
 use duetime::{Instant, Zone};
 
-use super::{amsterdam, at, common, listed};
+use super::{amsterdam, at, common, listed, load};
 
 fn series(text: &str) -> Series {
     match text.parse().unwrap() {
@@ -159,6 +159,75 @@ fn cron_meets_clock_changes() {
 }
 
 #[test]
+fn cron_follows_unix_in_what_a_star_means() {
+    let days = |line| shown(line, "2027-02-28T12:00", 3).into_iter().map(|it| it[..5].to_owned());
+    assert!(days("0 6 */2 * MON").eq(["03-01", "03-15", "03-29"]));
+    assert!(days("0 6 1-31/2 * MON").eq(["03-01", "03-03", "03-05"]));
+    assert!(days("0 6 1-7 * */7").eq(["03-07", "04-04", "05-02"]));
+    for line in ["*/30 0-5 * * *", "0/30 2,3 * * *", "0 0/30 2,3 * * ?", "0,30 0/2 * * *"] {
+        let times = shown(line, "2027-10-31T02:10", 3);
+        assert_eq!(times, ["10-31 02:30 CEST", "10-31 02:00 CET", "10-31 02:30 CET"], "{line}");
+    }
+}
+
+#[test]
+fn other_dialects_give_the_times_of_their_plain_spelling() {
+    for [dialect, plain] in [
+        ["cron(15 8 ? * 2-6 *)", "15 8 * * MON-FRI"],
+        ["CRON(0 9 ? * 6L 2027-2028)", "0 0 9 ? * FRIL 2027-2028"],
+        ["0 0 9 ? * L", "0 9 * * SAT"],
+        ["CRON_TZ=Asia/Tokyo 0 9 * * *", "R/2020-01-01T09:00[Asia/Tokyo]/P1D"],
+        ["TZ=America/New_York @daily", "R/2020-01-01[America/New_York]/P1D"],
+        ["@every 1h30m", "R/PT1H30M"],
+        ["rate(5 minutes)", "R/PT5M"],
+    ] {
+        assert_eq!(shown(dialect, "2027-03-01", 40), shown(plain, "2027-03-01", 40), "{dialect}");
+        let stored = serde_json::to_string(&series(dialect)).unwrap();
+        assert_eq!(serde_json::from_str::<Series>(&stored).unwrap(), series(dialect));
+    }
+    for step in ["1/2", "MON/2", "*/2", "1-7/2"] {
+        let spring = Schedule::parse(&format!("0 0 9 ? * {step}"), Some(Weekdays::Spring)).unwrap();
+        let times = spring.times(at("2027-03-01"), Zone::UTC.into()).take(4);
+        assert!(
+            times.map(|at| Zone::UTC.show(at)[..3].to_owned()).eq(["Mon", "Wed", "Fri", "Sun"])
+        );
+    }
+}
+
+#[test]
+fn a_schedule_is_said_in_words() {
+    let texts = "PT0S|P1Y2W|90 min|2027-01-16T10:00-03:30|R/P1D|R3/PT2H/2028-01-01|30s###1h|\
+        R1/2027-01-31T09:00[Asia/Tokyo]/P1M|0 9 * * MON-FRI|*/15 9-17 * * *|0 6 */2 * MON|\
+        0 9 1,15 * MON|0 9 L-3 * *|0 17 LW * *|0 9 * * FRI#3|0 22-2 * NOV-FEB *|@weekly|\
+        cron(15 8 ? * 2 2028)|CRON_TZ=Asia/Tokyo 30 9 * * *|*/10 * * * * *";
+    let say = |text: &str| format!("{text}: {}\n", text.parse::<Schedule>().unwrap().in_words());
+    insta::assert_snapshot!(texts.split('|').map(say).collect::<String>());
+}
+
+#[test]
+fn a_zone_gets_a_fix_only_for_a_slip_of_the_fingers() {
+    let names = "Europe/Amsterdm|new york|Asia/Sydney|Asia/Delhi|Europe/Bern|GMT+2|utc-05:00|+0530|\
+        Z|UTC+20|Etc/GMT+02|PST|BST|IST|Central|ECT|India Standard Time|W. Europe Standard Time";
+    let report = |name: &str| {
+        let error = load(&format!("workflow = 'W'\nzone = '{name}'")).diagnostics.remove(0);
+        format!("{name}: {}{}\n", error.help, if error.fix.is_some() { " [fix]" } else { "" })
+    };
+    insta::assert_snapshot!(names.split('|').map(report).collect::<String>());
+}
+
+#[test]
+fn every_zone_that_a_help_names_exists() {
+    let tables = [
+        include_str!("../../src/base/time/abbreviations.txt"),
+        include_str!("../../src/base/time/windows_zones.txt"),
+    ];
+    for (_, zones) in tables.iter().flat_map(|it| it.lines()).map(|it| it.split_once(": ").unwrap())
+    {
+        assert!(zones.split(", ").all(|zone| zone.parse::<Zone>().is_ok()), "{zones}");
+    }
+}
+
+#[test]
 fn cron_agrees_with_trying_every_minute() {
     let mut random = fastrand::Rng::with_seed(7);
     for name in ["Europe/Amsterdam", "Australia/Lord_Howe", "America/Havana", "Antarctica/Troll"] {
@@ -263,6 +332,16 @@ fn errors_say_what_to_write() {
         "0 0 9 ? * 2",
         "0 0 30 2 *",
         "@reboot",
+        "0 12 * * ? *",
+        "0 12 ? * MON-FRI *",
+        "cron(0 12 * * ?)",
+        "CRON_TZ=PST 0 9 * * *",
+        "@every often",
+        "00:05:00",
+        "3 business days",
+        "3 mon",
+        "P5M30S",
+        "PT1Y2M",
     ];
     let report = |text: &str| {
         format!("{text:?}\n{}", listed(text, &[*text.parse::<Schedule>().unwrap_err()]))

@@ -6,10 +6,12 @@ mod civil;
 mod instant;
 mod moment;
 mod zone;
+mod zone_names;
 
 pub(crate) use civil::fraction_of;
 pub use civil::{DAY, Date, HOUR, MINUTE, SECOND, WEEK, Wall, Weekday};
 pub use instant::Instant;
 pub(crate) use moment::Cause as MomentCause;
 pub use moment::{Moment, MomentError};
-pub use zone::{Reading, UnknownZone, Zone};
+pub use zone::{Reading, Zone};
+pub use zone_names::UnknownZone;

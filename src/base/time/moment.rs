@@ -7,7 +7,8 @@ use serde::{Deserialize, Deserializer, Serialize};
 
 use super::civil::{DAY, Date, HOUR, MINUTE, SECOND, Wall, fraction_of};
 use super::instant::Instant;
-use super::zone::{UnknownZone, Zone};
+use super::zone::Zone;
+use super::zone_names::UnknownZone;
 use crate::base::diagnostic::quoted;
 
 /// `2027-01-16T10:00`, perhaps with an offset, a `[Zone]` or both.

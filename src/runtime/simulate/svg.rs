@@ -237,7 +237,7 @@ impl Canvas {
 
     fn lane(&mut self, lane: &Lane, zone: Zone, y: f64) {
         let (start, end) = self.period;
-        let clock = Clock { zone, calendar: lane.calendar.as_deref() };
+        let clock = Clock::new(zone, lane.calendar.as_deref());
         if end.0 - start.0 <= LONGEST_SHADED {
             // One element for all, as there may be hundreds in each lane.
             let spans = clock.closed_spans(start, end).into_iter().map(|(from, to)| {

@@ -1,10 +1,14 @@
 //! Reads durations: `P1DT4H`, or `1 day 4 hours`.
 
+use std::ops::Range;
+
+use pest::Parser;
+
 use super::codes::INVALID_DURATION;
-use super::error::{Parsed, error};
-use super::grammar::{Node, Rule, span};
+use super::error::{Parsed, error, span_in};
+use super::grammar::{Grammar, Node, Rule, span};
 use super::period::Period;
-use crate::base::diagnostic::{Diagnostic, Span, nearest, quoted};
+use crate::base::diagnostic::{Diagnostic, Span, quoted};
 use crate::base::time::{HOUR, Instant, MINUTE, SECOND, fraction_of};
 
 /// From the largest to the smallest.
@@ -23,9 +27,9 @@ enum Unit {
 impl Unit {
     /// Each with its full name first. `m` is left out, since it could be two of them.
     const WORDS: [(Self, &[&str]); 8] = [
-        (Self::Year, &["years", "year", "y"]),
-        (Self::Month, &["months", "month"]),
-        (Self::Week, &["weeks", "week", "w"]),
+        (Self::Year, &["years", "year", "yrs", "yr", "y"]),
+        (Self::Month, &["months", "month", "mos", "mo"]),
+        (Self::Week, &["weeks", "week", "wks", "wk", "w"]),
         (Self::Day, &["days", "day", "d"]),
         (Self::Hour, &["hours", "hour", "hrs", "hr", "h"]),
         (Self::Minute, &["minutes", "minute", "mins", "min"]),
@@ -54,6 +58,12 @@ impl Unit {
 
 /// A number, its unit and the unit's text.
 type Amount<'a> = (Node<'a>, Unit, &'a str);
+
+/// Reads a text that can only be an ISO 8601 duration.
+pub(super) fn parse(text: &str) -> Option<Period> {
+    let node = Grammar::parse(Rule::duration, text.get(..text.len().min(64))?).ok()?.next()?;
+    in_iso(Some(node).filter(|node| node.as_str() == text)?).ok()
+}
 
 pub(super) fn in_iso(node: Node<'_>) -> Parsed<Period> {
     let (whole, text) = (span(&node), node.as_str());
@@ -101,6 +111,21 @@ pub(super) fn in_iso(node: Node<'_>) -> Parsed<Period> {
 }
 
 fn respelled(amounts: &mut [Amount<'_>], whole: Span, message: String) -> Box<Diagnostic> {
+    // An `M` is certain among time units alone, or between the units that surround it. Elsewhere,
+    // as in `P5M30S`, a guess could turn minutes into months.
+    let unit_at = |index: usize| amounts.get(index).map(|amount| amount.1);
+    let is_certain = |index: usize| match amounts[index].1 {
+        Unit::Month => unit_at(index + 1).is_none_or(|next| !next.is_time()),
+        Unit::Minute => {
+            amounts.iter().all(|amount| amount.1.is_time())
+                || unit_at(index.wrapping_sub(1)).is_some_and(|last| last >= Unit::Day)
+        }
+        _ => true,
+    };
+    if !(0..amounts.len()).all(is_certain) {
+        let help = "`M` is months before the `T` and minutes after it, as in `P1MT5M30S`";
+        return error(&INVALID_DURATION, whole, message, help);
+    }
     amounts.sort_by_key(|amount| amount.1);
     let mut meant = String::from("P");
     for (number, unit, letter) in amounts.iter() {
@@ -121,11 +146,15 @@ pub(super) fn in_words(node: Node<'_>) -> Parsed<Period> {
         let text = word.as_str();
         let is_named = |names: &[&str]| names.iter().any(|name| name.eq_ignore_ascii_case(text));
         let Some(&(unit, _)) = Unit::WORDS.iter().find(|(_, names)| is_named(names)) else {
-            let help = match nearest(text, Unit::WORDS.iter().flat_map(|unit| unit.1).copied()) {
-                Some(meant) => format!("did you mean `{meant}`?"),
-                None if text.eq_ignore_ascii_case("m") => "write `min` or `months`".to_owned(),
-                None => "write seconds, minutes, hours, days, weeks or months".to_owned(),
-            };
+            // Short forms lie too close together: `mon` is one letter from `min`.
+            let is_close =
+                |name: &&str| strsim::osa_distance(name, &text.to_ascii_lowercase()) == 1;
+            let help =
+                match Unit::WORDS.iter().flat_map(|unit| &unit.1[..2]).copied().find(is_close) {
+                    Some(meant) => format!("did you mean `{meant}`?"),
+                    None if text.eq_ignore_ascii_case("m") => "write `min` or `months`".to_owned(),
+                    None => "write seconds, minutes, hours, days, weeks or months".to_owned(),
+                };
             return Err(no_unit(&number, text, span(&word).start, &help));
         };
         amounts.push((number, unit, text));
@@ -171,4 +200,21 @@ fn sum(amounts: &[Amount<'_>], whole: Span) -> Parsed<Period> {
         return Err(error(&INVALID_DURATION, whole, message, "no time lies past the year 9999"));
     }
     Ok(period)
+}
+/// The places of `business` and `working`, as in `3 business days`.
+pub(super) fn working_words(text: &str) -> Vec<Range<usize>> {
+    let is_one =
+        |word: &&str| ["business", "working"].iter().any(|it| it.eq_ignore_ascii_case(word));
+    let words = text.split(|letter: char| !letter.is_alphabetic()).filter(is_one);
+    words.map(|word| span_in(text, word)).map(|span| span.start..span.end).collect()
+}
+
+/// Spells out the `m` of `1h30m`, for the notations in which it can only be minutes.
+pub(super) fn with_minutes(text: &str) -> String {
+    let words = text.split_inclusive(|letter: char| !letter.is_alphabetic());
+    let spell = |word: &str| match word.strip_prefix(['m', 'M']) {
+        Some(rest) if !rest.starts_with(char::is_alphabetic) => format!("min{rest}"),
+        _ => word.to_owned(),
+    };
+    words.map(spell).collect()
 }

@@ -37,7 +37,7 @@ pub(crate) fn parse_zone(name: &str, span: Span) -> Parsed<Zone> {
 
 pub(super) fn unknown_zone(unknown: &UnknownZone, span: Span) -> Box<Diagnostic> {
     let error = error(&UNKNOWN_ZONE, span, unknown.message(), unknown.help());
-    match unknown.nearest {
+    match unknown.correction() {
         Some(meant) => Box::new(error.replace_with(meant)),
         None => error,
     }

@@ -1,6 +1,7 @@
 //! Spellings that single BPMN engines have, and that our own files do not take.
 
 use super::cron::Weekdays;
+use super::duration::with_minutes;
 use super::error::Parsed;
 use super::kind::Schedule;
 use crate::base::time::{Moment, Wall};
@@ -46,15 +47,7 @@ fn interval_end(text: &str) -> Option<Schedule> {
 /// `1h 30m` or `1000###5m`, read with its units spelled out.
 fn shorthand(text: &str, bare: BareNumbers) -> Option<Schedule> {
     let spell = |duration: &str| {
-        let mut spelled = String::new();
-        let mut letters = duration.trim().chars().peekable();
-        while let Some(letter) = letters.next() {
-            let ends_word = letters.peek().is_none_or(|next| !next.is_alphabetic());
-            spelled.push(letter);
-            if letter.eq_ignore_ascii_case(&'m') && ends_word {
-                spelled.push_str("in");
-            }
-        }
+        let mut spelled = with_minutes(duration.trim());
         if bare == BareNumbers::Milliseconds
             && spelled.ends_with(|last: char| last.is_ascii_digit())
         {

@@ -7,9 +7,10 @@ use super::duration;
 use super::error::{Parsed, error, shifted, unknown_zone};
 use super::grammar::{Grammar, Node, Rule, span};
 use super::kind::Schedule;
+use super::period::Period;
 use super::series::{Pattern, Series};
 use crate::base::diagnostic::{Diagnostic, quoted};
-use crate::base::time::{Moment, MomentCause};
+use crate::base::time::{MINUTE, Moment, MomentCause, SECOND};
 
 /// Reads a text that has no space around it.
 pub(super) fn parse(text: &str) -> Parsed<Schedule> {
@@ -92,6 +93,10 @@ fn moment(text: &str) -> Parsed<Schedule> {
 
 fn unreadable(text: &str) -> Box<Diagnostic> {
     let (whole, upper) = (0..text.len(), text.to_ascii_uppercase());
+    if let Some(help) = clock_time(text) {
+        let message = format!("{} could be a duration or a time of day", quoted(text));
+        return error(&INVALID_SCHEDULE, whole, message, help);
+    }
     let is_word = upper.bytes().take(3).all(|byte| byte.is_ascii_alphabetic());
     let (code, what, help) = match upper.as_bytes() {
         [] => {
@@ -118,4 +123,19 @@ fn unreadable(text: &str) -> Box<Diagnostic> {
         ),
     };
     error(code, whole, format!("{} is not {what}", quoted(text)), help)
+}
+
+/// What to write for `00:05:00`, which is five minutes in .NET, or for `09:30`.
+fn clock_time(text: &str) -> Option<String> {
+    let fields: Vec<i64> =
+        text.split(':').map(|it| Some(it.parse::<u16>().ok()?.into())).collect::<Option<_>>()?;
+    let (hour, minute, second) = match fields[..] {
+        [hour, minute @ ..60] => (hour, minute, 0),
+        [hour, minute @ ..60, second @ ..60] => (hour, minute, second),
+        _ => return None,
+    };
+    let period = Period::from_millis((hour * 60 + minute) * MINUTE + second * SECOND);
+    let seconds = if second > 0 { format!("{second} ") } else { String::new() };
+    let daily = format!(", and for that time every day `{seconds}{minute} {hour} * * *`");
+    Some(format!("for the duration write `{period}`{}", if hour < 24 { &daily } else { "" }))
 }

@@ -30,7 +30,9 @@ impl Schedule {
     ) -> impl Iterator<Item = Instant> + 'a {
         let (once, series) = match self {
             Self::Duration(period) => (clock.add(armed, period), None),
-            Self::Date(moment) => (clock.next_opening(moment.instant(clock.zone).max(armed)), None),
+            Self::Date(moment) => {
+                (clock.place(moment.instant(clock.zone)).map(|at| at.max(armed)), None)
+            }
             Self::Cycle(series) => (None, Some(series.slots(armed, clock))),
         };
         once.into_iter().chain(series.into_iter().flatten().map(|slot| slot.at))

@@ -22,20 +22,18 @@ mod engines;
 mod error;
 mod foreign;
 mod grammar;
-mod holidays;
-mod hours;
-mod ics;
 mod iso8601;
 mod kind;
 mod parse;
 mod period;
 mod search;
 mod series;
-mod yearly;
+mod words;
 
 pub(crate) use arithmetic::SignedPeriod;
 pub use calendar::Calendar;
-pub use clock::Clock;
+pub(crate) use calendar::Selection;
+pub use clock::{Clock, Closed};
 pub use cron::Weekdays;
 pub(crate) use engines::{Arming, Difference, Vendor};
 pub(crate) use error::parse_zone;
@@ -44,8 +42,7 @@ pub use kind::Schedule;
 // The tests, the fuzz targets and the benchmarks reach these.
 #[doc(hidden)]
 pub use {
-    holidays::Holidays,
-    hours::Hours,
+    calendar::{Holidays, Hours},
     period::Period,
     series::{Series, Slot},
 };

@@ -38,7 +38,12 @@ impl Period {
         if self.is_exact() {
             return start.checked_add(self.millis);
         }
-        zone.reading(self.move_wall(zone.wall(start))?).earlier().checked_add(self.millis)
+        self.add_to_wall(zone.wall(start), zone)
+    }
+
+    /// As [`Period::add_to`], from a reading that the clock may have skipped.
+    pub(super) fn add_to_wall(&self, start: Wall, zone: Zone) -> Option<Instant> {
+        zone.reading(self.move_wall(start)?).earlier().checked_add(self.millis)
     }
 
     pub(super) fn is_exact(&self) -> bool {

@@ -2,6 +2,12 @@
 
 use std::ops::Range;
 
+use crate::base::time::DAY;
+
+/// A series ends if it has no open slot for so long. The rarest day, 29 February on a given
+/// weekday, comes back within 40 years.
+pub(super) const LONGEST_WAIT: i64 = 40 * 366 * DAY;
+
 /// The first number from `low` on for which `holds` is true, given that it then stays true and is
 /// true somewhere. It looks around `guess` first, so a good guess makes it take constant time.
 pub(super) fn first_where(low: i64, guess: i64, holds: impl Fn(i64) -> bool) -> i64 {
@@ -34,4 +40,10 @@ pub(super) fn merged(mut ranges: Vec<Range<i64>>) -> Vec<Range<i64>> {
         touches
     });
     ranges
+}
+
+/// Whether one of some [`merged`] ranges holds a number.
+pub(super) fn contains(ranges: &[Range<i64>], number: i64) -> bool {
+    let next = ranges.get(ranges.partition_point(|range| range.end <= number));
+    next.is_some_and(|range| range.start <= number)
 }

@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::clock::Clock;
+use super::clock::{Clock, Closed};
 use super::cron::Cron;
 use super::period::Period;
-use super::search::first_where;
+use super::search::{LONGEST_WAIT, first_where};
 use crate::base::time::{Instant, Moment, Wall};
 
 /// A rule for slots. Each slot is counted from the anchor, so the series never drifts.
@@ -76,6 +76,11 @@ impl Series {
         }
     }
 
+    /// Whether neither a count nor an end date stops it.
+    pub fn is_endless(&self) -> bool {
+        self.count.is_none() && self.end.is_none()
+    }
+
     /// Whether it names its own start, and so ignores the anchor.
     pub(crate) fn has_start(&self) -> bool {
         matches!(self.rule, Pattern::Starting(..))
@@ -91,7 +96,8 @@ impl Series {
                 let lowest = anchor.0.max(armed.0.saturating_add(1)).saturating_sub(Instant::MIN.0);
                 self.find(anchor, lowest, armed, clock)
             }
-            Pattern::Every(_) => self.find(anchor, 1, just_before, clock),
+            // A slot that is moved back may not land on the anchor itself.
+            Pattern::Every(_) => self.find(anchor, 1, just_before.max(anchor), clock),
             _ => self.find(anchor, 0, just_before, clock),
         };
         slot.filter(|&slot| self.firings(slot) != Some(0))
@@ -129,7 +135,11 @@ impl Series {
 
     fn find(&self, anchor: Instant, lowest: i64, after: Instant, clock: Clock<'_>) -> Option<Slot> {
         let (number, at) = match &self.rule {
-            Pattern::Cron(cron) => find_in_cron(cron, lowest, after, clock),
+            Pattern::Cron(cron) => {
+                let (own, at) =
+                    cron.slot(Instant::MIN.checked_add(lowest.max(0))?, after, clock)?;
+                Some((own.0 - Instant::MIN.0, at))
+            }
             Pattern::Repeat(period) | Pattern::Every(period) => {
                 find_in_periods(anchor, None, period, lowest, after, clock)
             }
@@ -138,8 +148,14 @@ impl Series {
             }
             Pattern::Starting(start, period) => {
                 let clock = Clock { zone: start.zone.unwrap_or(clock.zone), ..clock };
-                let written = start.offset.is_none().then_some(Wall(start.wall));
-                find_in_periods(start.instant(clock.zone), written, period, lowest, after, clock)
+                find_in_periods(
+                    start.instant(clock.zone),
+                    Some(start),
+                    period,
+                    lowest,
+                    after,
+                    clock,
+                )
             }
         }?;
         let in_time = self.end.is_none_or(|end| at <= end.instant(clock.zone));
@@ -147,46 +163,49 @@ impl Series {
     }
 }
 
-/// `written` is the anchor as a local time, which later slots keep even if the clock skipped it.
+/// `written` is a start that the cycle spells out. Later slots keep its time of day, even if the
+/// clock skipped it or the calendar was closed then.
 fn find_in_periods(
     anchor: Instant,
-    written: Option<Wall>,
+    written: Option<&Moment>,
     period: &Period,
     lowest: i64,
     after: Instant,
     clock: Clock<'_>,
 ) -> Option<(i64, Instant)> {
-    let slot = |number| match (period.times(number)?, written) {
-        (period, Some(wall)) if !period.is_exact() => clock.add_to_wall(wall, &period),
-        (period, _) => clock.add(anchor, &period),
+    let wall = written.filter(|start| start.offset.is_none()).map(|start| Wall(start.wall));
+    // A slot's time, and whether it fires.
+    let slot = |number| {
+        let period = period.times(number)?;
+        let Some(working) = clock.working() else {
+            let at = match wall.filter(|_| !period.is_exact()) {
+                Some(wall) => period.add_to_wall(wall, clock.zone),
+                None => period.add_to(anchor, clock.zone),
+            };
+            return Some((at?, true));
+        };
+        let at = clock.reach(anchor, &period, written.is_some())?;
+        match clock.closed {
+            _ if period.millis > 0 => Some((at, true)),
+            Closed::Skip => Some((at, working.admits(at))),
+            Closed::Next | Closed::Previous => Some((clock.place(at)?, true)),
+        }
     };
-    let at = slot(lowest)?;
-    if at > after {
-        return Some((lowest, at));
+    let (mut number, mut found) = (lowest, slot(lowest)?);
+    if found.0 <= after {
+        let passed = if period.is_exact() {
+            clock.open_time(anchor, after)
+        } else {
+            after.0.saturating_sub(anchor.0)
+        };
+        let guess = passed.checked_div(period.typical_millis())?.saturating_add(1);
+        number = first_where(lowest, guess, |number| slot(number).is_none_or(|(at, _)| at > after));
+        found = slot(number)?;
     }
-    let passed = if period.is_exact() {
-        clock.open_time(anchor, after)
-    } else {
-        after.0.saturating_sub(anchor.0)
-    };
-    let guess = passed.checked_div(period.typical_millis())?.saturating_add(1);
-    let number = first_where(lowest, guess, |number| slot(number).is_none_or(|at| at > after));
-    Some((number, slot(number)?))
-}
-
-fn find_in_cron(
-    cron: &Cron,
-    lowest: i64,
-    after: Instant,
-    clock: Clock<'_>,
-) -> Option<(i64, Instant)> {
-    let earliest = Instant::MIN.checked_add(lowest.max(0))?;
-    let mut from = after.checked_add(1)?.max(earliest);
-    if clock.calendar.is_some() {
-        // A slot since the last closing is still to come, at the next opening.
-        let waits = |at| clock.next_opening(Instant(at)).is_none_or(|opening| opening > after);
-        from = Instant(first_where(earliest.0, from.0, waits));
+    let limit = found.0.0 + LONGEST_WAIT;
+    while !found.1 {
+        number += 1;
+        found = slot(number).filter(|(at, _)| at.0 < limit)?;
     }
-    let at = cron.first_from(from, clock.zone)?;
-    Some((at.0 - Instant::MIN.0, clock.next_opening(at)?))
+    Some((number, found.0))
 }

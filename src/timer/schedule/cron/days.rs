@@ -22,9 +22,14 @@ impl Days {
         Self { patterns, known: Default::default() }
     }
 
-    /// The patterns differ in nothing but their days, so this one serves for the other fields.
+    /// That of the longest months. The patterns differ in nothing but their days.
     pub(super) fn pattern(&self) -> &CronPattern {
-        &self.patterns[0]
+        &self.patterns[self.patterns.len() - 1]
+    }
+
+    /// Whether the days depend on the length of the month, as those of `L-3` do.
+    pub(super) fn counts_back(&self) -> bool {
+        self.patterns.len() > 1
     }
 
     /// How many days after `date` the line next fires, if it does in that month. 0 for `date`.

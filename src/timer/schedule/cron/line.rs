@@ -5,7 +5,7 @@ use croner::CronComponent;
 use serde::{Deserialize, Serialize};
 
 use super::days::Days;
-use super::fields::{Fields, Weekdays, Written};
+use super::fields::{Fields, Weekdays, Written, after};
 use crate::base::diagnostic::Diagnostic;
 use crate::base::time::{DAY, Date, HOUR, Instant, MINUTE, SECOND, Wall, Zone};
 use crate::timer::schedule::codes::INVALID_CRON;
@@ -23,7 +23,12 @@ pub(crate) struct Cron {
     years: Option<Vec<u16>>,
     /// Whether it names hours of the day, rather than running through them all.
     fixed: bool,
+    /// That of `CRON_TZ=`.
+    pub(super) zone: Option<Zone>,
 }
+
+/// Gives the first reading that fires, from a whole second on.
+type FirstWall<'a> = &'a dyn Fn(Wall) -> Option<Wall>;
 
 impl PartialEq for Cron {
     fn eq(&self, other: &Self) -> bool {
@@ -49,7 +54,8 @@ impl TryFrom<Written> for Cron {
 pub(crate) fn looks_like(text: &str) -> bool {
     let is_field = |field: &str| field.bytes().all(|byte| b"0123456789*?,-/".contains(&byte));
     let fields = || text.split_whitespace();
-    text.starts_with(['@', '*']) || fields().count() >= 3 && fields().take(2).all(is_field)
+    ["@", "*", "cron(", "CRON_TZ=", "TZ="].iter().any(|start| after(text, start).is_some())
+        || fields().count() >= 3 && fields().take(2).all(is_field)
 }
 
 impl Cron {
@@ -63,7 +69,8 @@ impl Cron {
             clock,
             months: bits(&pattern.months),
             years: fields.has_years().then(|| pattern.years.values()),
-            fixed: !pattern.hours.from_wildcard && clock[0].count_ones() < 24,
+            fixed: !fields.is_wildcard() && clock[0].count_ones() < 24,
+            zone: fields.zone,
             days,
         };
         if cron.first_wall(Wall(0)).is_none() {
@@ -73,11 +80,48 @@ impl Cron {
         Ok(cron)
     }
 
+    /// A warning for a valid line that hardly means what its author thinks.
+    pub(crate) fn review(text: &str, weekdays: Option<Weekdays>) -> Option<Diagnostic> {
+        Fields::split(text, weekdays).ok()?.review()
+    }
+
+    pub(crate) fn in_words(&self) -> String {
+        let mut words = (self.days.pattern().describe().trim_end_matches('.'))
+            .replace("At every", "every")
+            .replace(", of hour", " of hour")
+            .replace("Monday, Tuesday, Wednesday, Thursday, and Friday", "Monday to Friday");
+        if let Some(first) = words.get_mut(..1) {
+            first.make_ascii_lowercase();
+        }
+        if self.days.counts_back() {
+            words += " (in a month of 31 days, and counted from the end in others)";
+        }
+        words + &self.zone.map_or(String::new(), |zone| format!(", in {zone}"))
+    }
+
     /// The first firing at or after `from`.
-    pub(crate) fn first_from(&self, mut from: Instant, zone: Zone) -> Option<Instant> {
+    pub(super) fn first_from(&self, from: Instant, zone: Zone) -> Option<Instant> {
+        self.search(from, zone, &|wall| self.first_wall(wall))
+    }
+
+    /// The first firing at or after `from` if the line fired every day.
+    pub(super) fn first_time_from(&self, from: Instant, zone: Zone) -> Option<Instant> {
+        self.search(from, zone, &|wall| {
+            let [hour, minute, second, _] = wall.clock();
+            let today = self.first_time([hour, minute, second]);
+            let time = today.or_else(|| Some(DAY + self.first_time([0; 3])?))?;
+            Some(Wall(wall.day_number() * DAY + time))
+        })
+    }
+
+    pub(super) fn fires_on(&self, date: Date) -> bool {
+        self.first_wall(Wall::new(date, 0)).is_some_and(|first| first.date() == date)
+    }
+
+    fn search(&self, mut from: Instant, zone: Zone, first_wall: FirstWall<'_>) -> Option<Instant> {
         loop {
             let offset = zone.offset(from);
-            let found = self.first_at_offset(from, offset, zone)?;
+            let found = self.first_at_offset(from, offset, zone, first_wall)?;
             // No two changes lie within two days, so the same offset means none in between.
             if found.0 - from.0 < DAY && zone.offset(found) == offset {
                 return found.in_range();
@@ -90,8 +134,17 @@ impl Cron {
     }
 
     /// The first firing at or after `from`, if the clock kept the offset that it has then.
-    fn first_at_offset(&self, from: Instant, offset: i64, zone: Zone) -> Option<Instant> {
-        let first = |wall, offset: i64| Some(Instant(self.first_wall(Wall(wall))?.0 - offset));
+    fn first_at_offset(
+        &self,
+        from: Instant,
+        offset: i64,
+        zone: Zone,
+        first_wall: FirstWall<'_>,
+    ) -> Option<Instant> {
+        let first = |wall: i64, offset: i64| {
+            let whole_second = Wall((wall + SECOND - 1).div_euclid(SECOND) * SECOND);
+            Some(Instant(first_wall(whole_second)?.0 - offset))
+        };
         let yesterday = Instant(from.0 - DAY);
         let before = zone.offset(yesterday);
         if before == offset || !self.fixed {
@@ -107,7 +160,6 @@ impl Cron {
     fn first_wall(&self, from: Wall) -> Option<Wall> {
         // The rarest day, 29 February on a given weekday, comes back within this many years.
         const LONGEST_WAIT: i32 = 40;
-        let from = Wall((from.0 + SECOND - 1).div_euclid(SECOND) * SECOND);
         let (mut date, [hour, minute, second, _]) = (from.date(), from.clock());
         let mut earliest = [hour, minute, second];
         let last_year = date.year() + LONGEST_WAIT;

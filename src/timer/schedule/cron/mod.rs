@@ -3,6 +3,9 @@
 mod days;
 mod fields;
 mod line;
+mod review;
+mod slots;
 
 pub use fields::Weekdays;
+pub(super) use fields::after;
 pub(super) use line::{Cron, looks_like};
