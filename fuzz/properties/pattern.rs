@@ -44,9 +44,9 @@ fn regex(pattern: &str, text: &str) -> Result<(), PatternError> {
 
 fn date(source: &str, text: &str, choices: &mut Choices<'_>) -> Result<(), PatternError> {
     let pattern = DatePattern::new(source, &LIMITS)?;
-    for slip in pattern.slips() {
-        sound::span(slip.span, source);
-        assert_ne!(slip.span.of(source), slip.replacement);
+    for wrong in pattern.wrong_letters() {
+        sound::span(wrong.span, source);
+        assert_ne!(wrong.span.of(source), wrong.replacement);
     }
     let (now, zone) = (choices.instant(), choices.zone());
     let first_day = choices.pick(&[Weekday::Sun, Weekday::Mon, Weekday::Sat]);

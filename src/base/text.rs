@@ -95,24 +95,6 @@ fn content(line: &[u8]) -> &[u8] {
     line.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(line).trim_ascii()
 }
 
-/// Compares two texts. Short ones take two loads each, where `==` would call the C library.
-#[inline(always)]
-pub(crate) fn same(one: &[u8], other: &[u8]) -> bool {
-    #[inline(always)]
-    fn ends<const N: usize>(one: &[u8], other: &[u8]) -> bool {
-        one.first_chunk::<N>() == other.first_chunk() && one.last_chunk::<N>() == other.last_chunk()
-    }
-    one.len() == other.len()
-        && match one.len() {
-            0..2 => ends::<1>(one, other),
-            2..4 => ends::<2>(one, other),
-            4..8 => ends::<4>(one, other),
-            8..16 => ends::<8>(one, other),
-            16..32 => ends::<16>(one, other),
-            _ => one == other,
-        }
-}
-
 /// Turns byte offsets into lines and columns.
 #[derive(Clone, Debug)]
 pub struct LineIndex<'a> {
@@ -144,21 +126,5 @@ impl<'a> LineIndex<'a> {
     pub fn line(&self, index: usize) -> Option<(usize, &'a str)> {
         let start = *self.starts.get(index)?;
         Some((start, self.text[start..].lines().next().unwrap_or_default()))
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn texts_differ_wherever_one_byte_does() {
-        for length in 0..40 {
-            let text = vec![b'a'; length];
-            assert!(super::same(&text, &text) && !super::same(&text, &vec![b'a'; length + 1]));
-            for place in 0..length {
-                let mut other = text.clone();
-                other[place] = b'b';
-                assert!(!super::same(&text, &other));
-            }
-        }
     }
 }

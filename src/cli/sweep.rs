@@ -5,63 +5,68 @@ use std::io::Write;
 use serde::Serialize;
 
 use super::output::{Out, Outcome};
-use crate::expr::eval::{Finding, Surprise};
+use crate::expr::eval::{Anomaly, Occurrence};
 use crate::{Value, Zone};
 
-/// A surprise that comes more often than monthly is shown this many times, and then counted.
+/// An anomaly that comes more often than monthly is shown this many times, and then counted.
 const SHOWN_OF_FREQUENT: usize = 3;
 const FREQUENT: usize = 12;
 
 pub(super) fn show(
-    findings: &[Finding],
+    occurrences: &[Occurrence],
     year: i32,
     zone: Zone,
     json: bool,
     out: &mut Out,
 ) -> Outcome {
     if json {
-        return findings.iter().try_for_each(|finding| json_line(finding, out));
+        return occurrences.iter().try_for_each(|occurrence| json_line(occurrence, out));
     }
-    if findings.is_empty() {
+    if occurrences.is_empty() {
         return Ok(writeln!(out, "No surprises in {year} in {zone}.")?);
     }
-    let mut by_surprise = std::collections::BTreeMap::<Surprise, Vec<&Finding>>::new();
-    for finding in findings {
-        by_surprise.entry(finding.surprise).or_default().push(finding);
+    let mut by_anomaly = std::collections::BTreeMap::<Anomaly, Vec<&Occurrence>>::new();
+    for occurrence in occurrences {
+        by_anomaly.entry(occurrence.anomaly).or_default().push(occurrence);
     }
     let mut rows = Vec::new();
-    for (surprise, all) in by_surprise {
+    for (anomaly, all) in by_anomaly {
         let shown = if all.len() > FREQUENT { SHOWN_OF_FREQUENT } else { all.len() };
-        rows.extend(all[..shown].iter().map(|finding| row(finding, zone)));
+        rows.extend(all[..shown].iter().map(|occurrence| row(occurrence, zone)));
         if shown < all.len() {
-            rows.push(vec![surprise.to_string(), format!("and {} more", all.len() - shown)]);
+            rows.push(vec![anomaly.to_string(), format!("and {} more", all.len() - shown)]);
         }
     }
     out.table(&["surprise", "when now is", "until", "first result"], &rows)
 }
 
-fn row(finding: &Finding, zone: Zone) -> Vec<String> {
-    let result = match &finding.outcome {
+fn row(occurrence: &Occurrence, zone: Zone) -> Vec<String> {
+    let result = match &occurrence.outcome {
         Ok(Value::DateTime(instant)) => zone.show(*instant),
         Ok(value) => value.to_string(),
         Err(error) => error.to_string(),
     };
-    vec![finding.surprise.to_string(), zone.show(finding.from), zone.show(finding.to), result]
+    vec![
+        occurrence.anomaly.to_string(),
+        zone.show(occurrence.from),
+        zone.show(occurrence.to),
+        result,
+    ]
 }
 
-fn json_line(finding: &Finding, out: &mut Out) -> Outcome {
+fn json_line(occurrence: &Occurrence, out: &mut Out) -> Outcome {
     #[derive(Serialize)]
     struct Line<'a> {
         #[serde(flatten)]
-        finding: &'a Finding,
+        occurrence: &'a Occurrence,
         #[serde(skip_serializing_if = "Option::is_none")]
         result: Option<&'a Value>,
         #[serde(skip_serializing_if = "Option::is_none")]
         message: Option<String>,
     }
-    let outcome = finding.outcome.as_ref();
+    let outcome = occurrence.outcome.as_ref();
     out.json(&Line {
-        finding,
+        occurrence,
         result: outcome.ok(),
         message: outcome.err().map(ToString::to_string),
     })

@@ -2,10 +2,11 @@
 //! run against a context.
 
 pub mod check;
-pub(crate) mod code;
 pub(crate) mod context;
+pub(crate) mod environment;
 pub mod eval;
 pub mod functions;
+pub(crate) mod nodes;
 pub mod pattern;
 pub mod schema;
 pub(crate) mod settings;

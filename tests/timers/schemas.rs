@@ -23,7 +23,10 @@ const JSON: &str = r#"{
 fn toml_and_json_agree_however_they_are_saved() {
     let (schema, mistakes) = read_schema(TOML);
     assert_eq!(mistakes, []);
-    assert_eq!(schema.as_ref().unwrap().variables["Lines"].to_string(), "List of Sales.Line");
+    assert_eq!(
+        schema.as_ref().unwrap().variable("Lines").unwrap().to_string(),
+        "List of Sales.Line"
+    );
     for text in as_saved(TOML).into_iter().chain(as_saved(JSON)) {
         assert_eq!(read_schema(&text), (schema.clone(), Vec::new()));
     }

@@ -155,7 +155,7 @@ fn an_editor_finds_the_expression_in_half_typed_text() {
     let site = document.sites.iter().find(|site| site.text.offset_of(cursor).is_some()).unwrap();
     assert_eq!((site.text.as_str(), site.text.offset_of(cursor)), ("$WorkflowContext/", Some(17)));
     let Expects::Expression(Type::DateTime, engine) = &site.expects else { panic!("{site:?}") };
-    assert!(engine.schema().variables.contains_key("WorkflowContext"));
+    assert!(engine.schema().variable("WorkflowContext").is_some());
     assert_eq!(document.workflows[0].timers().len(), 3);
 }
 

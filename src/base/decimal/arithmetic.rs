@@ -2,9 +2,9 @@
 
 use dashu_int::IBig;
 
-use super::big::{Big, charge};
-use super::rounding::Direction;
-use super::{Decimal, MAX_INLINE_SCALE, NumberError, Repr, Rounding, TENS};
+use super::big::charge;
+use super::number::{Big, Decimal, MAX_INLINE_SCALE, NumberError, Repr, TENS};
+use super::rounding::{Direction, Rounding};
 use crate::base::limits::Budget;
 
 /// One of the five operators.
@@ -60,7 +60,7 @@ impl Decimal {
     }
 
     /// Works in place, because copying a number that was just written stalls the processor.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn apply(
         &mut self,
         operation: Operation,
@@ -85,7 +85,7 @@ impl Decimal {
         Ok(())
     }
 
-    #[inline(always)]
+    #[inline]
     fn mul_narrow(&self, other: &Self) -> Option<(i64, u32)> {
         let ((left, left_scale), (right, right_scale)) = (self.as_narrow()?, other.as_narrow()?);
         Some((left.checked_mul(right)?, left_scale + right_scale))

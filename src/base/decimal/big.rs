@@ -7,21 +7,21 @@ use std::sync::{Arc, LazyLock};
 use dashu_int::ops::{BitTest, DivRem};
 use dashu_int::{IBig, Sign, UBig};
 
-use super::rounding::Direction;
-use super::{Decimal, MAX_INLINE_SCALE, NumberError, Repr, Rounding};
+use super::number::{Big, Decimal, MAX_INLINE_SCALE, NumberError, Repr};
+use super::rounding::{Direction, Rounding};
 use crate::base::limits::Budget;
 
-/// `magnitude` divided by ten to the power of `scale`.
-///
-/// The one inside a [`Decimal`] is [trimmed](Big::trimmed), and its scale is not negative.
-#[derive(Clone)]
-pub(super) struct Big {
-    pub sign: Sign,
-    pub magnitude: UBig,
-    pub scale: i64,
-}
-
 impl Decimal {
+    /// Pays for a use that takes no budget itself: comparing, writing, or rounding to an integer.
+    /// It is free for a number of up to 38 digits.
+    #[inline]
+    pub(crate) fn pay_for_use(&self, budget: &Budget<'_>) -> Result<(), NumberError> {
+        match &self.0 {
+            Repr::Big(big) => charge(big.length(), budget),
+            _ => Ok(()),
+        }
+    }
+
     pub(super) fn to_big(&self) -> Cow<'_, Big> {
         if let Repr::Big(big) = &self.0 {
             return Cow::Borrowed(big);

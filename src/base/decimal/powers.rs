@@ -3,8 +3,9 @@
 use dashu_int::ops::{BitTest, EstimatedLog2, SquareRootRem};
 use dashu_int::{IBig, Sign};
 
-use super::big::{Big, charge, check_digits, most_digits, ten_to};
-use super::{Decimal, MAX_INLINE_SCALE, NumberError, Rounding};
+use super::big::{charge, check_digits, most_digits, ten_to};
+use super::number::{Big, Decimal, MAX_INLINE_SCALE, NumberError};
+use super::rounding::Rounding;
 use crate::base::limits::Budget;
 
 impl Decimal {

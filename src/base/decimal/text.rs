@@ -7,8 +7,8 @@ use compact_str::ToCompactString;
 use dashu_int::{Sign, UBig};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
-use super::big::{Big, charge, check_digits};
-use super::{Decimal, NumberError, Repr, TENS};
+use super::big::{charge, check_digits};
+use super::number::{Big, Decimal, NumberError, Repr, TENS};
 use crate::base::decimal::string::Text;
 use crate::base::limits::Budget;
 
@@ -30,7 +30,7 @@ impl Decimal {
     }
 
     /// Appends the number in plain notation, without trailing zeros.
-    pub fn write_to(&self, out: &mut Text) {
+    pub(crate) fn write_to(&self, out: &mut Text) {
         if self.is_negative() {
             out.push('-');
         }

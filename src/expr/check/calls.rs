@@ -2,14 +2,15 @@
 
 use smallvec::SmallVec;
 
-use super::{ANYTHING, Checker, Inferred, codes, is_open};
+use super::checker::{ANYTHING, Checker, Inferred, is_open};
+use super::codes;
 use crate::base::diagnostic::{Diagnostic, Span, nearest, quoted};
 use crate::base::time::Date;
-use crate::expr::functions::{Function, Role, Signature};
+use crate::expr::functions::{Function, ParamRole, Signature};
 use crate::expr::schema::Type;
 use crate::expr::syntax::{Call, Expr, ExprKind, Kinds};
 
-type Candidates<'f> = SmallVec<[(usize, &'f Signature); 6]>;
+type Overloads<'f> = SmallVec<[(usize, &'f Signature); 6]>;
 
 /// Other languages' functions, and what Mendix has instead.
 const FOREIGN: [(&[&str], &str); 9] = [
@@ -37,7 +38,7 @@ impl<'s> Checker<'_, '_, 's> {
     }
 
     fn choose_signature(&mut self, call: &mut Call<'s>, span: Span) -> Inferred {
-        let Some(function) = self.scope.function(call.name) else {
+        let Some(function) = self.env.function(call.name) else {
             self.report(|this| this.unknown_function(call, span));
             return ANYTHING;
         };
@@ -62,8 +63,7 @@ impl<'s> Checker<'_, '_, 's> {
 
     /// Chooses among the signatures that give the type which the call's use needs.
     pub(super) fn settle_call(&mut self, call: &mut Call<'s>, ty: &Type) {
-        if let Some(function) = self.scope.function(call.name).filter(|_| call.signature.is_none())
-        {
+        if let Some(function) = self.env.function(call.name).filter(|_| call.signature.is_none()) {
             self.apply(call, &self.candidates(function, call, ty));
         }
     }
@@ -73,7 +73,7 @@ impl<'s> Checker<'_, '_, 's> {
         function: &'f Function,
         call: &Call<'s>,
         returns: &Type,
-    ) -> Candidates<'f> {
+    ) -> Overloads<'f> {
         let fits = |(_, signature): &(usize, &Signature)| {
             signature.takes(call.arguments.len())
                 && (*returns == Type::Unknown || signature.returns == *returns)
@@ -126,7 +126,7 @@ impl<'s> Checker<'_, '_, 's> {
     fn date_parts(&mut self, call: &Call<'s>, signature: &Signature) {
         let mut parts = SmallVec::<[i64; 6]>::new();
         for (argument, param) in call.arguments.iter().zip(&signature.params) {
-            let Role::DatePart(least, most) = param.role else { return };
+            let ParamRole::DatePart(least, most) = param.role else { return };
             let (message, help) = match argument.kind {
                 ExprKind::Integer(part) if (least..=most).contains(&part) => {
                     parts.push(part);
@@ -178,7 +178,7 @@ impl<'s> Checker<'_, '_, 's> {
             (misfits.count(), first)
         };
         let Some(closest) = of_this_length().min_by_key(distance) else {
-            // A mistake of syntax inside the call may be what changed the count.
+            // An error of syntax inside the call may be what changed the count.
             if !self.diagnostics.iter().any(|found| {
                 found.span.start >= span.start
                     && found.span.start <= span.end
@@ -256,9 +256,8 @@ impl<'s> Checker<'_, '_, 's> {
             .iter()
             .find(|(names, _)| names.contains(&lower.as_str()))
             .map(|&(_, advice)| advice);
-        let meant =
-            nearest(call.name, self.scope.functions().map(|function| function.name.as_str()))
-                .filter(|_| advice.is_none());
+        let meant = nearest(call.name, self.env.functions().map(|function| function.name.as_str()))
+            .filter(|_| advice.is_none());
         let general = "see the function reference; a function of the host's is declared under \
                        `[functions]` in the schema";
         Diagnostic::new(&codes::UNKNOWN_FUNCTION, name, message, advice.unwrap_or(general))

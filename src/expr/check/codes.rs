@@ -1,4 +1,4 @@
-//! The mistakes of names and types, and the warnings.
+//! The errors of names and types, and the warnings.
 
 crate::base::diagnostic::codes! {
     Error UNKNOWN_FUNCTION "unknown-function"

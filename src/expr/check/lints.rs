@@ -2,23 +2,26 @@
 
 use std::collections::HashMap;
 
-use super::{Analysis, Scope, codes};
+use super::checker::Analysis;
+use super::codes;
 use crate::base::diagnostic::{Diagnostic, Span, quoted};
-use crate::base::limits::{Budget, Limits};
-use crate::expr::functions::Role;
+use crate::base::limits::Budget;
+use crate::expr::environment::Environment;
+use crate::expr::functions::ParamRole;
 use crate::expr::pattern::{DatePattern, NumberPattern, PatternError, Regex, Symbols};
 use crate::expr::syntax::{Call, Expr, ExprKind, Link, Operator};
 
 struct Linter<'a> {
     source: &'a str,
-    scope: &'a Scope,
+    env: &'a Environment,
     budget: Budget<'a>,
     warnings: Vec<Diagnostic>,
 }
 
 /// Adds the warnings to a checked expression.
-pub(crate) fn lint(analysis: &mut Analysis<'_>, source: &str, scope: &Scope, limits: &Limits) {
-    let mut linter = Linter { source, scope, budget: Budget::new(limits), warnings: Vec::new() };
+pub(crate) fn lint(analysis: &mut Analysis<'_>, source: &str, env: &Environment) {
+    let limits = &env.settings.limits;
+    let mut linter = Linter { source, env, budget: Budget::new(limits), warnings: Vec::new() };
     let room = limits.diagnostics.saturating_sub(analysis.diagnostics.len());
     for expr in analysis.tree.descendants() {
         match &expr.kind {
@@ -39,7 +42,7 @@ pub(crate) fn lint(analysis: &mut Analysis<'_>, source: &str, scope: &Scope, lim
 impl Linter<'_> {
     fn call(&mut self, call: &Call<'_>, span: Span) {
         let Some(signature) =
-            call.signature.and_then(|index| self.scope.function(call.name)?.signatures.get(index))
+            call.signature.and_then(|index| self.env.function(call.name)?.signatures.get(index))
         else {
             return;
         };
@@ -75,32 +78,32 @@ impl Linter<'_> {
         }
     }
 
-    fn pattern(&mut self, text: &str, role: Role, literal: Span) -> Result<(), PatternError> {
+    fn pattern(&mut self, text: &str, role: ParamRole, literal: Span) -> Result<(), PatternError> {
         match role {
-            Role::NumberPattern => NumberPattern::new(text, self.budget.limits).map(drop),
-            Role::Regex => Regex::anywhere(text, &self.budget).map(drop),
-            Role::LanguageTag => Symbols::for_language(text).map(drop),
-            Role::DatePattern => {
+            ParamRole::NumberPattern => NumberPattern::new(text, self.budget.limits).map(drop),
+            ParamRole::Regex => Regex::anywhere(text, &self.budget).map(drop),
+            ParamRole::LanguageTag => Symbols::for_language(text).map(drop),
+            ParamRole::DatePattern => {
                 // The literal has an opening quote, and doubles those inside it.
                 let in_source = |offset: usize| {
                     literal.start + 1 + offset + Span::new(0, offset).of(text).matches('\'').count()
                 };
-                let slips = DatePattern::new(text, self.budget.limits)?.slips();
+                let wrong_letters = DatePattern::new(text, self.budget.limits)?.wrong_letters();
                 let is_plain_literal = literal.of(self.source).starts_with('\'');
-                for slip in slips
+                for wrong in wrong_letters
                     .into_iter()
                     .filter(|_| is_plain_literal)
                     .take(self.budget.limits.diagnostics)
                 {
-                    let span = in_source(slip.span.start)..in_source(slip.span.end);
+                    let span = in_source(wrong.span.start)..in_source(wrong.span.end);
                     self.warnings.push(
-                        Diagnostic::new(&codes::DATE_PATTERN, span, slip.message, slip.help)
-                            .replace_with(slip.replacement),
+                        Diagnostic::new(&codes::DATE_PATTERN, span, wrong.message, wrong.help)
+                            .replace_with(wrong.replacement),
                     );
                 }
                 Ok(())
             }
-            Role::Plain | Role::DatePart(..) => Ok(()),
+            ParamRole::Plain | ParamRole::DatePart(..) => Ok(()),
         }
     }
 

@@ -1,7 +1,8 @@
 //! The words for a value of the wrong type, and the usual way to repair each kind.
 
+use super::checker::{Checker, is_open, kinds};
+use super::codes;
 use super::names::{keys, listing};
-use super::{Checker, codes, is_open, kinds};
 use crate::base::diagnostic::{Diagnostic, nearest, quoted};
 use crate::expr::schema::Type;
 use crate::expr::syntax::{Expr, ExprKind, Kinds, Link, Operator};
@@ -73,10 +74,10 @@ impl Checker<'_, '_, '_> {
 
     /// The value of an enumeration that a string literal stands for, or else advice.
     fn value_meant(&self, expr: &Expr<'_>, enumeration: &str) -> Result<String, String> {
-        let values = self.scope.schema.enumerations.get(enumeration);
+        let values = self.env.schema.enumerations.get(enumeration);
         let key = match (&expr.ungrouped().kind, values) {
             (ExprKind::String(text), Some(values)) => {
-                nearest(crate::expr::value::split_enumeration(text).1, keys(values))
+                nearest(crate::expr::schema::split_enumeration(text).1, keys(values))
             }
             _ => None,
         };

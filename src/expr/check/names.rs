@@ -1,11 +1,12 @@
 //! Literals, tokens, constants and enumeration values.
 
-use super::{ANYTHING, Checker, Inferred, codes};
+use super::checker::{ANYTHING, Checker, Inferred};
+use super::codes;
 use crate::base::diagnostic::{Diagnostic, Span, listed, nearest, quoted};
 use crate::expr::functions::{token, tokens};
+use crate::expr::schema::split_enumeration;
 use crate::expr::schema::{Named, Type, lookup};
 use crate::expr::syntax::{ExprKind, string_literal};
-use crate::expr::value::split_enumeration;
 
 pub(super) fn keys<T>(named: &Named<T>) -> impl Iterator<Item = &str> {
     named.keys().map(|name| &**name)
@@ -52,7 +53,7 @@ impl<'s> Checker<'_, '_, 's> {
             };
             match name
                 .strip_suffix("Length")
-                .filter(|unit| this.scope.function(&format!("add{unit}s")).is_some())
+                .filter(|unit| this.env.function(&format!("add{unit}s")).is_some())
             {
                 Some(unit) => in_xpath(&format!("shift a date with `add{unit}s`")),
                 None if name == "CurrentObject" || name.starts_with("UserRole_") => {
@@ -71,7 +72,7 @@ impl<'s> Checker<'_, '_, 's> {
     }
 
     fn constant(&mut self, name: &str, span: Span) -> Inferred {
-        let schema = &self.scope.schema;
+        let schema = &self.env.schema;
         match lookup(&schema.constants, name) {
             Some((_, ty)) if *ty != Type::Unknown => return Inferred::Known(ty.clone()),
             Some((key, _)) => return self.on_trust(&[&format!("@{key}")]),
@@ -99,7 +100,7 @@ impl<'s> Checker<'_, '_, 's> {
     }
 
     fn enumeration_value(&mut self, name: &str, span: Span) -> Inferred {
-        let schema = &self.scope.schema;
+        let schema = &self.env.schema;
         let (enumeration, key) = split_enumeration(name);
         match lookup(&schema.enumerations, enumeration) {
             Some((known, values)) => {
@@ -127,7 +128,7 @@ impl<'s> Checker<'_, '_, 's> {
     }
 
     fn unknown_name(&self, name: &str, span: Span) -> Diagnostic {
-        let schema = &self.scope.schema;
+        let schema = &self.env.schema;
         let (enumeration, key) = split_enumeration(name);
         let first = name.split(['.', '/']).next().unwrap_or_default();
         let with_key = schema.enumerations.iter().find(|(_, values)| values.contains_key(key));
@@ -135,7 +136,7 @@ impl<'s> Checker<'_, '_, 's> {
             None
         } else if let Some((variable, members)) = name.split_once('/') {
             Some(format!("${}/{members}", variable.replace('.', "/")))
-        } else if self.scope.variable(first).is_some() {
+        } else if self.env.variable(first).is_some() {
             Some(format!(
                 "${}",
                 name.split('.').filter(|step| !step.is_empty()).collect::<Vec<_>>().join("/")
@@ -153,7 +154,7 @@ impl<'s> Checker<'_, '_, 's> {
             true => format!("there is no enumeration {}", quoted(enumeration)),
             false => format!("{} means nothing by itself", quoted(name)),
         };
-        let help = match self.scope.function(name) {
+        let help = match self.env.function(name) {
             Some(_) => format!("call it with parentheses: `{name}(…)`"),
             None if is_qualified(name, 3) => listing("the schema", keys(&schema.enumerations)),
             None if name.contains('.') => {

@@ -8,10 +8,11 @@ use crate::base::decimal::{Decimal, NumberError};
 use crate::base::diagnostic::{hint, quoted};
 use crate::base::limits::Budget;
 use crate::base::time::{Instant, Zone};
-use crate::expr::code::{EvalError, codes};
+use crate::expr::nodes::{EvalError, codes};
+use crate::expr::schema::split_enumeration;
 use crate::expr::schema::{Name, Type};
 use crate::expr::syntax::Kinds;
-use crate::expr::value::{Object, Value, split_enumeration};
+use crate::expr::value::{Object, Value};
 
 const STEPS_PER_BYTE: usize = 4;
 const STEPS_PER_VALUE: usize = 200;
@@ -62,7 +63,7 @@ impl<'a> Binder<'a> {
         let help = "give a smaller context, or raise the limit on work";
         self.budget
             .spend(steps as u64)
-            .map_err(|error| self.fault(member, &format!("cannot be read: {error}"), help))
+            .map_err(|error| self.error(member, &format!("cannot be read: {error}"), help))
     }
 
     /// The member of `owner` with this key, if the expression reads it.
@@ -82,7 +83,7 @@ impl<'a> Binder<'a> {
     }
 
     /// Fills the slots of a member.
-    #[inline(always)]
+    #[inline]
     pub(super) fn store(&mut self, index: usize, found: &Input<'_>) -> Result<(), EvalError> {
         let member = &self.layout.members[index];
         if (index == Layout::ROOT || !member.members.is_empty())
@@ -113,7 +114,7 @@ impl<'a> Binder<'a> {
 
     /// Fills one slot. Each arm writes in place, which spares a copy that would stall the
     /// processor.
-    #[inline(always)]
+    #[inline]
     pub(super) fn fill(&mut self, index: usize, found: &Input<'_>) -> Result<(), EvalError> {
         let (slot, out) = (&self.layout.slots[index], &mut self.slots[index]);
         match (&slot.want, found) {
@@ -169,7 +170,7 @@ impl<'a> Binder<'a> {
             (Want::Value(Type::DateTime), Input::Text(text)) => {
                 let instant = self.zone.parse_moment(text);
                 Some(Value::DateTime(instant.map_err(|error| {
-                    self.fault(
+                    self.error(
                         member,
                         &format!("should be a DateTime, but {error}"),
                         "give the date in RFC 3339",
@@ -212,17 +213,17 @@ impl<'a> Binder<'a> {
     }
 
     fn enumeration_value(&self, member: usize, name: &Name, text: &str) -> Result<Text, EvalError> {
-        let schema = &self.layout.schema;
+        let schema = &self.layout.env.schema;
         schema.enumeration_value(name, text).ok_or_else(|| {
             let keys = schema.enumerations.get(name).into_iter().flatten().map(|(key, _)| &**key);
             let cause = format!("should be a `{name}` value, but is {}", quoted(text.trim()));
-            self.fault(member, &cause, &hint(split_enumeration(text.trim()).1, keys))
+            self.error(member, &cause, &hint(split_enumeration(text.trim()).1, keys))
         })
     }
 
     #[cold]
     fn too_long(&self, member: usize, error: NumberError) -> EvalError {
-        self.fault(member, &format!("cannot be read: {error}"), "give a shorter number")
+        self.error(member, &format!("cannot be read: {error}"), "give a shorter number")
     }
 
     #[cold]
@@ -245,17 +246,17 @@ impl<'a> Binder<'a> {
         } else {
             "repair the value, or declare its type in a schema"
         };
-        self.fault(member, &format!("should be {}, but is {found}", wanted.described()), help)
+        self.error(member, &format!("should be {}, but is {found}", wanted.described()), help)
     }
 
-    /// An error that names a member, and says what is the matter with it.
+    /// An error that names a member, and says what is the cause with it.
     #[cold]
-    pub(super) fn fault(&self, member: usize, matter: &str, help: &str) -> EvalError {
+    pub(super) fn error(&self, member: usize, cause: &str, help: &str) -> EvalError {
         let place = match member {
             Layout::ROOT => "the context".to_owned(),
             _ => format!("{} in the context", quoted(&self.layout.read(member).to_string())),
         };
-        EvalError::new(&codes::BAD_CONTEXT, format!("{place} {matter}"), help)
+        EvalError::new(&codes::BAD_CONTEXT, format!("{place} {cause}"), help)
     }
 }
 

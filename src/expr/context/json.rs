@@ -2,9 +2,10 @@
 
 use jiter::{Jiter, JiterError, Peek};
 
-use super::binder::Input;
-use super::{Binder, Context, Layout};
-use crate::expr::code::EvalError;
+use super::binder::{Binder, Input};
+use super::layout::Layout;
+use super::source::Context;
+use crate::expr::nodes::EvalError;
 
 /// A context as the text of a JSON object. Its numbers are read exactly, never through a float.
 #[derive(Clone, Copy, Debug)]
@@ -16,18 +17,18 @@ impl Context for Json<'_> {
     }
 }
 
-enum Fault {
+enum JsonError {
     Syntax(JiterError),
     Value(EvalError),
 }
 
-impl From<JiterError> for Fault {
+impl From<JiterError> for JsonError {
     fn from(error: JiterError) -> Self {
         Self::Syntax(error)
     }
 }
 
-impl From<EvalError> for Fault {
+impl From<EvalError> for JsonError {
     fn from(error: EvalError) -> Self {
         Self::Value(error)
     }
@@ -35,25 +36,25 @@ impl From<EvalError> for Fault {
 
 /// Fills the slots at and below `member` from its JSON.
 pub(super) fn read(binder: &mut Binder<'_>, member: usize, text: &str) -> Result<(), EvalError> {
-    let mut reader = Reader { json: Jiter::new(text.as_bytes()), text, binder };
+    let mut reader = JsonReader { json: Jiter::new(text.as_bytes()), text, binder };
     match reader.value(member).and_then(|()| Ok(reader.json.finish()?)) {
         Ok(()) => Ok(()),
-        Err(Fault::Value(error)) => Err(error),
-        Err(Fault::Syntax(error)) => {
-            let matter = format!("is not valid JSON: {}", error.description(&reader.json));
-            Err(reader.binder.fault(member, &matter, "repair the JSON"))
+        Err(JsonError::Value(error)) => Err(error),
+        Err(JsonError::Syntax(error)) => {
+            let cause = format!("is not valid JSON: {}", error.description(&reader.json));
+            Err(reader.binder.error(member, &cause, "repair the JSON"))
         }
     }
 }
 
-struct Reader<'j, 'b, 'l> {
+struct JsonReader<'j, 'b, 'l> {
     json: Jiter<'j>,
     text: &'j str,
     binder: &'b mut Binder<'l>,
 }
 
-impl<'j> Reader<'j, '_, '_> {
-    fn value(&mut self, member: usize) -> Result<(), Fault> {
+impl<'j> JsonReader<'j, '_, '_> {
+    fn value(&mut self, member: usize) -> Result<(), JsonError> {
         let peek = self.json.peek()?;
         let start = self.json.current_index();
         let found = match peek {
@@ -77,7 +78,7 @@ impl<'j> Reader<'j, '_, '_> {
         self.text.get(start..self.json.current_index()).unwrap_or_default()
     }
 
-    fn members(&mut self, owner: usize) -> Result<(), Fault> {
+    fn members(&mut self, owner: usize) -> Result<(), JsonError> {
         let mut key = self.json.known_object()?;
         while let Some(name) = key {
             match self.binder.enter(owner, name) {

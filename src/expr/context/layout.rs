@@ -8,9 +8,8 @@ use smallvec::SmallVec;
 
 use crate::base::decimal::string::Text;
 use crate::base::limits::Limits;
-use crate::base::text::same;
-use crate::expr::schema::{Schema, Type};
-use crate::expr::settings::Settings;
+use crate::expr::environment::Environment;
+use crate::expr::schema::Type;
 
 /// Up to this many members are searched one by one, which beats hashing.
 const NARROW: usize = 8;
@@ -19,11 +18,10 @@ const NARROW: usize = 8;
 #[derive(Debug)]
 pub struct Layout {
     pub(super) id: u64,
-    pub(super) schema: Arc<Schema>,
-    settings: Arc<Settings>,
+    pub(crate) env: Arc<Environment>,
     /// The first is the context itself.
     pub(super) members: Vec<Member>,
-    pub(super) slots: Vec<Slot>,
+    pub(super) slots: Vec<SlotUse>,
     /// The members that have slots, each once, in the order of the source.
     pub(super) read: SmallVec<[usize; NARROW]>,
     /// Finds the members of those that have many.
@@ -44,7 +42,7 @@ pub(super) struct Member {
 }
 
 #[derive(Debug)]
-pub(super) struct Slot {
+pub(super) struct SlotUse {
     pub member: usize,
     pub want: Want,
 }
@@ -57,7 +55,7 @@ pub(crate) enum Want {
     Presence,
     /// The length of a list.
     Count,
-    /// The types that it could be read as: see [`kinds_in`](super::kinds_in).
+    /// The types that it could be read as.
     Kinds,
 }
 
@@ -86,15 +84,14 @@ impl fmt::Display for Read<'_> {
 impl Layout {
     pub(super) const ROOT: usize = 0;
 
-    pub(crate) fn new(schema: Arc<Schema>, settings: Arc<Settings>) -> Self {
+    pub(crate) fn new(env: Arc<Environment>) -> Self {
         static NEXT_ID: AtomicU64 = AtomicU64::new(0);
         let mut members = Vec::with_capacity(NARROW);
         members.push(Member::default());
         let id = NEXT_ID.fetch_add(1, Ordering::Relaxed);
         Self {
             id,
-            schema,
-            settings,
+            env,
             members,
             slots: Vec::new(),
             read: SmallVec::new(),
@@ -102,9 +99,9 @@ impl Layout {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn limits(&self) -> &Limits {
-        &self.settings.limits
+        &self.env.settings.limits
     }
 
     /// The slot for the value at these keys, which is added if it is new.
@@ -129,7 +126,7 @@ impl Layout {
         }
         member.is_read_whole |= matches!(want, Want::Value(Type::Object(_) | Type::List(_)));
         member.slots.push(self.slots.len() as u32);
-        self.slots.push(Slot { member: index, want });
+        self.slots.push(SlotUse { member: index, want });
         self.slots.len() - 1
     }
 
@@ -145,7 +142,7 @@ impl Layout {
     }
 
     /// The member of `owner` with this key, if it is read.
-    #[inline(always)]
+    #[inline]
     pub(super) fn find(&self, owner: usize, key: &str) -> Option<usize> {
         if self.members[owner].marks & mark(key) == 0 { None } else { self.search(owner, key) }
     }
@@ -156,7 +153,7 @@ impl Layout {
             .iter()
             .take(NARROW)
             .map(|&index| index as usize)
-            .find(|&index| same(self.members[index].key.as_bytes(), key.as_bytes()));
+            .find(|&index| self.members[index].key == key);
         if first.is_some() || members.len() <= NARROW {
             first
         } else {
@@ -197,7 +194,7 @@ impl Layout {
             members: self.members.iter().map(bare).collect(),
             read: self.read.clone(),
             wide: self.wide.clone(),
-            ..Self::new(self.schema.clone(), self.settings.clone())
+            ..Self::new(self.env.clone())
         }
     }
 
@@ -208,7 +205,7 @@ impl Layout {
 }
 
 /// One bit that a key's length and first letter choose.
-#[inline(always)]
+#[inline]
 fn mark(key: &str) -> u64 {
     1 << ((key.len() * 7 + usize::from(key.bytes().next().unwrap_or(0))) % 64)
 }

@@ -3,10 +3,11 @@
 use std::cell::{OnceCell, RefCell};
 use std::error::Error;
 
-use super::binder::Input;
-use super::{Binder, Context, Layout};
+use super::binder::{Binder, Input};
+use super::layout::Layout;
+use super::source::Context;
 use crate::base::time::Zone;
-use crate::expr::code::{EvalError, Fetch};
+use crate::expr::nodes::{EvalError, Fetch};
 use crate::expr::value::Value;
 
 /// Looks members up in the host's own data, such as a database.
@@ -26,7 +27,7 @@ pub struct Lazy<'a, R: ?Sized>(pub &'a R);
 impl<R: Resolver + ?Sized> Lazy<'_, R> {
     fn resolve(&self, binder: &Binder<'_>, member: usize) -> Result<Value, EvalError> {
         let failed = |error| {
-            binder.fault(member, &format!("cannot be fetched: {error}"), "see the host's resolver")
+            binder.error(member, &format!("cannot be fetched: {error}"), "see the host's resolver")
         };
         self.0.resolve(&binder.layout.path(member)).map_err(failed)
     }

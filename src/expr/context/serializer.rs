@@ -4,11 +4,13 @@ use std::fmt::{self, Display, Write};
 
 use serde::ser::{self, Impossible, Serialize, Serializer};
 
-use super::binder::Input;
-use super::{Binder, Context, Layout, json};
+use super::binder::{Binder, Input};
+use super::json;
+use super::layout::Layout;
+use super::source::Context;
 use crate::base::decimal::Decimal;
 use crate::base::decimal::string::Text;
-use crate::expr::code::EvalError;
+use crate::expr::nodes::EvalError;
 
 /// A struct or a map as a context. It reads as its JSON would, with each field a variable.
 #[derive(Debug)]
@@ -21,6 +23,12 @@ impl<T: Serialize + ?Sized> Context for Serde<'_, T> {
     }
 }
 
+impl Context for serde_json::Value {
+    fn fill(&self, binder: &mut Binder<'_>) -> Result<(), EvalError> {
+        Serde(self).fill(binder)
+    }
+}
+
 #[inline]
 fn read<T: Serialize + ?Sized>(
     binder: &mut Binder<'_>,
@@ -28,13 +36,13 @@ fn read<T: Serialize + ?Sized>(
     value: &T,
 ) -> Result<(), EvalError> {
     let direct = match binder.layout.members[member].is_read_whole {
-        true => Err(Fault::Unusual),
-        false => value.serialize(Reader { binder, member, entry: None, count: 0 }),
+        true => Err(Interruption::Unusual),
+        false => value.serialize(MemberReader { binder, member, entry: None, count: 0 }),
     };
     match direct {
         Ok(()) => Ok(()),
-        Err(Fault::Value(error)) => Err(error),
-        Err(Fault::Unusual) => read_as_json(binder, member, value),
+        Err(Interruption::Value(error)) => Err(error),
+        Err(Interruption::Unusual) => read_as_json(binder, member, value),
     }
 }
 
@@ -46,7 +54,7 @@ fn read_as_json<T: Serialize + ?Sized>(
 ) -> Result<(), EvalError> {
     match serde_json::to_string(value) {
         Ok(text) => json::read(binder, member, &text),
-        Err(error) => Err(binder.fault(
+        Err(error) => Err(binder.error(
             member,
             &format!("cannot be serialized: {error}"),
             "see its `Serialize` implementation",
@@ -55,7 +63,7 @@ fn read_as_json<T: Serialize + ?Sized>(
 }
 
 #[derive(Debug, thiserror::Error)]
-enum Fault {
+enum Interruption {
     #[error(transparent)]
     Value(#[from] EvalError),
     /// The common shapes are read directly. serde_json knows the others, and words serde's errors.
@@ -63,17 +71,16 @@ enum Fault {
     Unusual,
 }
 
-impl ser::Error for Fault {
+impl ser::Error for Interruption {
     fn custom<T: Display>(_: T) -> Self {
         Self::Unusual
     }
 }
 
-type Done = Result<(), Fault>;
-type Never = Impossible<(), Fault>;
+type Never = Impossible<(), Interruption>;
 
 /// Reads the value of one member.
-struct Reader<'b, 'l> {
+struct MemberReader<'b, 'l> {
     binder: &'b mut Binder<'l>,
     member: usize,
     /// In a map, the member that the latest key named.
@@ -82,9 +89,9 @@ struct Reader<'b, 'l> {
     count: usize,
 }
 
-impl Reader<'_, '_> {
+impl MemberReader<'_, '_> {
     #[inline]
-    fn store(self, found: Input<'_>) -> Done {
+    fn store(self, found: Input<'_>) -> Result<(), Interruption> {
         Ok(self.binder.store(self.member, &found)?)
     }
 }
@@ -93,7 +100,7 @@ impl Reader<'_, '_> {
 macro_rules! integers {
     ($($name:ident: $ty:ty),*) => {$(
         #[inline]
-        fn $name(self, value: $ty) -> Done {
+        fn $name(self, value: $ty) -> Result<(), Interruption> {
             self.store(Input::Integer(value.into()))
         }
     )*};
@@ -102,15 +109,15 @@ macro_rules! integers {
 /// Shapes that are left to serde_json.
 macro_rules! unusual {
     ($($name:ident($($param:ty),*) -> $result:ty;)*) => {$(
-        fn $name(self, $(_: $param),*) -> Result<$result, Fault> {
-            Err(Fault::Unusual)
+        fn $name(self, $(_: $param),*) -> Result<$result, Interruption> {
+            Err(Interruption::Unusual)
         }
     )*};
 }
 
-impl Serializer for Reader<'_, '_> {
+impl Serializer for MemberReader<'_, '_> {
     type Ok = ();
-    type Error = Fault;
+    type Error = Interruption;
     type SerializeSeq = Self;
     type SerializeMap = Self;
     type SerializeStruct = Self;
@@ -136,63 +143,72 @@ impl Serializer for Reader<'_, '_> {
     }
 
     #[inline]
-    fn serialize_bool(self, value: bool) -> Done {
+    fn serialize_bool(self, value: bool) -> Result<(), Interruption> {
         self.store(Input::Boolean(value))
     }
 
     #[inline]
-    fn serialize_u64(self, value: u64) -> Done {
-        self.serialize_i64(value.try_into().or(Err(Fault::Unusual))?)
+    fn serialize_u64(self, value: u64) -> Result<(), Interruption> {
+        self.serialize_i64(value.try_into().or(Err(Interruption::Unusual))?)
     }
 
     #[inline]
-    fn serialize_f64(self, value: f64) -> Done {
-        self.store(Input::Decimal(Decimal::from_f64(value).ok_or(Fault::Unusual)?))
+    fn serialize_f64(self, value: f64) -> Result<(), Interruption> {
+        self.store(Input::Decimal(Decimal::from_f64(value).ok_or(Interruption::Unusual)?))
     }
 
     #[inline]
-    fn serialize_str(self, value: &str) -> Done {
+    fn serialize_str(self, value: &str) -> Result<(), Interruption> {
         self.store(Input::Text(value))
     }
 
     #[inline]
-    fn serialize_none(self) -> Done {
+    fn serialize_none(self) -> Result<(), Interruption> {
         self.store(Input::Empty)
     }
 
     #[inline]
-    fn serialize_unit(self) -> Done {
+    fn serialize_unit(self) -> Result<(), Interruption> {
         self.store(Input::Empty)
     }
 
     #[inline]
-    fn serialize_unit_variant(self, _: &'static str, _: u32, variant: &'static str) -> Done {
+    fn serialize_unit_variant(
+        self,
+        _: &'static str,
+        _: u32,
+        variant: &'static str,
+    ) -> Result<(), Interruption> {
         self.store(Input::Text(variant))
     }
 
     #[inline]
-    fn serialize_seq(self, _: Option<usize>) -> Result<Self, Fault> {
+    fn serialize_seq(self, _: Option<usize>) -> Result<Self, Interruption> {
         Ok(self)
     }
 
     #[inline]
-    fn serialize_map(self, _: Option<usize>) -> Result<Self, Fault> {
+    fn serialize_map(self, _: Option<usize>) -> Result<Self, Interruption> {
         Ok(self)
     }
 
     #[inline]
-    fn serialize_struct(self, name: &'static str, _: usize) -> Result<Self, Fault> {
+    fn serialize_struct(self, name: &'static str, _: usize) -> Result<Self, Interruption> {
         // serde_json passes its raw values and exact numbers as structs with such names.
-        if name.starts_with('$') { Err(Fault::Unusual) } else { Ok(self) }
+        if name.starts_with('$') { Err(Interruption::Unusual) } else { Ok(self) }
     }
 
     #[inline]
-    fn serialize_some<T: Serialize + ?Sized>(self, value: &T) -> Done {
+    fn serialize_some<T: Serialize + ?Sized>(self, value: &T) -> Result<(), Interruption> {
         value.serialize(self)
     }
 
     #[inline]
-    fn serialize_newtype_struct<T: Serialize + ?Sized>(self, _: &'static str, value: &T) -> Done {
+    fn serialize_newtype_struct<T: Serialize + ?Sized>(
+        self,
+        _: &'static str,
+        value: &T,
+    ) -> Result<(), Interruption> {
         value.serialize(self)
     }
 
@@ -202,23 +218,27 @@ impl Serializer for Reader<'_, '_> {
         _: u32,
         _: &'static str,
         _: &T,
-    ) -> Done {
-        Err(Fault::Unusual)
+    ) -> Result<(), Interruption> {
+        Err(Interruption::Unusual)
     }
 
-    fn collect_str<T: Display + ?Sized>(self, value: &T) -> Done {
+    fn collect_str<T: Display + ?Sized>(self, value: &T) -> Result<(), Interruption> {
         let mut text = Text::default();
-        write!(text, "{value}").map_err(|fmt::Error| Fault::Unusual)?;
+        write!(text, "{value}").map_err(|fmt::Error| Interruption::Unusual)?;
         self.store(Input::Text(&text))
     }
 }
 
-impl ser::SerializeStruct for Reader<'_, '_> {
+impl ser::SerializeStruct for MemberReader<'_, '_> {
     type Ok = ();
-    type Error = Fault;
+    type Error = Interruption;
 
     #[inline]
-    fn serialize_field<T: Serialize + ?Sized>(&mut self, key: &'static str, value: &T) -> Done {
+    fn serialize_field<T: Serialize + ?Sized>(
+        &mut self,
+        key: &'static str,
+        value: &T,
+    ) -> Result<(), Interruption> {
         Ok(self
             .binder
             .enter(self.member, key)
@@ -226,40 +246,40 @@ impl ser::SerializeStruct for Reader<'_, '_> {
     }
 
     #[inline]
-    fn end(self) -> Done {
+    fn end(self) -> Result<(), Interruption> {
         self.store(Input::Object(""))
     }
 }
 
-impl ser::SerializeMap for Reader<'_, '_> {
+impl ser::SerializeMap for MemberReader<'_, '_> {
     type Ok = ();
-    type Error = Fault;
+    type Error = Interruption;
 
-    fn serialize_key<T: Serialize + ?Sized>(&mut self, key: &T) -> Done {
-        let key = key.serialize(serde_json::value::Serializer).or(Err(Fault::Unusual))?;
-        self.entry = self.binder.enter(self.member, key.as_str().ok_or(Fault::Unusual)?);
+    fn serialize_key<T: Serialize + ?Sized>(&mut self, key: &T) -> Result<(), Interruption> {
+        let key = key.serialize(serde_json::value::Serializer).or(Err(Interruption::Unusual))?;
+        self.entry = self.binder.enter(self.member, key.as_str().ok_or(Interruption::Unusual)?);
         Ok(())
     }
 
-    fn serialize_value<T: Serialize + ?Sized>(&mut self, value: &T) -> Done {
+    fn serialize_value<T: Serialize + ?Sized>(&mut self, value: &T) -> Result<(), Interruption> {
         Ok(self.entry.map_or(Ok(()), |member| read(self.binder, member, value))?)
     }
 
-    fn end(self) -> Done {
+    fn end(self) -> Result<(), Interruption> {
         self.store(Input::Object(""))
     }
 }
 
-impl ser::SerializeSeq for Reader<'_, '_> {
+impl ser::SerializeSeq for MemberReader<'_, '_> {
     type Ok = ();
-    type Error = Fault;
+    type Error = Interruption;
 
-    fn serialize_element<T: Serialize + ?Sized>(&mut self, _: &T) -> Done {
+    fn serialize_element<T: Serialize + ?Sized>(&mut self, _: &T) -> Result<(), Interruption> {
         self.count += 1;
         Ok(())
     }
 
-    fn end(self) -> Done {
+    fn end(self) -> Result<(), Interruption> {
         let count = self.count;
         self.store(Input::List(count, ""))
     }

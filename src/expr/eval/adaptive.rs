@@ -2,16 +2,18 @@
 
 use std::borrow::Cow;
 use std::hash::BuildHasher;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use smallvec::SmallVec;
 
-use super::{Engine, EvalError, Expression};
+use super::expression::Expression;
 use crate::base::decimal::string::Text;
 use crate::base::diagnostic::Report;
 use crate::base::time::{Instant, Zone};
 use crate::expr::check::Untyped;
 use crate::expr::context::{Context, Layout, Read, Want, survey};
+use crate::expr::environment::Environment;
+use crate::expr::nodes::EvalError;
 use crate::expr::schema::Type;
 use crate::expr::syntax::Kinds;
 use crate::expr::value::Value;
@@ -29,7 +31,6 @@ type Shape = SmallVec<[Kinds; 8]>;
 /// value where the expression needs one.
 #[derive(Debug)]
 pub struct Adaptive {
-    engine: Engine,
     /// Compiled for a context in which all is empty. It is the only one if nothing is untyped.
     plain: Expression,
     /// Finds out what the untyped values are.
@@ -46,7 +47,7 @@ pub struct Adaptive {
 #[derive(Clone, Debug, thiserror::Error, miette::Diagnostic)]
 #[non_exhaustive]
 pub enum Error {
-    /// The source has mistakes, or does not fit the types of the context's values.
+    /// The source has errors, or does not fit the types of the context's values.
     #[error(transparent)]
     #[diagnostic(transparent)]
     Compile(#[from] Report),
@@ -57,19 +58,19 @@ pub enum Error {
 }
 
 impl Adaptive {
-    pub(super) fn new(engine: &Engine, source: &str) -> Result<Self, Report> {
+    pub(super) fn new(env: &Arc<Environment>, source: &str) -> Result<Self, Report> {
         let mut paths: Vec<Vec<Text>> = Vec::new();
         let mut note = |keys: &[&str]| {
             paths.push(keys.iter().map(Text::new).collect());
             Kinds::ALL
         };
-        let plain = engine.compile_as(source, &Type::Unknown, Untyped::Sample(&mut note))?;
+        let plain = Expression::compile(env, source, &Type::Unknown, Untyped::Sample(&mut note))?;
         let mut survey = plain.layout().without_slots();
         let slot = |keys: &Vec<Text>| survey.slot(keys.iter().map(Text::as_str), Want::Kinds);
         let asked: Vec<usize> = paths.iter().map(slot).collect();
         let places = if asked.is_empty() { 0 } else { MOST_SHAPES };
         let shapes = (0..places).map(|_| OnceLock::new()).collect();
-        Ok(Self { engine: engine.clone(), plain, survey, asked, shapes, lent: None })
+        Ok(Self { plain, survey, asked, shapes, lent: None })
     }
 
     /// What it reads from a context: each path once, in the same order for every shape.
@@ -123,7 +124,12 @@ impl Adaptive {
     fn compile(&self, shape: &Shape) -> Result<Expression, Report> {
         let mut answers = self.asked.iter().map(|&slot| shape[slot]);
         let sample = &mut |_: &[&str]| answers.next().unwrap_or(Kinds::ALL);
-        self.engine.compile_as(self.plain.source(), &Type::Unknown, Untyped::Sample(sample))
+        Expression::compile(
+            &self.survey.env,
+            self.plain.source(),
+            &Type::Unknown,
+            Untyped::Sample(sample),
+        )
     }
 
     /// Evaluates it, as [`Expression::eval`] does.
@@ -137,29 +143,5 @@ impl Adaptive {
         zone: &Zone,
     ) -> Result<Value, Error> {
         Ok(self.expression_for(context, zone)?.eval(context, now, zone)?)
-    }
-}
-
-impl Engine {
-    /// Adds a function of the host's whose signature is known only at run time.
-    ///
-    /// Each argument has its parameter's type, or is [`Value::Empty`]. The result is converted as
-    /// a context's values are, so a String will do for a date or an enumeration value.
-    #[must_use]
-    pub fn dynamic_function<E: std::fmt::Display>(
-        mut self,
-        name: &str,
-        params: impl IntoIterator<Item = Type>,
-        returns: Type,
-        closure: impl Fn(&[Value]) -> Result<Value, E> + Send + Sync + 'static,
-    ) -> Self {
-        let declared =
-            crate::expr::schema::DeclaredFunction { params: params.into_iter().collect(), returns };
-        let body =
-            move |arguments: &mut [Value]| closure(arguments).map_err(|error| error.to_string());
-        let function =
-            crate::expr::functions::Function::of_host(name, declared, std::sync::Arc::new(body));
-        std::sync::Arc::make_mut(&mut self.scope.supplied).insert(name.into(), function);
-        self
     }
 }

@@ -1,7 +1,7 @@
-//! The code of `if`, `and`, `or` and `not`.
+//! The node of `if`, `and`, `or` and `not`.
 
 use super::lower::Lowering;
-use crate::expr::code::{Code, Frame, Node, Operand, Out, Typed};
+use crate::expr::nodes::{AnyNode, Frame, Node, Operand, Stop, Typed};
 use crate::expr::syntax::{Branch, Expr, ExprKind, Link};
 
 /// A Boolean, and the value that its reader looks for. A `not` turns that round, and costs nothing.
@@ -11,8 +11,8 @@ struct Condition {
 }
 
 impl Condition {
-    #[inline(always)]
-    fn is_met(&self, frame: &Frame<'_>) -> Out<bool> {
+    #[inline]
+    fn is_met(&self, frame: &Frame<'_>) -> Result<bool, Stop> {
         Ok(self.operand.value(frame)? == self.sought)
     }
 
@@ -29,14 +29,14 @@ impl Lowering<'_> {
         Condition { operand: self.lower(expr).typed(), sought }
     }
 
-    pub fn not(&mut self, expr: &Expr<'_>) -> Code {
+    pub fn not(&mut self, expr: &Expr<'_>) -> AnyNode {
         let condition = self.condition(expr, true);
         let is_fixed = condition.is_constant();
         self.fold(Node::run(move |frame| condition.is_met(frame)).into(), is_fixed)
     }
 
     /// `and` or `or`: the first operand that is `decisive` ends it.
-    pub fn logic(&mut self, first: &Expr<'_>, links: &[Link<'_>], decisive: bool) -> Code {
+    pub fn logic(&mut self, first: &Expr<'_>, links: &[Link<'_>], decisive: bool) -> AnyNode {
         let mut conditions = Vec::with_capacity(links.len() + 1);
         for operand in std::iter::once(first).chain(links.iter().map(|link| &link.operand)) {
             conditions.push(self.condition(operand, decisive));
@@ -53,12 +53,16 @@ impl Lowering<'_> {
         self.fold(node.into(), is_fixed)
     }
 
-    pub fn conditional<T: Typed>(&mut self, branches: &[Branch<'_>], otherwise: &Expr<'_>) -> Code {
+    pub fn conditional<T: Typed>(
+        &mut self,
+        branches: &[Branch<'_>],
+        otherwise: &Expr<'_>,
+    ) -> AnyNode {
         let mut lowered: Vec<(Condition, Node<T>)> = Vec::with_capacity(branches.len());
         for Branch { condition, value } in branches {
-            lowered.push((self.condition(condition, true), T::node(self.lower(value).code)));
+            lowered.push((self.condition(condition, true), T::node(self.lower(value).node)));
         }
-        let otherwise = T::node(self.lower(otherwise).code);
+        let otherwise = T::node(self.lower(otherwise).node);
         let is_fixed = otherwise.constant().is_some()
             && lowered
                 .iter()

@@ -1,15 +1,18 @@
 //! The front door: a schema, the host's functions and the settings.
 
+use std::fmt::Display;
 use std::sync::Arc;
 
-use super::{Adaptive, Error, Expression};
+use super::adaptive::{Adaptive, Error};
+use super::expression::Expression;
 use crate::base::diagnostic::{Diagnostic, Report};
 use crate::base::limits::Limits;
 use crate::base::time::{Instant, Zone};
-use crate::expr::check::{self, Analysis, Scope, Untyped};
+use crate::expr::check::{self, Analysis, Untyped};
 use crate::expr::context::Context;
+use crate::expr::environment::Environment;
 use crate::expr::functions::{Function, HostFunction};
-use crate::expr::schema::{Name, Named, Schema, Type};
+use crate::expr::schema::{DeclaredFunction, Name, Named, Schema, Type};
 use crate::expr::settings::{Overrides, Settings};
 use crate::expr::value::Value;
 
@@ -27,11 +30,9 @@ use crate::expr::value::Value;
 /// ```
 #[derive(Clone, Debug, Default)]
 pub struct Engine {
-    pub(super) scope: Scope,
-    pub(super) settings: Arc<Settings>,
+    env: Arc<Environment>,
     /// What no schema changes.
     overrides: Arc<Overrides>,
-    pub(super) never_folds: bool,
 }
 
 impl Engine {
@@ -47,36 +48,42 @@ impl Engine {
             .functions
             .iter()
             .map(|(name, declared)| (name.clone(), Function::from_declaration(name, declared)));
-        let settings = Settings {
-            rounding: schema.rounding.unwrap_or(self.settings.rounding),
-            first_day_of_week: schema.first_day_of_week.unwrap_or(self.settings.first_day_of_week),
-            ..*self.settings
-        };
-        let scope = Scope { declared: Arc::new(declared.collect()), schema, ..self.scope.clone() };
-        Self { scope, ..self.clone() }.with_settings(self.overrides.over(settings))
+        let declared = Arc::new(declared.collect());
+        self.clone().with(|env| {
+            let settings = &mut env.settings;
+            settings.rounding = schema.rounding.unwrap_or(settings.rounding);
+            settings.first_day_of_week =
+                schema.first_day_of_week.unwrap_or(settings.first_day_of_week);
+            *settings = self.overrides.over(*settings);
+            (env.schema, env.declared) = (schema, declared);
+        })
+    }
+
+    fn with(mut self, change: impl FnOnce(&mut Environment)) -> Self {
+        change(Arc::make_mut(&mut self.env));
+        self
     }
 
     /// The same engine with settings that win over those of any schema, present or later.
     pub(crate) fn with_overrides(self, overrides: Overrides) -> Self {
-        let settings = overrides.over(*self.settings);
+        let settings = overrides.over(self.env.settings);
         Self { overrides: Arc::new(overrides), ..self }.with_settings(settings)
     }
 
     /// A default engine with this one's host functions.
     pub(crate) fn only_functions(&self) -> Self {
-        let scope = Scope { supplied: self.scope.supplied.clone(), ..Scope::default() };
-        Self { scope, ..Self::default() }
+        Self::default().with(|env| env.supplied = self.env.supplied.clone())
     }
 
     /// The same engine with these variables laid over the schema's, which is not copied.
-    pub fn with_variables(&self, variables: impl Into<Arc<Named<Type>>>) -> Self {
-        Self { scope: Scope { variables: variables.into(), ..self.scope.clone() }, ..self.clone() }
+    pub(crate) fn with_variables(&self, variables: impl Into<Arc<Named<Type>>>) -> Self {
+        self.clone().with(|env| env.variables = variables.into())
     }
 
     /// Sets the rounding, the first day of the week, lenient dates and the limits.
     #[must_use]
     pub fn with_settings(self, settings: Settings) -> Self {
-        Self { settings: Arc::new(settings), ..self }
+        self.with(|env| env.settings = settings)
     }
 
     /// Adds a function of the host's, with the signature that the closure's types give it.
@@ -84,10 +91,31 @@ impl Engine {
     /// It is called each time an evaluation reaches it. It cannot replace a function of the
     /// language.
     #[must_use]
-    pub fn function<Params>(mut self, name: &str, closure: impl HostFunction<Params>) -> Self {
-        Arc::make_mut(&mut self.scope.supplied)
-            .insert(name.into(), Function::from_closure(name, closure));
-        self
+    pub fn function<Params>(self, name: &str, closure: impl HostFunction<Params>) -> Self {
+        self.supply(Function::from_closure(name, closure))
+    }
+
+    /// Adds a function of the host's whose signature is known only at run time.
+    ///
+    /// Each argument has its parameter's type, or is [`Value::Empty`]. The result is converted as
+    /// a context's values are, so a String will do for a date or an enumeration value.
+    #[must_use]
+    pub fn dynamic_function<E: Display>(
+        self,
+        name: &str,
+        params: impl IntoIterator<Item = Type>,
+        returns: Type,
+        closure: impl Fn(&[Value]) -> Result<Value, E> + Send + Sync + 'static,
+    ) -> Self {
+        let declared = DeclaredFunction { params: params.into_iter().collect(), returns };
+        let body = move |values: &mut [Value]| closure(values).map_err(|error| error.to_string());
+        self.supply(Function::of_host(name, declared, Arc::new(body)))
+    }
+
+    fn supply(self, function: Function) -> Self {
+        self.with(|env| {
+            Arc::make_mut(&mut env.supplied).insert(function.name.as_str().into(), function);
+        })
     }
 
     /// Leaves constant parts to be computed at each evaluation, to test that folding changes
@@ -95,37 +123,39 @@ impl Engine {
     #[doc(hidden)]
     #[must_use]
     pub fn without_folding(self) -> Self {
-        Self { never_folds: true, ..self }
+        self.with(|env| env.never_folds = true)
     }
 
     /// The schema.
     pub fn schema(&self) -> &Arc<Schema> {
-        &self.scope.schema
+        &self.env.schema
     }
 
     /// The settings.
     pub fn settings(&self) -> &Settings {
-        &self.settings
+        &self.env.settings
     }
 
     /// The limits among the settings.
     pub fn limits(&self) -> &Limits {
-        &self.settings.limits
+        &self.env.settings.limits
     }
 
     /// The variables that are declared.
     pub fn variables(&self) -> impl Iterator<Item = (&Name, &Type)> {
-        self.scope.variables()
+        self.env.variables()
     }
 
     /// The language's functions, then the host's.
+    #[doc(hidden)]
     pub fn functions(&self) -> impl Iterator<Item = &Function> {
-        self.scope.functions()
+        self.env.functions()
     }
 
     /// The function that a call by this name means.
+    #[doc(hidden)]
     pub fn function_named(&self, name: &str) -> Option<&Function> {
-        self.scope.function(name)
+        self.env.function(name)
     }
 
     /// Finds every error and warning, and gives the typed tree. [`Type::Unknown`] expects nothing.
@@ -136,8 +166,8 @@ impl Engine {
     }
 
     fn analyse<'s>(&self, source: &'s str, expected: &Type, untyped: Untyped<'_>) -> Analysis<'s> {
-        let mut analysis = check::check(source, expected, &self.scope, self.limits(), untyped);
-        check::lint(&mut analysis, source, &self.scope, self.limits());
+        let mut analysis = check::check(source, expected, &self.env, untyped);
+        check::lint(&mut analysis, source, &self.env);
         analysis
     }
 
@@ -147,20 +177,7 @@ impl Engine {
     /// Fails with every error in the source. A value that the schema does not describe is an error
     /// too, unless its use fixes its type.
     pub fn compile(&self, source: &str, expected: Type) -> Result<Expression, Report> {
-        self.compile_as(source, &expected, Untyped::Refuse)
-    }
-
-    pub(super) fn compile_as(
-        &self,
-        source: &str,
-        expected: &Type,
-        untyped: Untyped<'_>,
-    ) -> Result<Expression, Report> {
-        let analysis = check::check(source, expected, &self.scope, self.limits(), untyped);
-        if analysis.has_errors() {
-            return Err(Report::new(source, analysis.diagnostics));
-        }
-        Ok(Expression::new(self, source, &analysis.tree, expected))
+        Expression::compile(&self.env, source, &expected, Untyped::Refuse)
     }
 
     /// Like [`Engine::compile`], with the warnings of [`Engine::check`] too.
@@ -171,7 +188,7 @@ impl Engine {
     ) -> (Option<Expression>, Vec<Diagnostic>) {
         let analysis = self.analyse(source, &expected, Untyped::Refuse);
         let expression = (!analysis.has_errors())
-            .then(|| Expression::new(self, source, &analysis.tree, &expected));
+            .then(|| Expression::new(&self.env, source, &analysis.tree, &expected));
         (expression, analysis.diagnostics)
     }
 
@@ -181,7 +198,7 @@ impl Engine {
     /// # Errors
     /// Fails with the errors that no context could avoid.
     pub fn compile_adaptive(&self, source: &str) -> Result<Adaptive, Report> {
-        Adaptive::new(self, source)
+        Adaptive::new(&self.env, source)
     }
 
     /// Compiles with [`Engine::compile_adaptive`], and evaluates once.

@@ -3,34 +3,54 @@
 use std::fmt;
 use std::sync::Arc;
 
-use super::Engine;
 use super::lower::Lowering;
+use crate::base::diagnostic::Report;
 use crate::base::limits::Limits;
 use crate::base::time::{Instant, Zone};
-use crate::expr::code::{Code, EvalError, Frame};
+use crate::expr::check::{Untyped, check};
 use crate::expr::context::{Bound, Context, Layout, Read};
+use crate::expr::environment::Environment;
+use crate::expr::nodes::{AnyNode, EvalError, Frame};
 use crate::expr::schema::Type;
 use crate::expr::syntax::Expr;
 use crate::expr::value::Value;
 
 /// A compiled expression. It is cheap to clone, and any number of threads can evaluate it at once.
 #[derive(Clone)]
-pub struct Expression(Arc<Program>);
+pub struct Expression(Arc<Compiled>);
 
-struct Program {
-    code: Code,
+struct Compiled {
+    node: AnyNode,
     layout: Layout,
     source: Arc<str>,
     ty: Type,
 }
 
 impl Expression {
+    pub(super) fn compile(
+        env: &Arc<Environment>,
+        source: &str,
+        expected: &Type,
+        untyped: Untyped<'_>,
+    ) -> Result<Self, Report> {
+        let analysis = check(source, expected, env, untyped);
+        if analysis.has_errors() {
+            return Err(Report::new(source, analysis.diagnostics));
+        }
+        Ok(Self::new(env, source, &analysis.tree, expected))
+    }
+
     /// Compiles a tree that has passed the checker.
-    pub(super) fn new(engine: &Engine, source: &str, tree: &Expr<'_>, expected: &Type) -> Self {
-        let mut lowering = Lowering::new(engine, source);
+    pub(super) fn new(
+        env: &Arc<Environment>,
+        source: &str,
+        tree: &Expr<'_>,
+        expected: &Type,
+    ) -> Self {
+        let mut lowering = Lowering::new(env, source);
         let ty = if *expected == Type::Decimal { Type::Decimal } else { tree.ty.clone() };
-        let code = lowering.lower(tree).code.of_type(&ty);
-        Self(Arc::new(Program { code, layout: lowering.layout, source: source.into(), ty }))
+        let node = lowering.lower(tree).node.of_type(&ty);
+        Self(Arc::new(Compiled { node, layout: lowering.layout, source: source.into(), ty }))
     }
 
     /// Its text.
@@ -77,22 +97,22 @@ impl Expression {
         now: impl Into<Instant>,
         zone: &Zone,
     ) -> Result<Value, EvalError> {
-        self.run(context, now.into(), *zone, Code::value)
+        self.run(context, now.into(), *zone, AnyNode::value)
     }
 
-    #[inline(always)]
+    #[inline]
     pub(super) fn run<T>(
         &self,
         context: &impl Context,
         now: Instant,
         zone: Zone,
-        run: impl FnOnce(&Code, &Frame<'_>) -> Result<T, EvalError>,
+        run: impl FnOnce(&AnyNode, &Frame<'_>) -> Result<T, EvalError>,
     ) -> Result<T, EvalError> {
-        let Program { code, layout, source, .. } = &*self.0;
+        let Compiled { node, layout, source, .. } = &*self.0;
         let now = now.clamp(Instant::MIN, Instant::MAX);
         context
             .with_slots(layout, zone, |slots, fetch| {
-                run(code, &Frame::new(slots, fetch, now, zone, layout.limits()))
+                run(node, &Frame::new(slots, fetch, now, zone, layout.limits()))
             })
             .map_err(|error| error.in_source(source))
     }

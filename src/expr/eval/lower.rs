@@ -1,19 +1,22 @@
-//! A checked tree to code. Overloads, slots, patterns and constant parts are all resolved here.
+//! A checked tree to node. Overloads, slots, patterns and constant parts are all resolved here.
+
+use std::sync::Arc;
 
 use smallvec::SmallVec;
 
-use super::Engine;
 use crate::base::limits::Budget;
 use crate::base::time::{Instant, Zone};
-use crate::expr::code::{Code, Frame, Node, Piece, Stop, for_any_type};
 use crate::expr::context::{Layout, Want};
-use crate::expr::functions::{Reads, Site, token};
+use crate::expr::environment::Environment;
+use crate::expr::functions::{CallSite, Reads, token};
+use crate::expr::nodes::{AnyNode, AnyOperand, Frame, Node, Stop, for_any_type};
+use crate::expr::schema::split_enumeration;
 use crate::expr::schema::{Type, lookup};
 use crate::expr::syntax::{Call, Expr, ExprKind};
-use crate::expr::value::{Value, split_enumeration};
+use crate::expr::value::Value;
 
 pub(super) struct Lowering<'e> {
-    pub engine: &'e Engine,
+    pub env: &'e Environment,
     pub layout: Layout,
     /// Runs the constant parts. They share a budget that goes by the length of the source, so that
     /// a file of many expressions compiles in a time that goes by its own.
@@ -23,22 +26,17 @@ pub(super) struct Lowering<'e> {
 }
 
 impl<'e> Lowering<'e> {
-    pub fn new(engine: &'e Engine, source: &str) -> Self {
+    pub fn new(env: &'e Arc<Environment>, source: &str) -> Self {
         const FOLDING_STEPS_PER_BYTE: u64 = 200;
-        let budget = Budget::at_most(engine.limits(), source.len() as u64 * FOLDING_STEPS_PER_BYTE);
-        let folding =
-            Frame { budget, ..Frame::new(&[], None, Instant(0), Zone::UTC, engine.limits()) };
-        Self {
-            engine,
-            layout: Layout::new(engine.schema().clone(), engine.settings.clone()),
-            folding,
-            patterns: Budget::new(engine.limits()),
-        }
+        let limits = &env.settings.limits;
+        let budget = Budget::at_most(limits, source.len() as u64 * FOLDING_STEPS_PER_BYTE);
+        let folding = Frame { budget, ..Frame::new(&[], None, Instant(0), Zone::UTC, limits) };
+        Self { env, layout: Layout::new(env.clone()), folding, patterns: Budget::new(limits) }
     }
 
-    pub fn lower(&mut self, expr: &Expr<'_>) -> Piece {
+    pub fn lower(&mut self, expr: &Expr<'_>) -> AnyOperand {
         let expr = expr.ungrouped();
-        let code = match &expr.kind {
+        let node = match &expr.kind {
             ExprKind::Call(call) => self.call(call, expr),
             ExprKind::Chain(first, links) => self.chain(first, links),
             ExprKind::If(branches, otherwise) => {
@@ -48,21 +46,21 @@ impl<'e> Lowering<'e> {
             ExprKind::Not(_) => self.not(expr),
             _ => self.leaf(expr),
         };
-        Piece { code, span: expr.span }
+        AnyOperand { node, span: expr.span }
     }
 
-    /// Replaces code by its value if its inputs are constant. Code that fails is kept, to fail when
-    /// reached.
-    pub fn fold(&self, code: Code, inputs_are_constant: bool) -> Code {
-        if inputs_are_constant && !self.engine.never_folds {
-            code.value(&self.folding).map_or(code, Code::from)
+    /// Replaces a node by its value if its inputs are constant. One that fails is kept, to fail
+    /// when reached.
+    pub fn fold(&self, node: AnyNode, inputs_are_constant: bool) -> AnyNode {
+        if inputs_are_constant && !self.env.never_folds {
+            node.value(&self.folding).map_or(node, AnyNode::from)
         } else {
-            code
+            node
         }
     }
 
-    fn leaf(&mut self, expr: &Expr<'_>) -> Code {
-        Code::from(match &expr.kind {
+    fn leaf(&mut self, expr: &Expr<'_>) -> AnyNode {
+        AnyNode::from(match &expr.kind {
             ExprKind::Boolean(value) => Value::Boolean(*value),
             ExprKind::Integer(value) => Value::Integer(*value),
             ExprKind::Decimal(value) => Value::Decimal(value.clone()),
@@ -78,12 +76,12 @@ impl<'e> Lowering<'e> {
         })
     }
 
-    fn token(&mut self, name: &str, expr: &Expr<'_>) -> Code {
-        let Some(token) = token(name) else { return Code::Empty };
+    fn token(&mut self, name: &str, expr: &Expr<'_>) -> AnyNode {
+        let Some(token) = token(name) else { return AnyNode::Empty };
         let variable = |name: &str| {
-            Code::Other(Node::Slot(self.layout.slot([name], Want::Value(expr.ty.clone()))))
+            AnyNode::Other(Node::Slot(self.layout.slot([name], Want::Value(expr.ty.clone()))))
         };
-        token.code(expr.span, self.engine.settings()).unwrap_or_else(variable)
+        token.node(expr.span, &self.env.settings).unwrap_or_else(variable)
     }
 
     /// The slot of a node that reads the context.
@@ -93,7 +91,7 @@ impl<'e> Lowering<'e> {
                 Some(self.layout.slot(steps.iter().filter_map(|step| step.key), want))
             }
             ExprKind::Constant(name) => {
-                let declared = lookup(&self.engine.schema().constants, name)
+                let declared = lookup(&self.env.schema.constants, name)
                     .map_or(*name, |(declared, _)| declared);
                 Some(self.layout.slot([compact_str::format_compact!("@{declared}").as_str()], want))
             }
@@ -101,7 +99,7 @@ impl<'e> Lowering<'e> {
         }
     }
 
-    fn call(&mut self, call: &Call<'_>, expr: &Expr<'_>) -> Code {
+    fn call(&mut self, call: &Call<'_>, expr: &Expr<'_>) -> AnyNode {
         // A list in the context is counted, not copied.
         if let ("length", [list @ Expr { ty: Type::List(_), .. }]) =
             (call.name, &call.arguments[..])
@@ -119,20 +117,19 @@ impl<'e> Lowering<'e> {
     fn build_call(
         &self,
         call: &Call<'_>,
-        arguments: SmallVec<[Piece; 3]>,
+        arguments: SmallVec<[AnyOperand; 3]>,
         expr: &Expr<'_>,
-    ) -> Code {
-        let function = self.engine.function_named(call.name);
+    ) -> AnyNode {
+        let function = self.env.function(call.name);
         let Some((function, signature)) = function
             .and_then(|function| Some((function, function.signatures.get(call.signature?)?)))
         else {
-            return Code::Other(Node::run(|_| Err(Stop::internal())));
+            return AnyNode::Other(Node::run(|_| Err(Stop::internal())));
         };
         let is_fixed = function.reads == Reads::Nothing
-            && arguments.iter().all(|argument| argument.code.is_constant());
-        let (settings, schema, budget) =
-            (self.engine.settings(), self.engine.schema(), &self.patterns);
-        let site = Site {
+            && arguments.iter().all(|argument| argument.node.is_constant());
+        let (settings, schema, budget) = (&self.env.settings, &self.env.schema, &self.patterns);
+        let site = CallSite {
             arguments: arguments.into_iter(),
             span: expr.span,
             returns: &expr.ty,

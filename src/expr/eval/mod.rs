@@ -13,7 +13,7 @@ pub use adaptive::{Adaptive, Error};
 pub use engine::Engine;
 pub use expression::Expression;
 
-pub use sweep::Finding;
+pub use sweep::Occurrence;
 
-pub use crate::expr::code::{EvalError, Surprise, codes};
 pub use crate::expr::context::{Input, Inputs};
+pub use crate::expr::nodes::{Anomaly, EvalError, codes};

@@ -9,7 +9,7 @@ use crate::base::decimal::Decimal;
 use crate::base::decimal::string::Text;
 use crate::base::diagnostic::{Span, quoted};
 use crate::expr::check::codes::UNDECLARED_TYPE;
-use crate::expr::code::{Code, EvalError, Frame, Node, Operand, Out, Piece, Stop, Typed};
+use crate::expr::nodes::{AnyNode, AnyOperand, EvalError, Frame, Native, Node, Operand, Stop};
 use crate::expr::schema::Type;
 use crate::expr::syntax::{Expr, Kinds};
 use crate::expr::value::Value;
@@ -49,8 +49,8 @@ fn ambiguous(doing: &str, one: &str, other: &str, span: Span) -> Stop {
 
 /// A comparison of two guessed Strings. `holds` tells its outcome from their order.
 pub(super) fn comparison(
-    left: Piece,
-    right: Piece,
+    left: AnyOperand,
+    right: AnyOperand,
     holds: impl Fn(Ordering) -> bool + Send + Sync + 'static,
 ) -> Node<bool> {
     let span = left.span.to(right.span);
@@ -73,11 +73,11 @@ pub(super) fn comparison(
 }
 
 /// Joins numbers and guessed Strings, unless all read as numbers and one has a fraction.
-pub(super) fn join(parts: Vec<Piece>, span: Span) -> Code {
-    let run = move |frame: &Frame<'_>| -> Out<Text> {
+pub(super) fn join(parts: Vec<AnyOperand>, span: Span) -> AnyNode {
+    let run = move |frame: &Frame<'_>| -> Result<Text, Stop> {
         let (mut joined, mut texts) = (Text::default(), Vec::new());
         for part in &parts {
-            let text = match part.code.value(frame)? {
+            let text = match part.node.value(frame)? {
                 Value::Empty => continue,
                 Value::String(text) => text,
                 number => number.to_string().into(),

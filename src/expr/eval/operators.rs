@@ -1,4 +1,4 @@
-//! The code of the operators. A chain is one loop, however long it is.
+//! The node of the operators. A chain is one loop, however long it is.
 
 use std::cmp::Ordering;
 
@@ -8,33 +8,33 @@ use crate::base::decimal::string::Text;
 use crate::base::decimal::{Decimal, NumberError, Operation, Rounding};
 use crate::base::diagnostic::Span;
 use crate::base::time::Instant;
-use crate::expr::code::{
-    Code, Frame, Node, Operand, Out, Piece, Spelled, Stop, Typed, for_any_type,
-};
 use crate::expr::context::Want;
+use crate::expr::nodes::{
+    AnyNode, AnyOperand, Frame, Node, Operand, Spelled, Stop, Typed, for_any_type,
+};
 use crate::expr::schema::Type;
 use crate::expr::syntax::{Expr, Link, Operator, Precedence};
 
 const LIKELY_BYTES_IN_A_PART: usize = 8;
 
 impl Lowering<'_> {
-    pub fn negation(&mut self, operand: &Expr<'_>, span: Span) -> Code {
-        let zero = Piece { code: Code::Integer(Node::Const(0)), span };
+    pub fn negation(&mut self, operand: &Expr<'_>, span: Span) -> AnyNode {
+        let zero = AnyOperand { node: AnyNode::Integer(Node::Const(0)), span };
         let subtracted = vec![(Operator::Subtract, self.lower(operand))];
-        self.stretch(zero, subtracted, &operand.ty).code
+        self.stretch(zero, subtracted, &operand.ty).node
     }
 
-    pub fn chain(&mut self, first: &Expr<'_>, links: &[Link<'_>]) -> Code {
-        let Some(link) = links.first() else { return self.lower(first).code };
+    pub fn chain(&mut self, first: &Expr<'_>, links: &[Link<'_>]) -> AnyNode {
+        let Some(link) = links.first() else { return self.lower(first).node };
         match link.operator.precedence() {
             Precedence::Or => self.logic(first, links, true),
             Precedence::And => self.logic(first, links, false),
             Precedence::Comparison => self.comparison(first, link.operator, &link.operand),
-            Precedence::Sum | Precedence::Product => self.arithmetic(first, links).code,
+            Precedence::Sum | Precedence::Product => self.arithmetic(first, links).node,
         }
     }
 
-    fn comparison(&mut self, left: &Expr<'_>, operator: Operator, right: &Expr<'_>) -> Code {
+    fn comparison(&mut self, left: &Expr<'_>, operator: Operator, right: &Expr<'_>) -> AnyNode {
         let wants_equal = operator == Operator::Equal;
         let (typed, other) = if left.ty == Type::Empty { (right, left) } else { (left, right) };
         if other.ty == Type::Empty {
@@ -46,12 +46,12 @@ impl Lowering<'_> {
         if is_doubtful {
             return numerals::comparison(left, right, move |order| operator.holds(order)).into();
         }
-        let is_fixed = left.code.is_constant() && right.code.is_constant();
+        let is_fixed = left.node.is_constant() && right.node.is_constant();
         self.fold(compare(left, operator, right, ty).into(), is_fixed)
     }
 
     /// `value = empty` or `value != empty`, where `nothing` is the side that is always empty.
-    fn emptiness(&mut self, value: &Expr<'_>, nothing: &Expr<'_>, wants_empty: bool) -> Code {
+    fn emptiness(&mut self, value: &Expr<'_>, nothing: &Expr<'_>, wants_empty: bool) -> AnyNode {
         let is_plain = matches!(
             value.ty,
             Type::Boolean
@@ -62,16 +62,16 @@ impl Lowering<'_> {
                 | Type::Enumeration(_)
         );
         let (value, ty) = match (!is_plain).then(|| self.slot(value, Want::Presence)).flatten() {
-            Some(slot) => (Code::Boolean(Node::Slot(slot)), &Type::Boolean),
-            None => (self.lower(value).code, &value.ty),
+            Some(slot) => (AnyNode::Boolean(Node::Slot(slot)), &Type::Boolean),
+            None => (self.lower(value).node, &value.ty),
         };
         let is_fixed = value.is_constant();
         let test = self.fold(
             for_any_type!(ty, T => is_empty::<T>(T::node(value), wants_empty)).into(),
             is_fixed,
         );
-        match self.lower(nothing).code {
-            Code::Empty => test,
+        match self.lower(nothing).node {
+            AnyNode::Empty => test,
             // An `if` whose every branch is `empty` can still fail in a condition.
             nothing => {
                 let test = bool::node(test);
@@ -84,15 +84,15 @@ impl Lowering<'_> {
     }
 
     /// A sum or a product. Its type can widen as it goes, from Integer to Decimal to String.
-    fn arithmetic(&mut self, first: &Expr<'_>, links: &[Link<'_>]) -> Piece {
+    fn arithmetic(&mut self, first: &Expr<'_>, links: &[Link<'_>]) -> AnyOperand {
         let operands = std::iter::once(first).chain(links.iter().map(|link| &link.operand));
         let (mut so_far, mut ty, links) = match doubtful_start(operands.clone()) {
             Some((count @ 2.., numbers)) => {
                 let sum = numbers.checked_sub(1).map(|end| self.arithmetic(first, &links[..end]));
                 let texts = operands.take(count).skip(numbers).map(|operand| self.lower(operand));
                 let span = first.span.to(links[count - 2].operand.span);
-                let code = numerals::join(sum.into_iter().chain(texts).collect(), span);
-                (Piece { code, span }, &Type::String, &links[count - 1..])
+                let node = numerals::join(sum.into_iter().chain(texts).collect(), span);
+                (AnyOperand { node, span }, &Type::String, &links[count - 1..])
             }
             _ => (self.lower(first), &first.ty, links),
         };
@@ -113,23 +113,28 @@ impl Lowering<'_> {
     }
 
     /// Operations whose results all have one type.
-    fn stretch(&self, first: Piece, rest: Vec<(Operator, Piece)>, ty: &Type) -> Piece {
+    fn stretch(
+        &self,
+        first: AnyOperand,
+        rest: Vec<(Operator, AnyOperand)>,
+        ty: &Type,
+    ) -> AnyOperand {
         let span = rest.last().map_or(first.span, |(_, last)| first.span.to(last.span));
         let is_fixed =
-            first.code.is_constant() && rest.iter().all(|(_, operand)| operand.code.is_constant());
-        let rounding = self.engine.settings().rounding;
-        let code = match ty {
+            first.node.is_constant() && rest.iter().all(|(_, operand)| operand.node.is_constant());
+        let rounding = self.env.settings.rounding;
+        let node = match ty {
             Type::Integer => calculation::<i64>(first, rest, rounding),
             Type::Decimal => calculation::<Decimal>(first, rest, rounding),
             _ => concatenation(
                 std::iter::once(first)
                     .chain(rest.into_iter().map(|(_, part)| part))
-                    .map(|part| part.code)
+                    .map(|part| part.node)
                     .collect(),
                 span,
             ),
         };
-        Piece { code: self.fold(code, is_fixed), span }
+        AnyOperand { node: self.fold(node, is_fixed), span }
     }
 }
 
@@ -139,7 +144,7 @@ fn is_empty<T: Typed>(value: Node<T>, wants_empty: bool) -> Node<bool> {
     })
 }
 
-fn compare(left: Piece, operator: Operator, right: Piece, ty: &Type) -> Node<bool> {
+fn compare(left: AnyOperand, operator: Operator, right: AnyOperand, ty: &Type) -> Node<bool> {
     if matches!(operator, Operator::Equal | Operator::NotEqual) {
         return for_any_type!(ty, T => equality::<T>(left, right, operator == Operator::Equal));
     }
@@ -157,18 +162,18 @@ fn compare(left: Piece, operator: Operator, right: Piece, ty: &Type) -> Node<boo
 /// A test of two values. Most are of a member and a constant, which `holds` gets with no call and
 /// nothing to drop. `in_general` deals with all else, out of their way.
 fn test<T: Typed>(
-    left: Piece,
-    right: Piece,
+    left: AnyOperand,
+    right: AnyOperand,
     holds: impl Fn(&T, &T) -> bool + Copy + Send + Sync + 'static,
-    in_general: impl Fn(&[Operand<T>; 2], &Frame<'_>) -> Out<bool> + Send + Sync + 'static,
+    in_general: impl Fn(&[Operand<T>; 2], &Frame<'_>) -> Result<bool, Stop> + Send + Sync + 'static,
 ) -> Node<bool> {
     #[inline(never)]
     fn out_of_line<T>(
-        run: &impl Fn(&T, &Frame<'_>) -> Out<bool>,
+        run: &impl Fn(&T, &Frame<'_>) -> Result<bool, Stop>,
         sides: &T,
         frame: &Frame<'_>,
         out: &mut bool,
-    ) -> Out<()> {
+    ) -> Result<(), Stop> {
         run(sides, frame).map(|outcome| *out = outcome)
     }
     let sides = [left.typed::<T>(), right.typed::<T>()];
@@ -182,8 +187,8 @@ fn test<T: Typed>(
     })
 }
 
-fn equality<T: Typed>(left: Piece, right: Piece, wants_equal: bool) -> Node<bool> {
-    let holds = move |left: &T, right: &T| left.equals(right) == wants_equal;
+fn equality<T: Typed>(left: AnyOperand, right: AnyOperand, wants_equal: bool) -> Node<bool> {
+    let holds = move |left: &T, right: &T| (left == right) == wants_equal;
     test(left, right, holds, move |[left, right], frame| {
         Ok(
             match (
@@ -198,8 +203,8 @@ fn equality<T: Typed>(left: Piece, right: Piece, wants_equal: bool) -> Node<bool
 }
 
 fn ordering<T: Typed>(
-    left: Piece,
-    right: Piece,
+    left: AnyOperand,
+    right: AnyOperand,
     accepted: [bool; 3],
     order: impl Fn(&T, &T) -> Ordering + Copy + Send + Sync + 'static,
 ) -> Node<bool> {
@@ -213,12 +218,12 @@ fn ordering<T: Typed>(
 }
 
 trait Number: Typed {
-    fn apply(&mut self, operation: Operation, other: &Self, frame: &Frame<'_>) -> Out<()>;
+    fn apply(&mut self, operation: Operation, other: &Self, frame: &Frame<'_>) -> Result<(), Stop>;
 }
 
 impl Number for i64 {
-    #[inline(always)]
-    fn apply(&mut self, operation: Operation, &other: &Self, _: &Frame<'_>) -> Out<()> {
+    #[inline]
+    fn apply(&mut self, operation: Operation, &other: &Self, _: &Frame<'_>) -> Result<(), Stop> {
         let result = match operation {
             Operation::Add => self.checked_add(other),
             Operation::Subtract => self.checked_sub(other),
@@ -232,13 +237,17 @@ impl Number for i64 {
 }
 
 impl Number for Decimal {
-    #[inline(always)]
-    fn apply(&mut self, operation: Operation, other: &Self, frame: &Frame<'_>) -> Out<()> {
+    #[inline]
+    fn apply(&mut self, operation: Operation, other: &Self, frame: &Frame<'_>) -> Result<(), Stop> {
         Ok(self.apply(operation, other, &frame.budget)?)
     }
 }
 
-fn calculation<T: Number>(first: Piece, rest: Vec<(Operator, Piece)>, rounding: Rounding) -> Code {
+fn calculation<T: Number>(
+    first: AnyOperand,
+    rest: Vec<(Operator, AnyOperand)>,
+    rounding: Rounding,
+) -> AnyNode {
     let operation = |operator: Operator| match operator {
         Operator::Add => Operation::Add,
         Operator::Subtract => Operation::Subtract,
@@ -264,15 +273,19 @@ fn calculation<T: Number>(first: Piece, rest: Vec<(Operator, Piece)>, rounding: 
 }
 
 /// Joins strings and numbers. An empty part adds nothing.
-fn concatenation(mut parts: Vec<Code>, span: Span) -> Code {
+fn concatenation(mut parts: Vec<AnyNode>, span: Span) -> AnyNode {
     #[inline(never)]
-    fn append<T: Spelled>(part: &Node<T>, frame: &Frame<'_>, out: &mut Text) -> Out<()> {
+    fn append<T: Spelled>(part: &Node<T>, frame: &Frame<'_>, out: &mut Text) -> Result<(), Stop> {
         part.optional(frame, &mut T::default())?.map_or(Ok(()), |value| value.spell(frame, out))
     }
-    parts.retain(|part| !matches!(part, Code::Empty));
+    parts.retain(|part| !matches!(part, AnyNode::Empty));
     // Growing past the inline bytes costs a copy, which room for the likely length spares.
-    let literal = |part: &Code| {
-        if let Code::String(Node::Const(text)) = part { text.len() } else { LIKELY_BYTES_IN_A_PART }
+    let literal = |part: &AnyNode| {
+        if let AnyNode::String(Node::Const(text)) = part {
+            text.len()
+        } else {
+            LIKELY_BYTES_IN_A_PART
+        }
     };
     let likely: usize = parts.iter().map(literal).sum();
     Node::write(move |frame, text: &mut Text| {
@@ -280,16 +293,16 @@ fn concatenation(mut parts: Vec<Code>, span: Span) -> Code {
             *text = Text::with_capacity(2 * likely);
         }
         for part in &parts {
-            if let Code::String(part) = part
+            if let AnyNode::String(part) = part
                 && let Some(short) = part.peek(frame)
             {
                 text.push_str(short);
                 continue;
             }
             match part {
-                Code::Integer(part) => append(part, frame, text),
-                Code::Decimal(part) => append(part, frame, text),
-                Code::String(part) => append(part, frame, text),
+                AnyNode::Integer(part) => append(part, frame, text),
+                AnyNode::Decimal(part) => append(part, frame, text),
+                AnyNode::String(part) => append(part, frame, text),
                 _ => Err(Stop::internal()),
             }
             .map_err(|stop| stop.at(span))?;

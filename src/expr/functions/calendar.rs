@@ -5,7 +5,7 @@
 use chrono::Datelike;
 
 use crate::base::time::{DAY, HOUR, Instant, MINUTE, Reading, SECOND, WEEK, Wall, Weekday, Zone};
-use crate::expr::code::{Frame, Out, Stop, Surprise};
+use crate::expr::nodes::{Anomaly, Frame, Stop};
 
 /// What one unit of `add…` moves.
 #[derive(Clone, Copy)]
@@ -15,13 +15,13 @@ pub(super) enum Stride {
     Months(i64),
 }
 
-#[inline(always)]
+#[inline]
 pub(super) fn add_elapsed(start: Instant, amount: i64, unit: i64) -> Option<Instant> {
     start.checked_add(amount.checked_mul(unit)?)
 }
 
 /// Adds 24 hours a day, then makes up for a change of offset unless that changes the date.
-#[inline(always)]
+#[inline]
 pub(super) fn add_days(
     start: Instant,
     days: i64,
@@ -37,7 +37,7 @@ pub(super) fn add_days(
     let corrected = Instant(plain.0.checked_add(drift)?);
     let aimed_at = Wall(plain.0.checked_add(offset)?);
     if zone.wall(corrected) != aimed_at {
-        frame.surprise.set(Some(Surprise::SkippedHour));
+        frame.anomaly.set(Some(Anomaly::SkippedHour));
     }
     if zone.wall(corrected).day_number() == aimed_at.day_number() { corrected } else { plain }
         .in_range()
@@ -55,7 +55,7 @@ pub(super) fn add_months(
     let from = zone.wall(start);
     let to = from.add_months(months)?;
     if to.date().day() != from.date().day() {
-        frame.surprise.set(Some(Surprise::MonthEnd));
+        frame.anomaly.set(Some(Anomaly::MonthEnd));
     }
     instant(to, zone, frame)
 }
@@ -66,8 +66,8 @@ pub(super) fn instant(wall: Wall, zone: Zone, frame: &Frame<'_>) -> Option<Insta
     let reading = zone.reading(wall);
     match reading {
         Reading::Once(_) => {}
-        Reading::Skipped(_) => frame.surprise.set(Some(Surprise::SkippedHour)),
-        Reading::Twice(..) => frame.surprise.set(Some(Surprise::RepeatedHour)),
+        Reading::Skipped(_) => frame.anomaly.set(Some(Anomaly::SkippedHour)),
+        Reading::Twice(..) => frame.anomaly.set(Some(Anomaly::RepeatedHour)),
     }
     reading.later().in_range()
 }
@@ -83,7 +83,7 @@ pub(super) fn months_between(one: Instant, other: Instant, zone: Zone) -> i64 {
 
 /// A stretch of the wall clock that has a beginning and an end.
 #[derive(Clone, Copy)]
-pub(super) enum Period {
+pub(super) enum CalendarUnit {
     Second,
     Minute,
     Hour,
@@ -99,7 +99,7 @@ pub(super) enum Edge {
     End,
 }
 
-impl Period {
+impl CalendarUnit {
     /// The first or the last millisecond of the period around a reading.
     #[inline]
     pub fn edge(
@@ -109,7 +109,7 @@ impl Period {
         zone: Zone,
         first_day: Weekday,
         frame: &Frame<'_>,
-    ) -> Out<Instant> {
+    ) -> Result<Instant, Stop> {
         let even = |length: i64| (around.0 - around.0.rem_euclid(length), length);
         let days =
             |before: u32, length: i64| ((around.day_number() - i64::from(before)) * DAY, length);

@@ -1,14 +1,16 @@
 //! Functions between text and the other types, and those about objects.
 
-use super::{Function, Reads, Role, Site, param, pattern};
+use super::function::{Function, ParamRole, Reads, param, pattern};
+use super::site::CallSite;
 use crate::base::decimal::string::Text;
 use crate::base::decimal::{Decimal, NumberError};
 use crate::base::diagnostic::quoted;
 use crate::base::time::Instant;
-use crate::expr::code::{Code, Frame, Node, Operand, Out, Spelled, Stop, Typed};
+use crate::expr::nodes::{AnyNode, Frame, Node, Operand, Spelled, Stop, Typed};
 use crate::expr::pattern::{DatePattern, DateReading, NumberPattern, Symbols};
 use crate::expr::schema::Type;
-use crate::expr::value::{Value, split_enumeration};
+use crate::expr::schema::split_enumeration;
+use crate::expr::value::Value;
 
 // The short forms of en_US, whose space before AM is a narrow no-break one.
 const DATE: &str = "M/d/yy";
@@ -54,8 +56,8 @@ fn to_text() -> Vec<Function> {
         .takes(
             [
                 number(),
-                pattern("pattern", Role::NumberPattern),
-                pattern("language", Role::LanguageTag),
+                pattern("pattern", ParamRole::NumberPattern),
+                pattern("language", ParamRole::LanguageTag),
             ],
             Type::String,
             format_decimal,
@@ -70,7 +72,7 @@ fn to_text() -> Vec<Function> {
             "formatDateTime",
             "Formats a date by a `SimpleDateFormat` pattern, or else as `M/d/yy, h:mm a`.",
         )
-        .takes([date(), pattern("pattern", Role::DatePattern)], Type::String, |site| {
+        .takes([date(), pattern("pattern", ParamRole::DatePattern)], Type::String, |site| {
             format_date(site, DATE_AND_TIME)
         })
         .optional(1)
@@ -94,7 +96,7 @@ fn from_text() -> Vec<Function> {
         "Reads a date by a `SimpleDateFormat` pattern. Other text gives the default, or fails.",
     )
     .takes(
-        [text(), pattern("pattern", Role::DatePattern), default(Type::DateTime)],
+        [text(), pattern("pattern", ParamRole::DatePattern), default(Type::DateTime)],
         Type::DateTime,
         parse_date,
     )
@@ -118,7 +120,7 @@ fn from_text() -> Vec<Function> {
         .takes([text(), default(Type::Decimal)], Type::Decimal, parse_plain_decimal)
         .optional(1)
         .takes(
-            [text(), pattern("pattern", Role::NumberPattern), default(Type::Decimal)],
+            [text(), pattern("pattern", ParamRole::NumberPattern), default(Type::Decimal)],
             Type::Decimal,
             parse_decimal,
         )
@@ -156,9 +158,9 @@ fn is_new(object: &Value) -> bool {
 
 /// Writes the one argument as text, with `''` for `empty`.
 fn written<T: Typed>(
-    mut site: Site<'_>,
-    write: impl Fn(&Frame<'_>, &T, &mut Text) -> Out<()> + Send + Sync + 'static,
-) -> Code {
+    mut site: CallSite<'_>,
+    write: impl Fn(&Frame<'_>, &T, &mut Text) -> Result<(), Stop> + Send + Sync + 'static,
+) -> AnyNode {
     let value = site.next::<T>();
     site.write(move |frame, text| {
         value
@@ -168,18 +170,18 @@ fn written<T: Typed>(
     })
 }
 
-fn spell<T: Spelled>(site: Site<'_>) -> Code {
+fn spell<T: Spelled>(site: CallSite<'_>) -> AnyNode {
     written(site, |frame, value: &T, out| value.spell(frame, out))
 }
 
-fn key(site: Site<'_>) -> Code {
+fn key(site: CallSite<'_>) -> AnyNode {
     written(site, |_, value: &Text, out| {
         out.push_str(split_enumeration(value).1);
         Ok(())
     })
 }
 
-fn caption(site: Site<'_>) -> Code {
+fn caption(site: CallSite<'_>) -> AnyNode {
     let schema = site.schema.clone();
     written(site, move |frame, value: &Text, out| {
         let (enumeration, key) = split_enumeration(value);
@@ -191,7 +193,7 @@ fn caption(site: Site<'_>) -> Code {
     })
 }
 
-fn date_to_string(site: Site<'_>) -> Code {
+fn date_to_string(site: CallSite<'_>) -> AnyNode {
     let (pattern, first_day) =
         (DatePattern::new(DATE_AND_TIME, &crate::Limits::DEFAULT), site.settings.first_day_of_week);
     written(site, move |frame, &date: &Instant, out| {
@@ -200,20 +202,20 @@ fn date_to_string(site: Site<'_>) -> Code {
     })
 }
 
-fn format_date(mut site: Site<'_>, default: &'static str) -> Code {
+fn format_date(mut site: CallSite<'_>, default: &'static str) -> AnyNode {
     let (date, pattern) = (site.next::<Instant>(), site.next_or(Text::const_new(default)));
     let pattern = site.prepared(pattern, |text, budget| DatePattern::new(text, budget.limits));
-    let (clock, first_day) = (site.clock(), site.settings.first_day_of_week);
+    let (choice, first_day) = (site.choice(), site.settings.first_day_of_week);
     site.write(move |frame, text: &mut Text| {
         let date = date.value(frame)?;
         pattern.with(frame, |pattern| {
-            pattern.format(date, clock.zone(frame), first_day, text);
+            pattern.format(date, choice.zone(frame), first_day, text);
             frame.allow_string(text.len())
         })
     })
 }
 
-fn format_decimal(mut site: Site<'_>) -> Code {
+fn format_decimal(mut site: CallSite<'_>) -> AnyNode {
     let (number, pattern, language) =
         (site.next::<Decimal>(), site.next(), site.next_or(Text::const_new("en-US")));
     let pattern = site.prepared(pattern, |text, budget| NumberPattern::new(text, budget.limits));
@@ -234,11 +236,11 @@ fn format_decimal(mut site: Site<'_>) -> Code {
 /// Reads `text` with `read`. Where that finds nothing, the result is the last argument, or a
 /// failure.
 fn parse<T: Typed>(
-    mut site: Site<'_>,
+    mut site: CallSite<'_>,
     text: Operand<Text>,
     wanted: &'static str,
-    read: impl Fn(&Frame<'_>, &str) -> Out<Option<T>> + Send + Sync + 'static,
-) -> Code {
+    read: impl Fn(&Frame<'_>, &str) -> Result<Option<T>, Stop> + Send + Sync + 'static,
+) -> AnyNode {
     let default = site.optional::<T>();
     site.run(move |frame| {
         let (spare, spare_default) = (&mut Text::default(), &mut T::default());
@@ -263,24 +265,24 @@ fn parse<T: Typed>(
     })
 }
 
-fn well_formed(number: Result<Decimal, NumberError>) -> Out<Option<Decimal>> {
+fn well_formed(number: Result<Decimal, NumberError>) -> Result<Option<Decimal>, Stop> {
     match number {
         Err(NumberError::Malformed) => Ok(None),
         number => Ok(Some(number?)),
     }
 }
 
-fn parse_integer(mut site: Site<'_>) -> Code {
+fn parse_integer(mut site: CallSite<'_>) -> AnyNode {
     let text = site.next();
     parse(site, text, "an Integer", |_, text| Ok(text.parse::<i64>().ok()))
 }
 
-fn parse_plain_decimal(mut site: Site<'_>) -> Code {
+fn parse_plain_decimal(mut site: CallSite<'_>) -> AnyNode {
     let text = site.next();
     parse(site, text, "a Decimal", |frame, text| well_formed(Decimal::parse(text, &frame.budget)))
 }
 
-fn parse_decimal(mut site: Site<'_>) -> Code {
+fn parse_decimal(mut site: CallSite<'_>) -> AnyNode {
     let (text, pattern) = (site.next(), site.next());
     let pattern = site.prepared(pattern, |text, budget| NumberPattern::new(text, budget.limits));
     parse(site, text, "a number of this pattern", move |frame, text| {
@@ -288,13 +290,13 @@ fn parse_decimal(mut site: Site<'_>) -> Code {
     })
 }
 
-fn parse_date(mut site: Site<'_>) -> Code {
+fn parse_date(mut site: CallSite<'_>) -> AnyNode {
     let (text, pattern) = (site.next(), site.next());
     let pattern = site.prepared(pattern, |text, budget| DatePattern::new(text, budget.limits));
-    let (clock, lenient, first_day) =
-        (site.clock(), site.settings.lenient_dates, site.settings.first_day_of_week);
+    let (choice, lenient, first_day) =
+        (site.choice(), site.settings.lenient_dates, site.settings.first_day_of_week);
     parse(site, text, "a date of this pattern", move |frame, text| {
-        let reading = DateReading { zone: clock.zone(frame), now: frame.now, lenient, first_day };
+        let reading = DateReading { zone: choice.zone(frame), now: frame.now, lenient, first_day };
         pattern.with(frame, |pattern| Ok(pattern.parse(text, &reading)))
     })
 }

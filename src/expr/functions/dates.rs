@@ -1,10 +1,11 @@
 //! Functions that create, shift and compare dates.
 
-use super::calendar::{self, Edge, Period, Stride};
-use super::{Function, Param, Reads, Role, Site, param};
+use super::calendar::{self, CalendarUnit, Edge, Stride};
+use super::function::{Function, Param, ParamRole, Reads, param};
+use super::site::CallSite;
 use crate::base::decimal::Decimal;
 use crate::base::time::{DAY, Date, HOUR, Instant, MINUTE, SECOND, WEEK, Wall};
-use crate::expr::code::{Code, Frame, Stop};
+use crate::expr::nodes::{AnyNode, Frame, Stop};
 use crate::expr::schema::Type;
 
 /// Each unit, its stride, and where two of them lead from [`FROM`], forwards and back.
@@ -42,7 +43,7 @@ fn creating() -> Vec<Function> {
     let parts = parts.map(|(name, least, most)| Param {
         name,
         ty: Type::Integer,
-        role: Role::DatePart(least, most),
+        role: ParamRole::DatePart(least, most),
     });
     let summary = "A wall-clock time, from integer literals. In a repeated hour it is the later \
                    instant, and in a skipped one it moves forward.";
@@ -71,14 +72,14 @@ fn creating() -> Vec<Function> {
     ]
 }
 
-fn date_time(mut site: Site<'_>) -> Code {
-    let clock = site.clock();
+fn date_time(mut site: CallSite<'_>) -> AnyNode {
+    let choice = site.choice();
     let [year, month, day, hour, minute, second] = [0, 1, 1, 0, 0, 0]
         .map(|default: i64| site.next_or(default).node.constant().copied().unwrap_or(default));
     let wall = Date::from_ymd_opt(year as i32, month as u32, day as u32)
         .map(|date| Wall::new(date, hour * HOUR + minute * MINUTE + second * SECOND));
     site.run(move |frame| {
-        wall.and_then(|wall| calendar::instant(wall, clock.zone(frame), frame))
+        wall.and_then(|wall| calendar::instant(wall, choice.zone(frame), frame))
             .ok_or_else(Stop::out_of_range)
     })
 }
@@ -115,31 +116,31 @@ fn shifting() -> Vec<Function> {
     functions
 }
 
-fn shift(site: Site<'_>, stride: Stride, sign: i64) -> Code {
+fn shift(site: CallSite<'_>, stride: Stride, sign: i64) -> AnyNode {
     fn by(
-        site: Site<'_>,
+        site: CallSite<'_>,
         add: impl Fn(&Frame<'_>, Instant, i64) -> Option<Instant> + Send + Sync + 'static,
-    ) -> Code {
+    ) -> AnyNode {
         site.two(move |frame, &start: &Instant, &amount: &i64| {
             add(frame, start, amount).ok_or_else(Stop::out_of_range)
         })
     }
-    let clock = site.clock();
+    let choice = site.choice();
     match stride {
         Stride::Elapsed(unit) => {
             by(site, move |_, start, amount| calendar::add_elapsed(start, amount, unit * sign))
         }
         Stride::Days(unit) => by(site, move |frame, start, amount| {
-            calendar::add_days(start, amount.checked_mul(unit * sign)?, clock.zone(frame), frame)
+            calendar::add_days(start, amount.checked_mul(unit * sign)?, choice.zone(frame), frame)
         }),
         Stride::Months(unit) => by(site, move |frame, start, amount| {
-            calendar::add_months(start, amount.checked_mul(unit * sign)?, clock.zone(frame), frame)
+            calendar::add_months(start, amount.checked_mul(unit * sign)?, choice.zone(frame), frame)
         }),
     }
 }
 
 fn trimming() -> Vec<Function> {
-    let edge_of = |name: String, unit: &str, period: Period, edge: Edge, result: &str| {
+    let edge_of = |name: String, unit: &str, period: CalendarUnit, edge: Edge, result: &str| {
         let which = if matches!(edge, Edge::Begin) { "first" } else { "last" };
         Function::new(
             "Beginnings and ends",
@@ -147,33 +148,41 @@ fn trimming() -> Vec<Function> {
             format!("The {which} millisecond of the local {}.", unit.to_lowercase()),
         )
         .takes([date()], Type::DateTime, move |site| {
-            let (clock, first_day) = (site.clock(), site.settings.first_day_of_week);
+            let (choice, first_day) = (site.choice(), site.settings.first_day_of_week);
             site.one(move |frame, &date: &Instant| {
-                period.edge(edge, clock.zone(frame).wall(date), clock.zone(frame), first_day, frame)
+                period.edge(
+                    edge,
+                    choice.zone(frame).wall(date),
+                    choice.zone(frame),
+                    first_day,
+                    frame,
+                )
             })
         })
         .example("{}(dateTime(2027, 2, 10, 9, 41, 7))", result)
     };
     let mut functions = Vec::new();
     for (unit, period, result) in [
-        ("Second", Period::Second, "2027-02-10T09:41:07.000Z"),
-        ("Minute", Period::Minute, "2027-02-10T09:41:00.000Z"),
-        ("Hour", Period::Hour, "2027-02-10T09:00:00.000Z"),
-        ("Day", Period::Day, "2027-02-10T00:00:00.000Z"),
-        ("Month", Period::Month, "2027-02-01T00:00:00.000Z"),
-        ("Year", Period::Year, "2027-01-01T00:00:00.000Z"),
+        ("Second", CalendarUnit::Second, "2027-02-10T09:41:07.000Z"),
+        ("Minute", CalendarUnit::Minute, "2027-02-10T09:41:00.000Z"),
+        ("Hour", CalendarUnit::Hour, "2027-02-10T09:00:00.000Z"),
+        ("Day", CalendarUnit::Day, "2027-02-10T00:00:00.000Z"),
+        ("Month", CalendarUnit::Month, "2027-02-01T00:00:00.000Z"),
+        ("Year", CalendarUnit::Year, "2027-01-01T00:00:00.000Z"),
     ] {
         let function = edge_of(format!("trimTo{unit}s"), unit, period, Edge::Begin, result);
         match period {
-            Period::Second | Period::Minute => functions.push(function.reads(Reads::Zone)),
+            CalendarUnit::Second | CalendarUnit::Minute => {
+                functions.push(function.reads(Reads::Zone))
+            }
             _ => functions.extend(function.with_utc_twin()),
         }
     }
     for (unit, period, begin, end) in [
-        ("Day", Period::Day, "2027-02-10T00:00:00.000Z", "2027-02-10T23:59:59.999Z"),
-        ("Week", Period::Week, "2027-02-07T00:00:00.000Z", "2027-02-13T23:59:59.999Z"),
-        ("Month", Period::Month, "2027-02-01T00:00:00.000Z", "2027-02-28T23:59:59.999Z"),
-        ("Year", Period::Year, "2027-01-01T00:00:00.000Z", "2027-12-31T23:59:59.999Z"),
+        ("Day", CalendarUnit::Day, "2027-02-10T00:00:00.000Z", "2027-02-10T23:59:59.999Z"),
+        ("Week", CalendarUnit::Week, "2027-02-07T00:00:00.000Z", "2027-02-13T23:59:59.999Z"),
+        ("Month", CalendarUnit::Month, "2027-02-01T00:00:00.000Z", "2027-02-28T23:59:59.999Z"),
+        ("Year", CalendarUnit::Year, "2027-01-01T00:00:00.000Z", "2027-12-31T23:59:59.999Z"),
     ] {
         functions.push(
             edge_of(format!("beginOf{unit}"), unit, period, Edge::Begin, begin).reads(Reads::Zone),

@@ -6,12 +6,13 @@ use std::sync::Arc;
 use chrono::{DateTime, Utc};
 use smallvec::SmallVec;
 
-use super::{Function, Reads, Site, param};
+use super::function::{Function, Reads, param};
+use super::site::CallSite;
 use crate::base::decimal::Decimal;
 use crate::base::decimal::string::Text;
 use crate::base::diagnostic::quoted;
 use crate::base::time::Instant;
-use crate::expr::code::{Code, EvalError, Frame, Out, Piece, Stop, Typed, codes, for_any_type};
+use crate::expr::nodes::{AnyNode, AnyOperand, EvalError, Frame, Stop, Typed, codes, for_any_type};
 use crate::expr::schema::{DeclaredFunction, Name, Schema, Type};
 use crate::expr::value::{Object, Value};
 
@@ -99,17 +100,19 @@ impl<T: HostValue, E: Display> HostResult for Result<T, E> {
 /// A closure of up to six [`HostValue`]s that returns a [`HostResult`].
 pub trait HostFunction<Params>: Send + Sync + 'static {
     /// The signature that its Rust types give it.
+    #[doc(hidden)]
     fn declaration() -> DeclaredFunction;
     /// Calls it.
+    #[doc(hidden)]
     fn call(&self, arguments: &mut [Value]) -> Result<Value, String>;
 }
 
 fn argument<T: HostValue>(numbered: Option<(usize, &mut Value)>) -> Result<T, String> {
     let (index, value) =
         numbered.map(|(index, value)| (index, std::mem::take(value))).unwrap_or_default();
-    let fault =
+    let cause =
         if matches!(value, Value::Empty) { "is empty" } else { "is not a value that it takes" };
-    T::from_value(value).ok_or_else(|| format!("argument {} {fault}", index + 1))
+    T::from_value(value).ok_or_else(|| format!("argument {} {cause}", index + 1))
 }
 
 macro_rules! host_functions {
@@ -155,8 +158,8 @@ impl Function {
     pub(crate) fn of_host(name: &str, declared: DeclaredFunction, body: Body) -> Self {
         let params: Vec<_> = declared.params.iter().map(|ty| param("", ty.clone())).collect();
         let called = Name::from(name);
-        let build = move |mut site: Site<'_>| {
-            let typed = |(piece, ty): (Piece, &Type)| piece.code.of_type(ty);
+        let build = move |mut site: CallSite<'_>| {
+            let typed = |(operand, ty): (AnyOperand, &Type)| operand.node.of_type(ty);
             let call = HostCall {
                 name: called.clone(),
                 body: body.clone(),
@@ -175,13 +178,13 @@ impl Function {
 struct HostCall {
     name: Name,
     body: Body,
-    arguments: Vec<Code>,
+    arguments: Vec<AnyNode>,
     returns: Type,
     schema: Arc<Schema>,
 }
 
 impl HostCall {
-    fn run<T: Typed>(&self, frame: &Frame<'_>) -> Out<T> {
+    fn run<T: Typed>(&self, frame: &Frame<'_>) -> Result<T, Stop> {
         let mut values = SmallVec::<[Value; 4]>::new();
         for argument in &self.arguments {
             values.push(argument.value(frame)?);

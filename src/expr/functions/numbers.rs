@@ -1,9 +1,10 @@
 //! Functions of numbers.
 
-use super::{Function, Param, Reads, Site, param};
+use super::function::{Function, Param, Reads, param};
+use super::site::CallSite;
 use crate::base::decimal::Decimal;
 use crate::base::time::Instant;
-use crate::expr::code::{Code, Operand, Stop, Typed};
+use crate::expr::nodes::{AnyNode, Operand, Stop, Typed};
 use crate::expr::schema::Type;
 
 pub(super) fn all() -> Vec<Function> {
@@ -88,7 +89,7 @@ fn extreme<const LARGEST: bool>(function: Function) -> Function {
         .repeats()
 }
 
-fn pick<T: Typed + Ord, const LARGEST: bool>(mut site: Site<'_>) -> Code {
+fn pick<T: Typed + Ord, const LARGEST: bool>(mut site: CallSite<'_>) -> AnyNode {
     let first = site.next::<T>();
     let rest: Vec<Operand<T>> = std::iter::from_fn(|| site.optional()).collect();
     site.write(move |frame, best: &mut T| {

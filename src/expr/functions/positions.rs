@@ -1,8 +1,7 @@
 //! Lengths and positions in UTF-16 code units, as in Java, over text that is UTF-8.
 
 use crate::base::decimal::string::Text;
-use crate::base::text::same;
-use crate::expr::code::{Out, Stop};
+use crate::expr::nodes::Stop;
 
 /// Each character is one unit, and those of four bytes are two.
 #[inline]
@@ -29,7 +28,7 @@ fn offset(text: &str, position: i64) -> Result<usize, usize> {
     Ok(text.len())
 }
 
-pub(super) fn substring(text: &str, start: i64, count: Option<i64>) -> Out<Text> {
+pub(super) fn substring(text: &str, start: i64, count: Option<i64>) -> Result<Text, Stop> {
     let length = units(text);
     let end = count.map_or(length, |count| start.saturating_add(count));
     if start < 0 || end < start || end > length {
@@ -61,7 +60,7 @@ pub(super) fn position(text: &str, part: &str) -> Option<usize> {
     match part.first() {
         Some(first) if text.len() < SHORT => text
             .windows(part.len())
-            .position(|window| window.first() == Some(first) && same(window, part)),
+            .position(|window| window.first() == Some(first) && window == part),
         _ => memchr::memmem::find(text, part),
     }
 }

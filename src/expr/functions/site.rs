@@ -6,14 +6,14 @@ use crate::base::decimal::string::Text;
 use crate::base::diagnostic::Span;
 use crate::base::limits::Budget;
 use crate::base::time::Zone;
-use crate::expr::code::{Code, Frame, Node, Operand, Out, Piece, Typed};
+use crate::expr::nodes::{AnyNode, AnyOperand, Frame, Node, Operand, Stop, Typed};
 use crate::expr::pattern::PatternError;
 use crate::expr::schema::{Schema, Type};
 use crate::expr::settings::Settings;
 
 /// The compiled arguments of a call, for its function to take in order.
-pub(crate) struct Site<'a> {
-    pub arguments: smallvec::IntoIter<[Piece; 3]>,
+pub(crate) struct CallSite<'a> {
+    pub arguments: smallvec::IntoIter<[AnyOperand; 3]>,
     pub span: Span,
     /// The type that the checker found for the call.
     pub returns: &'a Type,
@@ -26,34 +26,37 @@ pub(crate) struct Site<'a> {
 
 /// Tells a function or its UTC twin which zone it works in.
 #[derive(Clone, Copy)]
-pub(super) struct Clock {
+pub(super) struct ZoneChoice {
     in_utc: bool,
 }
 
-impl Clock {
+impl ZoneChoice {
     pub fn new(in_utc: bool) -> Self {
         Self { in_utc }
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn zone(self, frame: &Frame<'_>) -> Zone {
         if self.in_utc { Zone::UTC } else { frame.zone }
     }
 }
 
-impl Site<'_> {
-    pub(super) fn clock(&self) -> Clock {
-        Clock::new(self.in_utc)
+impl CallSite<'_> {
+    pub(super) fn choice(&self) -> ZoneChoice {
+        ZoneChoice::new(self.in_utc)
     }
 
     /// The next argument, which the checker has seen to be there.
     pub(super) fn next<T: Typed>(&mut self) -> Operand<T> {
-        self.arguments.next().unwrap_or(Piece { code: Code::Empty, span: self.span }).typed()
+        self.arguments
+            .next()
+            .unwrap_or(AnyOperand { node: AnyNode::Empty, span: self.span })
+            .typed()
     }
 
     /// The next argument, if it was given.
     pub(super) fn optional<T: Typed>(&mut self) -> Option<Operand<T>> {
-        self.arguments.next().map(Piece::typed)
+        self.arguments.next().map(AnyOperand::typed)
     }
 
     /// The next argument, or a constant in its place.
@@ -61,11 +64,11 @@ impl Site<'_> {
         self.optional().unwrap_or(Operand { node: Node::Const(default), span: self.span })
     }
 
-    /// The call's code. A failure without a place of its own gets the call's.
+    /// The call's node. A failure without a place of its own gets the call's.
     pub(super) fn write<R: Typed>(
         self,
-        body: impl Fn(&Frame<'_>, &mut R) -> Out<()> + Send + Sync + 'static,
-    ) -> Code {
+        body: impl Fn(&Frame<'_>, &mut R) -> Result<(), Stop> + Send + Sync + 'static,
+    ) -> AnyNode {
         let span = self.span;
         Node::write(move |frame, out| body(frame, out).map_err(|stop| stop.at(span))).into()
     }
@@ -73,25 +76,25 @@ impl Site<'_> {
     /// The same, for a body that returns its result.
     pub(super) fn run<R: Typed>(
         self,
-        body: impl Fn(&Frame<'_>) -> Out<R> + Send + Sync + 'static,
-    ) -> Code {
+        body: impl Fn(&Frame<'_>) -> Result<R, Stop> + Send + Sync + 'static,
+    ) -> AnyNode {
         self.write(move |frame, out| body(frame).map(|result| *out = result))
     }
 
-    /// The code of a function of one argument.
+    /// The node of a function of one argument.
     pub(super) fn one<A: Typed, R: Typed>(
         mut self,
-        body: impl Fn(&Frame<'_>, &A) -> Out<R> + Send + Sync + 'static,
-    ) -> Code {
+        body: impl Fn(&Frame<'_>, &A) -> Result<R, Stop> + Send + Sync + 'static,
+    ) -> AnyNode {
         let only = self.next::<A>();
         self.run(move |frame| body(frame, only.argument(frame, &mut A::default())?))
     }
 
-    /// The code of a function of two arguments.
+    /// The node of a function of two arguments.
     pub(super) fn two<A: Typed, B: Typed, R: Typed>(
         mut self,
-        body: impl Fn(&Frame<'_>, &A, &B) -> Out<R> + Send + Sync + 'static,
-    ) -> Code {
+        body: impl Fn(&Frame<'_>, &A, &B) -> Result<R, Stop> + Send + Sync + 'static,
+    ) -> AnyNode {
         let (first, second) = (self.next::<A>(), self.next::<B>());
         self.run(move |frame| {
             body(
@@ -126,8 +129,12 @@ pub(super) enum Prepared<P> {
 }
 
 impl<P> Prepared<P> {
-    #[inline(always)]
-    pub fn with<R>(&self, frame: &Frame<'_>, body: impl FnOnce(&P) -> Out<R>) -> Out<R> {
+    #[inline]
+    pub fn with<R>(
+        &self,
+        frame: &Frame<'_>,
+        body: impl FnOnce(&P) -> Result<R, Stop>,
+    ) -> Result<R, Stop> {
         let varying;
         body(match self {
             Self::Fixed(fixed) => fixed,
@@ -150,7 +157,7 @@ fn reuse<P>(
     latest: &Mutex<Option<(Text, Arc<P>)>>,
     source: &Text,
     fresh: impl FnOnce(&str) -> Result<P, PatternError>,
-) -> Out<Arc<P>> {
+) -> Result<Arc<P>, Stop> {
     if let Ok(Some((_, known))) =
         latest.lock().map(|latest| latest.clone().filter(|(text, _)| text == source))
     {

@@ -2,11 +2,12 @@
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode, utf8_percent_encode};
 
+use super::function::{Function, ParamRole, param, pattern};
 use super::positions::{find, find_last, position, substring, units};
-use super::{Function, Role, Site, param, pattern};
+use super::site::CallSite;
 use crate::base::decimal::string::Text;
 use crate::base::diagnostic::quoted;
-use crate::expr::code::{Code, Frame, Out, Stop};
+use crate::expr::nodes::{AnyNode, Frame, Stop};
 use crate::expr::pattern::Regex;
 use crate::expr::schema::Type;
 use crate::expr::value::Value;
@@ -20,7 +21,7 @@ pub(super) fn all() -> Vec<Function> {
     let function = |name: &str, summary: &str| Function::new("Strings", name, summary);
     let text = || param("text", Type::String);
     let part = || param("part", Type::String);
-    let regex = || pattern("regex", Role::Regex);
+    let regex = || pattern("regex", ParamRole::Regex);
     let replacing = || [text(), regex(), param("replacement", Type::String)];
     vec![
         function(
@@ -122,7 +123,7 @@ fn trim(text: &Text) -> Text {
     }
 }
 
-fn list_length(mut site: Site<'_>) -> Code {
+fn list_length(mut site: CallSite<'_>) -> AnyNode {
     let list = site.next::<Value>();
     site.run(move |frame| match list.node.optional(frame, &mut Value::Empty)? {
         Some(Value::List(objects)) => Ok(objects.len() as i64),
@@ -130,14 +131,18 @@ fn list_length(mut site: Site<'_>) -> Code {
     })
 }
 
-fn rewritten(frame: &Frame<'_>, text: &Text, rewrite: impl Fn(&Text) -> Text) -> Out<Text> {
+fn rewritten(
+    frame: &Frame<'_>,
+    text: &Text,
+    rewrite: impl Fn(&Text) -> Text,
+) -> Result<Text, Stop> {
     frame.budget.spend(text.len() as u64 * SLOW_STEPS_PER_BYTE)?;
     let result = rewrite(text);
     frame.allow_string(result.len())?;
     Ok(result)
 }
 
-fn recase(site: Site<'_>, ascii: fn(&mut str), unicode: fn(&str) -> String) -> Code {
+fn recase(site: CallSite<'_>, ascii: fn(&mut str), unicode: fn(&str) -> String) -> AnyNode {
     site.one(move |frame, text: &Text| {
         if !text.is_ascii() {
             return rewritten(frame, text, |text| unicode(text).into());
@@ -148,11 +153,11 @@ fn recase(site: Site<'_>, ascii: fn(&mut str), unicode: fn(&str) -> String) -> C
     })
 }
 
-fn url_encode(frame: &Frame<'_>, text: &Text) -> Out<Text> {
+fn url_encode(frame: &Frame<'_>, text: &Text) -> Result<Text, Stop> {
     rewritten(frame, text, |text| utf8_percent_encode(text, URL_ESCAPED).collect())
 }
 
-fn url_decode(frame: &Frame<'_>, text: &Text) -> Out<Text> {
+fn url_decode(frame: &Frame<'_>, text: &Text) -> Result<Text, Stop> {
     let is_escape = |rest: &&str| {
         rest.as_bytes().get(..2).is_some_and(|digits| digits.iter().all(u8::is_ascii_hexdigit))
     };
@@ -166,7 +171,7 @@ fn url_decode(frame: &Frame<'_>, text: &Text) -> Out<Text> {
     })
 }
 
-fn is_match(mut site: Site<'_>) -> Code {
+fn is_match(mut site: CallSite<'_>) -> AnyNode {
     let (text, regex) = (site.next::<Text>(), site.next());
     let regex = site.prepared(regex, Regex::whole);
     site.run(move |frame| {
@@ -176,7 +181,7 @@ fn is_match(mut site: Site<'_>) -> Code {
     })
 }
 
-fn substring_call(mut site: Site<'_>) -> Code {
+fn substring_call(mut site: CallSite<'_>) -> AnyNode {
     let (text, start, count) = (site.next::<Text>(), site.next::<i64>(), site.optional::<i64>());
     site.run(move |frame| {
         let spare = &mut Text::default();
@@ -185,7 +190,7 @@ fn substring_call(mut site: Site<'_>) -> Code {
     })
 }
 
-fn replace(mut site: Site<'_>, most: usize) -> Code {
+fn replace(mut site: CallSite<'_>, most: usize) -> AnyNode {
     let (text, regex, with) = (site.next::<Text>(), site.next(), site.next::<Text>());
     let regex = site.prepared(regex, Regex::anywhere);
     site.run(move |frame| {
@@ -202,7 +207,7 @@ fn replace(mut site: Site<'_>, most: usize) -> Code {
     })
 }
 
-fn search(mut site: Site<'_>, default: i64, locate: fn(&str, &str, i64) -> i64) -> Code {
+fn search(mut site: CallSite<'_>, default: i64, locate: fn(&str, &str, i64) -> i64) -> AnyNode {
     let (text, part, limit) = (site.next::<Text>(), site.next::<Text>(), site.next_or(default));
     site.run(move |frame| {
         Ok(locate(

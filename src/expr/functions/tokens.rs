@@ -2,11 +2,11 @@
 
 use std::sync::LazyLock;
 
-use super::calendar::{Edge, Period};
-use super::site::Clock;
+use super::calendar::{CalendarUnit, Edge};
+use super::site::ZoneChoice;
 use crate::base::diagnostic::Span;
 use crate::base::time::{DAY, Wall};
-use crate::expr::code::{Code, NOW, Node};
+use crate::expr::nodes::{AnyNode, Node};
 use crate::expr::schema::{Named, Type};
 use crate::expr::settings::Settings;
 
@@ -25,19 +25,19 @@ pub struct Token {
 #[derive(Clone, Copy)]
 enum Meaning {
     Now,
-    Edge { edge: Edge, period: Period, days_ahead: i64, clock: Clock },
+    Edge { edge: Edge, period: CalendarUnit, days_ahead: i64, choice: ZoneChoice },
     Variable(&'static str),
 }
 
-const PERIODS: [(&str, &str, Period, i64); 8] = [
-    ("CurrentMinute", "this minute", Period::Minute, 0),
-    ("CurrentHour", "this hour", Period::Hour, 0),
-    ("CurrentDay", "today", Period::Day, 0),
-    ("Yesterday", "yesterday", Period::Day, -1),
-    ("Tomorrow", "tomorrow", Period::Day, 1),
-    ("CurrentWeek", "this week", Period::Week, 0),
-    ("CurrentMonth", "this month", Period::Month, 0),
-    ("CurrentYear", "this year", Period::Year, 0),
+const PERIODS: [(&str, &str, CalendarUnit, i64); 8] = [
+    ("CurrentMinute", "this minute", CalendarUnit::Minute, 0),
+    ("CurrentHour", "this hour", CalendarUnit::Hour, 0),
+    ("CurrentDay", "today", CalendarUnit::Day, 0),
+    ("Yesterday", "yesterday", CalendarUnit::Day, -1),
+    ("Tomorrow", "tomorrow", CalendarUnit::Day, 1),
+    ("CurrentWeek", "this week", CalendarUnit::Week, 0),
+    ("CurrentMonth", "this month", CalendarUnit::Month, 0),
+    ("CurrentYear", "this year", CalendarUnit::Year, 0),
 ];
 
 static TOKENS: LazyLock<Named<Token>> = LazyLock::new(|| {
@@ -62,7 +62,7 @@ static TOKENS: LazyLock<Named<Token>> = LazyLock::new(|| {
                     edge,
                     period,
                     days_ahead,
-                    clock: Clock::new(!suffix.is_empty()),
+                    choice: ZoneChoice::new(!suffix.is_empty()),
                 };
                 let summary = format!("The {which} millisecond of {words}, {place}.");
                 tokens.push(token(
@@ -95,13 +95,13 @@ pub fn token(name: &str) -> Option<&'static Token> {
 }
 
 impl Token {
-    /// Its code, or as an `Err` the variable of the context that it stands for.
-    pub(crate) fn code(&self, span: Span, settings: &Settings) -> Result<Code, &'static str> {
+    /// Its node, or as an `Err` the variable of the context that it stands for.
+    pub(crate) fn node(&self, span: Span, settings: &Settings) -> Result<AnyNode, &'static str> {
         let first_day = settings.first_day_of_week;
-        Ok(Code::DateTime(match self.meaning {
-            Meaning::Now => Node::Slot(NOW),
-            Meaning::Edge { edge, period, days_ahead, clock } => Node::run(move |frame| {
-                let zone = clock.zone(frame);
+        Ok(AnyNode::DateTime(match self.meaning {
+            Meaning::Now => Node::run(|frame| Ok(frame.now)),
+            Meaning::Edge { edge, period, days_ahead, choice } => Node::run(move |frame| {
+                let zone = choice.zone(frame);
                 let around = Wall(zone.wall(frame.now).0 + days_ahead * DAY);
                 period.edge(edge, around, zone, first_day, frame).map_err(|stop| stop.at(span))
             }),

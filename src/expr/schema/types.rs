@@ -41,7 +41,7 @@ pub enum Type {
 
 impl Type {
     /// The names that [`Schema::resolve`](super::Schema::resolve) knows without a declaration.
-    pub const BUILT_IN: [(&str, Self); 8] = [
+    pub(crate) const BUILT_IN: [(&str, Self); 8] = [
         ("Boolean", Self::Boolean),
         ("Integer", Self::Integer),
         ("Long", Self::Integer),

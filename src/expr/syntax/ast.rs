@@ -3,15 +3,17 @@
 use std::borrow::Cow;
 use std::cmp::Ordering;
 
-use super::Kinds;
+use super::kinds::Kinds;
 use crate::base::decimal::Decimal;
 use crate::base::diagnostic::Span;
 use crate::expr::schema::Type;
 
 /// A node of the tree. It prints back to source with [`Display`](std::fmt::Display).
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Expr<'s> {
     /// What it is.
+    #[doc(hidden)]
     pub kind: ExprKind<'s>,
     /// Where it stands in the source.
     pub span: Span,

@@ -2,7 +2,9 @@
 
 use pest::iterators::{Pair, Pairs};
 
-use super::{Expr, ExprKind, Link, Operator, Precedence, Rule, codes};
+use super::ast::{Expr, ExprKind, Link, Operator, Precedence};
+use super::codes;
+use super::grammar::Rule;
 use crate::base::diagnostic::{Code, Diagnostic, Span, quoted};
 use crate::base::limits::Limits;
 
@@ -12,9 +14,9 @@ pub(super) struct Builder<'s, 'l> {
     pub diagnostics: Vec<Diagnostic>,
     pub too_deep_at: Option<usize>,
     depth: usize,
-    /// Whether a mistake has left the structure in doubt, so that a missing piece may follow from
+    /// Whether an error has left the structure in doubt, so that a missing piece may follow from
     /// it.
-    derailed: bool,
+    is_recovering: bool,
 }
 
 /// The rest of one `expression`.
@@ -47,7 +49,7 @@ impl<'s, 'l> Builder<'s, 'l> {
             diagnostics: Vec::new(),
             too_deep_at: None,
             depth: 0,
-            derailed: false,
+            is_recovering: false,
         }
     }
 
@@ -57,16 +59,16 @@ impl<'s, 'l> Builder<'s, 'l> {
         }
     }
 
-    /// Reports a mistake after which the structure is a guess.
-    pub fn derail(&mut self, diagnostic: Diagnostic) {
-        self.derailed = true;
+    /// Reports an error after which the structure is a guess.
+    pub fn recover(&mut self, diagnostic: Diagnostic) {
+        self.is_recovering = true;
         self.report(diagnostic);
     }
 
-    /// Reports a missing or stray closing piece, unless an earlier mistake may explain it.
+    /// Reports a missing or stray closing piece, unless an earlier error may explain it.
     pub fn report_unbalanced(&mut self, diagnostic: impl FnOnce() -> Diagnostic) {
-        if !self.derailed {
-            self.derail(diagnostic());
+        if !self.is_recovering {
+            self.recover(diagnostic());
         }
     }
 
@@ -153,7 +155,7 @@ impl<'s, 'l> Builder<'s, 'l> {
         let mut rest = Vec::new();
         while let Some(next) = items.next.as_ref().filter(|_| self.too_deep_at.is_none()) {
             if !items.skipped && rest.is_empty() {
-                self.derail(missing_operator(self.source, span_of(next)));
+                self.recover(missing_operator(self.source, span_of(next)));
             }
             rest.push(self.operation(items, None));
         }
@@ -208,7 +210,7 @@ impl<'s, 'l> Builder<'s, 'l> {
         level: Precedence,
     ) -> Expr<'s> {
         let Some(last) = links.last() else { return first };
-        self.refuse_bare_if(&last.operand);
+        self.check_bare_if(&last.operand);
         if level == Precedence::Comparison && links.len() > 1 {
             return self.chained_comparison(first, links);
         }
@@ -234,7 +236,7 @@ impl<'s, 'l> Builder<'s, 'l> {
         joined(first, links.into_iter().map(|link| link.operand).collect())
     }
 
-    pub fn refuse_bare_if(&mut self, operand: &Expr<'s>) {
+    pub fn check_bare_if(&mut self, operand: &Expr<'s>) {
         if matches!(operand.kind, ExprKind::If(..)) {
             let (message, help) =
                 ("an `if` used as an operand needs parentheses", "write `(if … then … else …)`");
@@ -270,7 +272,7 @@ impl<'s, 'l> Builder<'s, 'l> {
         }
         let operand = self.operand(items);
         let span = sign.to(operand.span);
-        self.refuse_bare_if(&operand);
+        self.check_bare_if(&operand);
         match sign.of(self.source) {
             "-" => Expr::new(ExprKind::Negate(Box::new(operand)), span),
             _ => self.foreign_sign(sign, operand),
@@ -297,7 +299,7 @@ impl<'s, 'l> Builder<'s, 'l> {
             };
             let span = items.next.as_ref().map_or(Span::at(before.len()), span_of);
             let found = Diagnostic::new(&codes::MISSING_VALUE, span, message, help);
-            if items.next.is_none() { self.derail(found) } else { self.report(found) }
+            if items.next.is_none() { self.recover(found) } else { self.report(found) }
         }
         Expr::error(Span::at(at))
     }

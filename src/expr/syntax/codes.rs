@@ -1,4 +1,4 @@
-//! The mistakes of syntax.
+//! The errors of syntax.
 
 crate::base::diagnostic::codes! {
     Error UNEXPECTED_TEXT "unexpected-text"

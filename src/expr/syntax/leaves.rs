@@ -1,11 +1,14 @@
-//! Single lexemes: literals, names, paths and operators, and the usual slips in each.
+//! Single lexemes: literals, names, paths and operators, and the usual errors in each.
 
 use std::borrow::Cow;
 
 use pest::iterators::Pair;
 
+use super::ast::{Expr, ExprKind, Operator, Step};
 use super::builder::{Builder, span_of};
-use super::{Expr, ExprKind, Operator, Rule, Step, codes, string_literal};
+use super::codes;
+use super::grammar::Rule;
+use super::print::string_literal;
 use crate::base::decimal::Decimal;
 use crate::base::diagnostic::{Diagnostic, Span, quoted};
 use crate::base::limits::Budget;
@@ -82,7 +85,7 @@ impl<'s> Builder<'s, '_> {
                 "@" => "name a constant, as in `@Sales.GraceDays`",
                 _ => "name a member, as in `$Order/Due`",
             };
-            self.derail(Diagnostic::new(
+            self.recover(Diagnostic::new(
                 &codes::MISSING_NAME,
                 mark,
                 format!("a name is missing after `{mark_text}`"),
@@ -130,7 +133,7 @@ impl<'s> Builder<'s, '_> {
         if closed.is_some() {
             self.report(found.replace_with(right))
         } else {
-            self.derail(found)
+            self.recover(found)
         }
         ExprKind::String(inside.into())
     }

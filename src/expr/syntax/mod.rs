@@ -16,6 +16,7 @@
 mod ast;
 mod builder;
 pub mod codes;
+mod grammar;
 mod kinds;
 mod leaves;
 mod nested;
@@ -33,37 +34,30 @@ use builder::Builder;
 #[doc(hidden)]
 pub use grammar::{Grammar, Rule};
 
-#[allow(missing_docs, reason = "generated code")]
-mod grammar {
-    #[derive(pest_derive::Parser)]
-    #[grammar = "../grammar/expression.pest"]
-    pub struct Grammar;
-}
-
 /// The words that have a meaning of their own.
 pub const KEYWORDS: [&str; 11] =
     ["if", "then", "else", "and", "or", "not", "div", "mod", "true", "false", "empty"];
 
-/// A tree, and the mistakes found on the way to it.
+/// A tree, and the errors found on the way to it.
 #[derive(Clone, Debug)]
-pub struct Parsed<'s> {
+pub struct Parse<'s> {
     /// The whole expression.
     pub tree: Expr<'s>,
-    /// The mistakes in its syntax.
+    /// The errors in its syntax.
     pub diagnostics: Vec<Diagnostic>,
 }
 
 /// Parses an expression, however broken.
-pub fn parse<'s>(source: &'s str, limits: &Limits) -> Parsed<'s> {
-    let refused = |refusal: Diagnostic| Parsed {
+pub fn parse<'s>(source: &'s str, limits: &Limits) -> Parse<'s> {
+    let failed = |error: Diagnostic| Parse {
         tree: Expr::error(Span::new(0, source.len())),
-        diagnostics: vec![refusal],
+        diagnostics: vec![error],
     };
     if source.len() > limits.source_bytes {
         let message =
             format!("the expression is longer than the limit of {} bytes", limits.source_bytes);
         let span = Span::at(source.floor_char_boundary(limits.source_bytes));
-        return refused(Diagnostic::new(
+        return failed(Diagnostic::new(
             &codes::TOO_LARGE,
             span,
             message,
@@ -73,11 +67,11 @@ pub fn parse<'s>(source: &'s str, limits: &Limits) -> Parsed<'s> {
     let mut builder = Builder::new(source, limits);
     // The grammar matches every text, so pest fails only where its guard finds the stack too small.
     let Ok(pairs) = Grammar::parse(Rule::source, source) else {
-        return refused(builder.too_deep(0));
+        return failed(builder.too_deep(0));
     };
     let tree = builder.source(pairs);
     match builder.too_deep_at {
-        Some(offset) => refused(builder.too_deep(offset)),
-        None => Parsed { tree, diagnostics: builder.diagnostics },
+        Some(offset) => failed(builder.too_deep(offset)),
+        None => Parse { tree, diagnostics: builder.diagnostics },
     }
 }

@@ -2,8 +2,10 @@
 
 use pest::iterators::Pair;
 
+use super::ast::{Branch, Call, Expr, ExprKind};
 use super::builder::{Builder, Items, joined, span_of};
-use super::{Branch, Call, Expr, ExprKind, Rule, codes};
+use super::codes;
+use super::grammar::Rule;
 use crate::base::diagnostic::{Diagnostic, Span};
 
 impl<'s> Builder<'s, '_> {

@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display};
 
-use super::{Branch, Expr, ExprKind};
+use super::ast::{Branch, Expr, ExprKind};
 
 /// A text as a string literal: `isn't` becomes `'isn''t'`.
 pub fn string_literal(text: &str) -> String {

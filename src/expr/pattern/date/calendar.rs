@@ -2,18 +2,43 @@
 
 use chrono::Datelike;
 
-use super::Field;
 use crate::base::time::{DAY, Date, HOUR, MINUTE, SECOND, Wall, Weekday};
 
+/// A number that the calendar gives for a moment.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Field {
+    /// 0 is BC and 1 is AD.
+    Era,
+    Year,
+    WeekYear,
+    /// From 1.
+    Month,
+    WeekOfYear,
+    WeekOfMonth,
+    DayOfYear,
+    Day,
+    /// 2 for the second Tuesday of a month.
+    WeekdayInMonth,
+    /// Monday is 1 and Sunday is 7.
+    Weekday,
+    /// 0 is AM and 1 is PM.
+    Half,
+    HourOfDay,
+    HourOfHalf,
+    Minute,
+    Second,
+    Millisecond,
+}
+
 /// A wall-clock reading, taken apart.
-pub(super) struct Moment {
+pub(super) struct Breakdown {
     wall: Wall,
     date: Date,
     clock: [u32; 4],
     first_day: Weekday,
 }
 
-impl Moment {
+impl Breakdown {
     #[inline]
     pub fn new(wall: Wall, first_day: Weekday) -> Self {
         Self { wall, date: wall.date(), clock: wall.clock(), first_day }
@@ -48,7 +73,7 @@ impl Moment {
 
 /// The fields that a text gave. Where several could fix the day or the hour, the last one wins.
 #[derive(Clone, Default)]
-pub(super) struct Fields {
+pub(super) struct GivenFields {
     given: [Option<Given>; Field::Millisecond as usize + 1],
     count: u32,
 }
@@ -60,7 +85,7 @@ struct Given {
     order: u32,
 }
 
-impl Fields {
+impl GivenFields {
     #[inline]
     pub fn set(&mut self, field: Field, value: i64) -> Option<()> {
         self.count += 1;
@@ -84,7 +109,7 @@ impl Fields {
     }
 
     /// Whether each field that was given has that value at a moment.
-    pub fn agree_with(&self, moment: &Moment) -> bool {
+    pub fn agree_with(&self, moment: &Breakdown) -> bool {
         let overruled = |field| field == Field::WeekYear && !self.by_week_year();
         let agrees = |given: &Given| {
             overruled(given.field) || moment.get(given.field) == i64::from(given.value)

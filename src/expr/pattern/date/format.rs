@@ -1,7 +1,8 @@
 //! Writing a date.
 
-use super::calendar::Moment;
-use super::{DatePattern, Item, Run, Shape, names};
+use super::calendar::Breakdown;
+use super::compile::{DatePattern, Item, Notation, Run};
+use super::names;
 use crate::base::decimal::string::Text;
 use crate::base::time::{Instant, MINUTE, Wall, Weekday, Zone};
 use crate::expr::pattern::draft::Draft;
@@ -10,7 +11,7 @@ impl DatePattern {
     /// Appends an instant as the clocks of `zone` show it.
     pub fn format(&self, at: Instant, zone: Zone, first_day: Weekday, text: &mut Text) {
         let offset = zone.offset(at);
-        let moment = Moment::new(Wall(at.0.saturating_add(offset)), first_day);
+        let moment = Breakdown::new(Wall(at.0.saturating_add(offset)), first_day);
         let out = &mut Draft::default();
         for item in &self.items {
             let run = match item {
@@ -20,17 +21,17 @@ impl DatePattern {
                     continue;
                 }
             };
-            match run.shape {
-                Shape::Number(field) => push_number(out, moment.get(field), run),
-                Shape::Name(field) => {
+            match run.notation {
+                Notation::Number(field) => push_number(out, moment.get(field), run),
+                Notation::Name(field) => {
                     let (names, first) = names::of(field);
                     let name = names[(moment.get(field) - first) as usize];
                     out.push_str(if run.width > 3 { name } else { names::shorten(name) });
                 }
-                Shape::ZoneName => push_zone(out, &zone.abbreviation(at), offset, run.width > 3),
-                Shape::Offset => push_offset(out, offset, Some("")),
-                Shape::IsoOffset if offset == 0 => out.push('Z'),
-                Shape::IsoOffset => push_offset(out, offset, run.before_minutes()),
+                Notation::ZoneName => push_zone(out, &zone.abbreviation(at), offset, run.width > 3),
+                Notation::Offset => push_offset(out, offset, Some("")),
+                Notation::IsoOffset if offset == 0 => out.push('Z'),
+                Notation::IsoOffset => push_offset(out, offset, run.before_minutes()),
             }
         }
         out.append_to(text);

@@ -1,6 +1,6 @@
 //! The English words in a date.
 
-use super::Field;
+use super::calendar::Field;
 use crate::base::time::MINUTE;
 
 /// The names of a field's values, and the value of the first. A short name is three letters of

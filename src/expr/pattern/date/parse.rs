@@ -2,8 +2,9 @@
 
 use chrono::Datelike;
 
-use super::calendar::{Fields, Moment};
-use super::{DatePattern, DateReading, Field, Item, Run, Shape, names};
+use super::calendar::{Breakdown, Field, GivenFields};
+use super::compile::{DatePattern, DateReading, Item, Notation, Run};
+use super::names;
 use crate::base::time::{DAY, HOUR, Instant, MINUTE, Wall, Zone};
 
 impl DatePattern {
@@ -15,7 +16,7 @@ impl DatePattern {
         let mut scan = Scan {
             rest: text.as_bytes(),
             reading,
-            fields: Fields::default(),
+            fields: GivenFields::default(),
             zone: None,
             borderline_year: false,
         };
@@ -41,7 +42,7 @@ impl DatePattern {
 struct Scan<'a> {
     rest: &'a [u8],
     reading: &'a DateReading,
-    fields: Fields,
+    fields: GivenFields,
     zone: Option<WrittenZone<'a>>,
     /// Whether a two-digit year is the one in which its hundred years begin and end.
     borderline_year: bool,
@@ -74,9 +75,10 @@ impl<'a> Scan<'a> {
     #[inline]
     fn run(&mut self, run: &Run, next: Option<&Item>) -> Option<()> {
         let blanks = self.rest.iter().take_while(|byte| matches!(byte, b' ' | b'\t')).count();
-        match run.shape {
-            Shape::Number(field) => {
-                let abuts = matches!(next, Some(Item::Run(Run { shape: Shape::Number(_), .. })));
+        match run.notation {
+            Notation::Number(field) => {
+                let abuts =
+                    matches!(next, Some(Item::Run(Run { notation: Notation::Number(_), .. })));
                 let end = if abuts { run.width } else { self.rest.len() };
                 let (value, length) = leading_integer(self.rest.get(blanks..end)?)?;
                 let two_digits = length == 2 && self.rest[blanks] != b'-';
@@ -91,14 +93,14 @@ impl<'a> Scan<'a> {
                 };
                 self.fields.set(field, value)
             }
-            Shape::Name(field) => {
+            Notation::Name(field) => {
                 let (names, first) = names::of(field);
                 let index = names
                     .iter()
                     .position(|name| self.eat(name) || self.eat(names::shorten(name)))?;
                 self.fields.set(field, first + index as i64)
             }
-            Shape::ZoneName | Shape::Offset | Shape::IsoOffset => {
+            Notation::ZoneName | Notation::Offset | Notation::IsoOffset => {
                 self.rest = &self.rest[blanks..];
                 self.zone = Some(self.zone(run)?);
                 Some(())
@@ -115,7 +117,7 @@ impl<'a> Scan<'a> {
 
     fn zone(&mut self, run: &Run) -> Option<WrittenZone<'a>> {
         let signed = |rest: &[u8]| matches!(rest.first(), Some(b'+' | b'-'));
-        let offset = if run.shape == Shape::IsoOffset {
+        let offset = if run.notation == Notation::IsoOffset {
             if signed(self.rest) {
                 self.offset(2, run.before_minutes())?
             } else {
@@ -164,7 +166,7 @@ impl<'a> Scan<'a> {
         let real = || {
             let shown = if written.is_some() { wall } else { zone.wall(instant) };
             written.is_none_or(|offset| (-13 * HOUR..=14 * HOUR).contains(&offset))
-                && self.fields.agree_with(&Moment::new(shown, first_day))
+                && self.fields.agree_with(&Breakdown::new(shown, first_day))
         };
         (lenient || real()).then_some(instant)
     }

@@ -1,9 +1,22 @@
 //! From the text of a number pattern to its parts.
 
-use super::{Affixes, Layout, NumberPattern, Piece};
-use crate::expr::pattern::{Fault, Symbol, unquote};
+use super::parts::{AffixPart, Affixes, Arrangement, NumberPattern};
+use crate::base::limits::Limits;
+use crate::expr::pattern::error::{BadPattern, PatternError, check_length};
+use crate::expr::pattern::symbol::{Symbol, unquote};
 
-pub(super) fn compile(pattern: &str) -> Result<NumberPattern, Fault> {
+impl NumberPattern {
+    /// Compiles a pattern.
+    ///
+    /// # Errors
+    /// Fails where Java does, as on `0#`, `0.#0`, `0.0.0`, `#,` and `0%%`.
+    pub fn new(pattern: &str, limits: &Limits) -> Result<Self, PatternError> {
+        check_length(pattern, limits)?;
+        compile(pattern).map_err(|bad| bad.locate("number pattern", pattern))
+    }
+}
+
+fn compile(pattern: &str) -> Result<NumberPattern, BadPattern> {
     let symbols = unquote(pattern)?;
     let mut halves = symbols.split(|symbol| symbol.is(';'));
     let first = Half::read(halves.next().unwrap_or_default(), false)?;
@@ -13,17 +26,17 @@ pub(super) fn compile(pattern: &str) -> Result<NumberPattern, Fault> {
     if let Some(stray) = symbols.iter().filter(|symbol| symbol.is(';')).nth(allowed) {
         let reason =
             "a `;` goes only between the positive and the negative number; put it in quotes";
-        return Err(Fault::new(stray.at, reason));
+        return Err(BadPattern::new(stray.at, reason));
     }
 
     let layout = match pattern {
-        "" => Layout { most_fraction: i32::MAX as usize, group: 3, ..Layout::default() },
+        "" => Arrangement { most_fraction: i32::MAX as usize, group: 3, ..Arrangement::default() },
         _ => layout(&first.number)?,
     };
     let positive = first.affixes;
     let negative = second.map(|half| half.affixes).filter(|negative| *negative != positive);
     let negative = negative.unwrap_or_else(|| Affixes {
-        prefix: [&[Piece::Minus], &positive.prefix[..]].concat(),
+        prefix: [&[AffixPart::Minus], &positive.prefix[..]].concat(),
         suffix: positive.suffix.clone(),
     });
     let money = symbols.iter().any(|symbol| symbol.is('¤'));
@@ -40,7 +53,7 @@ struct Half {
 }
 
 impl Half {
-    fn read(symbols: &[Symbol], negative: bool) -> Result<Self, Fault> {
+    fn read(symbols: &[Symbol], negative: bool) -> Result<Self, BadPattern> {
         let mut half = Self::default();
         let mut symbols = symbols.iter().peekable();
         let mut in_number = false;
@@ -49,7 +62,7 @@ impl Half {
                 half.number.push(symbol);
                 if !negative && symbols.peek().is_none_or(|next| !next.is('0')) {
                     let reason = "an exponent needs a `0` after its `E`; put text in quotes";
-                    return Err(Fault::new(symbol.at, reason));
+                    return Err(BadPattern::new(symbol.at, reason));
                 }
                 while let Some(zero) = symbols.next_if(|next| next.is('0')) {
                     half.number.push(Symbol { character: 'e', ..*zero });
@@ -63,18 +76,18 @@ impl Half {
                     half.number.push(symbol);
                     continue;
                 }
-                character if symbol.quoted => Piece::Text(character),
-                '-' => Piece::Minus,
-                '¤' if symbols.next_if(|next| next.is('¤')).is_some() => Piece::CurrencyCode,
-                '¤' => Piece::CurrencySign,
+                character if symbol.quoted => AffixPart::Text(character),
+                '-' => AffixPart::Minus,
+                '¤' if symbols.next_if(|next| next.is('¤')).is_some() => AffixPart::CurrencyCode,
+                '¤' => AffixPart::CurrencySign,
                 '%' | '‰' if half.shift > 0 => {
-                    return Err(Fault::new(symbol.at, "there can be only one `%` or `‰`"));
+                    return Err(BadPattern::new(symbol.at, "there can be only one `%` or `‰`"));
                 }
                 character @ ('%' | '‰') => {
                     half.shift = if character == '%' { 2 } else { 3 };
-                    Piece::Text(character)
+                    AffixPart::Text(character)
                 }
-                character => Piece::Text(character),
+                character => AffixPart::Text(character),
             };
             let Affixes { prefix, suffix } = &mut half.affixes;
             if half.number.is_empty() { prefix } else { suffix }.push(piece);
@@ -84,17 +97,17 @@ impl Half {
 }
 
 /// Reads the number, in which `e` stands for a `0` of the exponent.
-fn layout(number: &[Symbol]) -> Result<Layout, Fault> {
-    let mut layout = Layout::default();
+fn layout(number: &[Symbol]) -> Result<Arrangement, BadPattern> {
+    let mut layout = Arrangement::default();
     let (mut point, mut comma) = (false, None);
     for &Symbol { at, character, .. } in number {
-        let fault = |reason| Err(Fault::new(at, reason));
+        let bad = |reason| Err(BadPattern::new(at, reason));
         match (character, point) {
             ('#', false) if layout.least_whole > 0 => {
-                return fault("before the point, a `#` cannot follow a `0`");
+                return bad("before the point, a `#` cannot follow a `0`");
             }
             ('0', true) if layout.most_fraction > layout.least_fraction => {
-                return fault("after the point, a `0` cannot follow a `#`");
+                return bad("after the point, a `0` cannot follow a `#`");
             }
             ('#' | '0', false) => {
                 layout.least_whole += usize::from(character == '0');
@@ -106,13 +119,13 @@ fn layout(number: &[Symbol]) -> Result<Layout, Fault> {
                 layout.most_fraction += 1;
             }
             (',', _) => (layout.group, comma) = (0, Some(at)),
-            ('.', true) => return fault("there can be only one point"),
+            ('.', true) => return bad("there can be only one point"),
             ('.', false) => point = true,
             ('E', _) if layout.exponent.is_some() => {
-                return fault("there can be only one exponent");
+                return bad("there can be only one exponent");
             }
             ('E', _) if layout.most_whole + layout.most_fraction == 0 => {
-                return fault("an exponent needs a `0` or `#` before it");
+                return bad("an exponent needs a `0` or `#` before it");
             }
             _ => layout.exponent = Some(layout.exponent.map_or(0, |zeros| zeros + 1)),
         }
@@ -120,7 +133,7 @@ fn layout(number: &[Symbol]) -> Result<Layout, Fault> {
     if let (Some(at), 0) = (comma, layout.group) {
         let reason =
             "a `,` groups the digits before the point, so a `0` or `#` of those must follow it";
-        return Err(Fault::new(at, reason));
+        return Err(BadPattern::new(at, reason));
     }
     if point && layout.least_whole + layout.least_fraction == 0 {
         // With no `0` at all, the `#` next to the point counts as one.

@@ -1,7 +1,7 @@
 //! Writing a number.
 
-use super::symbols::Separators;
-use super::{Layout, NumberPattern, Piece, Symbols};
+use super::parts::{AffixPart, Arrangement, NumberPattern};
+use super::symbols::{Separators, Symbols};
 use crate::base::decimal::string::Text;
 use crate::base::decimal::{Decimal, NumberError, Rounding};
 use crate::base::limits::Budget;
@@ -47,7 +47,7 @@ impl NumberPattern {
     }
 }
 
-fn push_affix(out: &mut Draft, affix: &[Piece], symbols: Symbols) {
+fn push_affix(out: &mut Draft, affix: &[AffixPart], symbols: Symbols) {
     affix.iter().for_each(|piece| out.push_str(piece.text(symbols, &mut [0; 4])));
 }
 
@@ -78,7 +78,7 @@ impl Digits<'_> {
     }
 }
 
-impl Layout {
+impl Arrangement {
     fn push_plain(&self, out: &mut Draft, digits: Digits<'_>, separators: Separators) {
         let fraction = (digits.count() - digits.point).max(self.least_fraction as i64);
         let whole = digits.point.max(self.least_whole as i64).max(i64::from(fraction == 0));

@@ -1,6 +1,7 @@
 //! Reading a number.
 
-use super::{NumberPattern, Piece, Symbols};
+use super::parts::{AffixPart, NumberPattern};
+use super::symbols::Symbols;
 use crate::base::decimal::string::Text;
 use crate::base::decimal::{Decimal, NumberError};
 use crate::base::limits::Budget;
@@ -65,7 +66,7 @@ fn exponent_length(text: &str) -> usize {
 }
 
 /// The bytes that an affix takes at the start of `text`, if it is there.
-fn affix_length(affix: &[Piece], text: &str) -> Option<usize> {
+fn affix_length(affix: &[AffixPart], text: &str) -> Option<usize> {
     let rest = affix.iter().try_fold(text, |rest, piece| {
         rest.strip_prefix(piece.text(Symbols::default(), &mut [0; 4]))
     })?;

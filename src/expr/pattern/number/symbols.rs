@@ -1,14 +1,14 @@
 //! The separators and signs of each language.
 
 use crate::base::diagnostic::quoted;
-use crate::expr::pattern::PatternError;
+use crate::expr::pattern::error::PatternError;
 
 /// The separators and signs with which a language writes numbers. The default is `en-US`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Symbols(pub(super) &'static Language);
+pub struct Symbols(pub(super) &'static SymbolTable);
 
 #[derive(Debug, PartialEq, Eq)]
-pub(super) struct Language {
+pub(super) struct SymbolTable {
     tag: &'static str,
     pub plain: Separators,
     pub money: Separators,
@@ -62,12 +62,20 @@ const fn language(
     group: char,
     currency_sign: &'static str,
     currency_code: &'static str,
-) -> Language {
+) -> SymbolTable {
     let plain = Separators { point, group };
-    Language { tag, plain, money: plain, minus: "-", exponent: "E", currency_sign, currency_code }
+    SymbolTable {
+        tag,
+        plain,
+        money: plain,
+        minus: "-",
+        exponent: "E",
+        currency_sign,
+        currency_code,
+    }
 }
 
-impl Language {
+impl SymbolTable {
     const fn signs(self, minus: &'static str, exponent: &'static str) -> Self {
         Self { minus, exponent, ..self }
     }
@@ -78,7 +86,7 @@ impl Language {
 }
 
 /// As `DecimalFormatSymbols` gives them in OpenJDK 21.0.10, with the default first.
-static LANGUAGES: &[Language] = &[
+static LANGUAGES: &[SymbolTable] = &[
     language("en-US", '.', ',', "$", "USD"),
     language("af-ZA", ',', '\u{A0}', "R", "ZAR"),
     language("bg-BG", ',', '\u{A0}', "€", "EUR"),

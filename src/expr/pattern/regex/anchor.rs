@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use super::property::unicode;
-use super::tree::Set;
+use super::set::Set;
 use crate::base::limits::{Budget, Exhausted};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

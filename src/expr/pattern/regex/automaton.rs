@@ -1,5 +1,7 @@
 //! Searching in linear time, for the patterns that a finite automaton can express.
 
+use std::ops::Range;
+
 use std::panic::{RefUnwindSafe, UnwindSafe};
 
 use regex_automata::hybrid::dfa::{Cache, DFA};
@@ -8,45 +10,44 @@ use regex_automata::util::pool::{Pool, PoolGuard};
 use regex_automata::{Anchored, Input, MatchKind};
 use regex_syntax::hir::{Class, Hir, Look, Repetition};
 
-use super::Found;
 use super::anchor::{Anchor, Breaks};
-use super::tree::{Node, UNBOUNDED};
+use super::tree::{Tree, UNBOUNDED};
 use crate::base::limits::{Budget, Exhausted};
 
 /// regex-automata recurses on the pattern, with large frames.
 const MOST_DEPTH: usize = 32;
 const MOST_NFA_BYTES: usize = 512 << 10;
-/// Bounds [`Direction::most_learning`], and so the work of one search between two payments.
+/// Bounds [`ScanDirection::most_learning`], and so the work of one search between two payments.
 const MOST_LEARNING: usize = 32 << 20;
 const STEPS_FOR_A_BYTE: u64 = 2;
 
 #[derive(Debug)]
 pub(super) struct Automaton {
     /// Finds where a match ends.
-    forward: Direction,
+    forward: ScanDirection,
     /// Finds where it starts, unless that is always the start of the text.
-    backward: Option<Direction>,
+    backward: Option<ScanDirection>,
     /// A `$` runs as the very end, which is right only for a text with no final line break.
     has_dollar: bool,
 }
 
 impl Automaton {
     /// `None` if the pattern needs backtracking, or is too large.
-    pub fn new(tree: &Node, whole: bool, budget: &Budget<'_>) -> Result<Option<Self>, Exhausted> {
+    pub fn new(tree: &Tree, whole: bool, budget: &Budget<'_>) -> Result<Option<Self>, Exhausted> {
         let Some(hir) = translate(tree, whole, MOST_DEPTH) else { return Ok(None) };
-        let Some(forward) = Direction::new(&hir, false, budget)? else { return Ok(None) };
-        let backward = if whole { None } else { Direction::new(&hir, true, budget)? };
-        let has_dollar = tree.any(&|node| matches!(node, Node::Anchor(Anchor::LastLineEnd(_))));
+        let Some(forward) = ScanDirection::new(&hir, false, budget)? else { return Ok(None) };
+        let backward = if whole { None } else { ScanDirection::new(&hir, true, budget)? };
+        let has_dollar = tree.any(&|node| matches!(node, Tree::Anchor(Anchor::LastLineEnd(_))));
         Ok((whole || backward.is_some()).then_some(Self { forward, backward, has_dollar }))
     }
 
     /// `None` if the automaton could be wrong about this text.
     #[inline]
-    pub fn scan<'a>(&'a self, text: &'a str) -> Option<Scanner<'a>> {
+    pub fn scan<'a>(&'a self, text: &'a str) -> Option<AutomatonScan<'a>> {
         if self.has_dollar && text.ends_with(Breaks::All.characters()) {
             return None;
         }
-        Some(Scanner {
+        Some(AutomatonScan {
             text,
             forward: Pass::new(&self.forward),
             backward: self.backward.as_ref().map(Pass::new),
@@ -54,22 +55,22 @@ impl Automaton {
     }
 }
 
-fn translate(node: &Node, whole: bool, depth: usize) -> Option<Hir> {
+fn translate(node: &Tree, whole: bool, depth: usize) -> Option<Hir> {
     let inner = |node| translate(node, whole, depth.checked_sub(1)?);
     Some(match node {
-        Node::Char(character) => Hir::literal(character.encode_utf8(&mut [0; 4]).as_bytes()),
-        Node::Set(set) => Hir::class(Class::Unicode(set.class.clone())),
-        Node::Anchor(Anchor::Start) => Hir::look(Look::Start),
-        Node::Anchor(Anchor::End | Anchor::LastLineEnd(_)) => Hir::look(Look::End),
-        Node::Sequence(nodes) => Hir::concat(nodes.iter().map(inner).collect::<Option<_>>()?),
+        Tree::Char(character) => Hir::literal(character.encode_utf8(&mut [0; 4]).as_bytes()),
+        Tree::Set(set) => Hir::class(Class::Unicode(set.class.clone())),
+        Tree::Anchor(Anchor::Start) => Hir::look(Look::Start),
+        Tree::Anchor(Anchor::End | Anchor::LastLineEnd(_)) => Hir::look(Look::End),
+        Tree::Sequence(nodes) => Hir::concat(nodes.iter().map(inner).collect::<Option<_>>()?),
         // The wrapper keeps regex-syntax from factoring out a common prefix, which reorders
         // matches.
-        Node::Choice(nodes) => {
+        Tree::Choice(nodes) => {
             let branch = |node| inner(node).map(opaque);
             Hir::alternation(nodes.iter().map(branch).collect::<Option<_>>()?)
         }
-        Node::Capture(node, _) => inner(node)?,
-        Node::Repeat(node, count) => {
+        Tree::Capture(node, _) => inner(node)?,
+        Tree::Repeat(node, count) => {
             let sub = inner(node)?;
             // Java leaves a loop after an empty round, where an automaton may try another.
             let anchors = !sub.properties().look_set().is_empty();
@@ -84,7 +85,7 @@ fn translate(node: &Node, whole: bool, depth: usize) -> Option<Hir> {
                 sub: sub.into(),
             })
         }
-        Node::Anchor(_) | Node::Reference(..) | Node::Sealed(..) => return None,
+        Tree::Anchor(_) | Tree::Reference(..) | Tree::Sealed(..) => return None,
     })
 }
 
@@ -101,12 +102,12 @@ type NewCache = Box<dyn Fn() -> Cache + Send + Sync + UnwindSafe + RefUnwindSafe
 
 /// A DFA that learns its states as texts need them, and keeps them in a cache for each thread.
 #[derive(Debug)]
-struct Direction {
+struct ScanDirection {
     dfa: DFA,
     caches: Pool<Cache, NewCache>,
 }
 
-impl Direction {
+impl ScanDirection {
     fn new(hir: &Hir, backward: bool, budget: &Budget<'_>) -> Result<Option<Self>, Exhausted> {
         const STEPS_FOR_AN_NFA_BYTE: u64 = 10;
         const SET_UP_STEPS: u64 = 20_000;
@@ -141,16 +142,20 @@ impl Direction {
 }
 
 /// The searches of one text.
-pub(super) struct Scanner<'a> {
+pub(super) struct AutomatonScan<'a> {
     text: &'a str,
     forward: Pass<'a>,
     backward: Option<Pass<'a>>,
 }
 
-impl Scanner<'_> {
+impl AutomatonScan<'_> {
     /// The first match at or after `from`. `None` if the automaton gave up.
     #[inline]
-    pub fn find(&mut self, from: usize, budget: &Budget<'_>) -> Option<Found> {
+    pub fn find(
+        &mut self,
+        from: usize,
+        budget: &Budget<'_>,
+    ) -> Option<Result<Option<Range<usize>>, Exhausted>> {
         let input = Input::new(self.text).range(from..);
         let end =
             self.forward.search(budget, |dfa, cache| dfa.try_search_fwd(cache, &input).ok())?;
@@ -165,7 +170,7 @@ impl Scanner<'_> {
 
 /// The searches of one text in one direction, and what has been paid for them.
 struct Pass<'a> {
-    direction: &'a Direction,
+    direction: &'a ScanDirection,
     cache: PoolGuard<'a, Cache, NewCache>,
     scanned: u64,
     paid: u64,
@@ -173,7 +178,7 @@ struct Pass<'a> {
 
 impl<'a> Pass<'a> {
     #[inline]
-    fn new(direction: &'a Direction) -> Self {
+    fn new(direction: &'a ScanDirection) -> Self {
         Self { direction, cache: direction.caches.get(), scanned: 0, paid: 0 }
     }
 

@@ -1,8 +1,10 @@
 //! The backtracking machine, which pays for every step it takes and every byte it reads.
 
-use super::Found;
-use super::program::{Program, Step};
-use super::tree::{Case, Count, Seal, Set};
+use std::ops::Range;
+
+use super::program::{Instruction, Program};
+use super::set::{Folding, Set};
+use super::tree::{Count, Seal};
 use crate::base::limits::{Budget, Exhausted};
 
 const COST_OF_A_STEP: u64 = 8;
@@ -15,20 +17,17 @@ const MOST_FRAMES: usize = 1 << 22;
 type Register = (usize, usize);
 const UNSET: Register = (usize::MAX, 0);
 
-/// The place after a step, unless it fails.
-type Reached = Result<Option<usize>, Exhausted>;
-
-pub(super) struct Machine<'a> {
+pub(super) struct Backtracker<'a> {
     program: &'a Program,
     text: &'a str,
     budget: &'a Budget<'a>,
     registers: Vec<Register>,
-    stack: Vec<Frame>,
+    stack: Vec<Retry>,
     last_end: usize,
 }
 
 /// What to do when the way ahead fails. Steps and registers are far fewer than 2^32.
-enum Frame {
+enum Retry {
     Retry {
         step: u32,
         at: usize,
@@ -51,13 +50,17 @@ enum Frame {
     },
 }
 
-impl<'a> Machine<'a> {
+impl<'a> Backtracker<'a> {
     pub fn new(program: &'a Program, text: &'a str, budget: &'a Budget<'a>) -> Self {
         Self { program, text, budget, registers: Vec::new(), stack: Vec::new(), last_end: 0 }
     }
 
     /// The first match at or after `from`.
-    pub fn find(&mut self, from: usize, last_end: usize) -> Found {
+    pub fn find(
+        &mut self,
+        from: usize,
+        last_end: usize,
+    ) -> Result<Option<Range<usize>>, Exhausted> {
         self.budget.spend(self.program.registers as u64)?;
         self.registers.clear();
         self.registers.resize(self.program.registers, UNSET);
@@ -72,46 +75,51 @@ impl<'a> Machine<'a> {
     }
 
     /// Where the first way through the steps to an `Accept` ends, which must be `goal` if given.
-    fn run(&mut self, mut step: usize, mut at: usize, goal: Option<usize>) -> Reached {
+    fn run(
+        &mut self,
+        mut step: usize,
+        mut at: usize,
+        goal: Option<usize>,
+    ) -> Result<Option<usize>, Exhausted> {
         let base = self.stack.len();
         loop {
             self.budget.spend(COST_OF_A_STEP)?;
             let mut next = step + 1;
             let reached = match &self.program.steps[step] {
-                Step::Accept if goal.is_none_or(|goal| goal == at) => {
+                Instruction::Accept if goal.is_none_or(|goal| goal == at) => {
                     self.stack.truncate(base);
                     return Ok(Some(at));
                 }
-                Step::Accept => None,
-                Step::Char(wanted) => {
+                Instruction::Accept => None,
+                Instruction::Char(wanted) => {
                     self.text[at..].starts_with(*wanted).then(|| at + wanted.len_utf8())
                 }
-                Step::Run(set, count) => self.take_run(step, at, set, *count)?,
-                Step::Anchor(anchor) => {
+                Instruction::Run(set, count) => self.take_run(step, at, set, *count)?,
+                Instruction::Anchor(anchor) => {
                     self.budget.spend(COST_OF_A_STEP)?;
                     anchor.holds(self.text, at, self.last_end, self.budget)?.then_some(at)
                 }
-                Step::Reference(group, case) => self.take_again(at, *group, *case)?,
-                Step::Fork(other) => {
-                    self.keep(Frame::Retry { step: *other as u32, at }).map(|()| Some(at))?
+                Instruction::Reference(group, case) => self.take_again(at, *group, *case)?,
+                Instruction::Fork(other) => {
+                    self.keep(Retry::Retry { step: *other as u32, at }).map(|()| Some(at))?
                 }
-                Step::Jump(target) => {
+                Instruction::Jump(target) => {
                     next = *target;
                     Some(at)
                 }
-                Step::Mark(register) => self.store(*register, (at, 0)).map(|()| Some(at))?,
-                Step::Round(register) => self
+                Instruction::Mark(register) => self.store(*register, (at, 0)).map(|()| Some(at))?,
+                Instruction::Round(register) => self
                     .store(*register, (at, self.registers[*register].1 + 1))
                     .map(|()| Some(at))?,
-                Step::Capture { mark, group } => {
+                Instruction::Capture { mark, group } => {
                     self.store(*group, (self.registers[*mark].0, at)).map(|()| Some(at))?
                 }
-                Step::Loop { register, count, exit } => {
+                Instruction::Loop { register, count, exit } => {
                     next =
                         self.choose_round(self.registers[*register], *count, [next, *exit], at)?;
                     Some(at)
                 }
-                Step::Sealed { seal, next: after } => {
+                Instruction::Sealed { seal, next: after } => {
                     next = *after;
                     self.take_sealed(*seal, step + 1, at)?
                 }
@@ -128,20 +136,20 @@ impl<'a> Machine<'a> {
     fn back_up(&mut self, base: usize) -> Option<(usize, usize)> {
         while self.stack.len() > base {
             match self.stack.pop()? {
-                Frame::Restore { register, value } => self.registers[register as usize] = value,
-                Frame::Retry { step, at } => return Some((step as usize, at)),
-                Frame::Shrink { step, at, floor } => {
+                Retry::Restore { register, value } => self.registers[register as usize] = value,
+                Retry::Retry { step, at } => return Some((step as usize, at)),
+                Retry::Shrink { step, at, floor } => {
                     let at = self.text.floor_char_boundary(at - 1);
                     if at > floor {
-                        self.stack.push(Frame::Shrink { step, at, floor });
+                        self.stack.push(Retry::Shrink { step, at, floor });
                     }
                     return Some((step as usize + 1, at));
                 }
-                Frame::Grow { step, at, left } => {
-                    if let Step::Run(set, _) = &self.program.steps[step as usize]
+                Retry::Grow { step, at, left } => {
+                    if let Instruction::Run(set, _) = &self.program.steps[step as usize]
                         && let (at, 1) = self.span(at, set, left.min(1))
                     {
-                        self.stack.push(Frame::Grow { step, at, left: left - 1 });
+                        self.stack.push(Retry::Grow { step, at, left: left - 1 });
                         return Some((step as usize + 1, at));
                     }
                 }
@@ -151,7 +159,7 @@ impl<'a> Machine<'a> {
     }
 
     #[inline]
-    fn keep(&mut self, frame: Frame) -> Result<(), Exhausted> {
+    fn keep(&mut self, frame: Retry) -> Result<(), Exhausted> {
         if self.stack.len() == MOST_FRAMES {
             return Err(Exhausted);
         }
@@ -162,7 +170,7 @@ impl<'a> Machine<'a> {
     #[inline]
     fn store(&mut self, register: usize, value: Register) -> Result<(), Exhausted> {
         let value = std::mem::replace(&mut self.registers[register], value);
-        self.keep(Frame::Restore { register: register as u32, value })
+        self.keep(Retry::Restore { register: register as u32, value })
     }
 
     /// Where up to `most` characters of a set end, and how many there are.
@@ -173,27 +181,38 @@ impl<'a> Machine<'a> {
     }
 
     #[inline]
-    fn take_run(&mut self, step: usize, at: usize, set: &Set, count: Count) -> Reached {
+    fn take_run(
+        &mut self,
+        step: usize,
+        at: usize,
+        set: &Set,
+        count: Count,
+    ) -> Result<Option<usize>, Exhausted> {
         let (step, left) = (step as u32, count.most - count.least);
         let (floor, taken) = self.span(at, set, count.least);
         let enough = taken == count.least;
         let (end, _) = self.span(floor, set, if enough && count.greedy { left } else { 0 });
         self.budget.spend((end - at) as u64 * COST_OF_A_BYTE)?;
         if end > floor {
-            self.keep(Frame::Shrink { step, at: end, floor })?;
+            self.keep(Retry::Shrink { step, at: end, floor })?;
         } else if enough && !count.greedy {
-            self.keep(Frame::Grow { step, at: end, left })?;
+            self.keep(Retry::Grow { step, at: end, left })?;
         }
         Ok(enough.then_some(end))
     }
 
     /// Takes what a group captured, if it has.
-    fn take_again(&self, mut at: usize, group: usize, case: Case) -> Reached {
+    fn take_again(
+        &self,
+        mut at: usize,
+        group: usize,
+        case: Folding,
+    ) -> Result<Option<usize>, Exhausted> {
         let (start, end) = self.registers[group];
         let Some(captured) = self.text.get(start..end) else { return Ok(None) };
         let mut ahead = self.text[at..].chars();
         for wanted in captured.chars() {
-            self.budget.spend(if case == Case::Unicode {
+            self.budget.spend(if case == Folding::Unicode {
                 COST_OF_A_FOLD
             } else {
                 COST_OF_A_BYTE
@@ -222,11 +241,16 @@ impl<'a> Machine<'a> {
             return Ok(again);
         }
         let (first, second) = if count.greedy { (again, exit) } else { (exit, again) };
-        self.keep(Frame::Retry { step: second as u32, at })?;
+        self.keep(Retry::Retry { step: second as u32, at })?;
         Ok(first)
     }
 
-    fn take_sealed(&mut self, seal: Seal, first: usize, at: usize) -> Reached {
+    fn take_sealed(
+        &mut self,
+        seal: Seal,
+        first: usize,
+        at: usize,
+    ) -> Result<Option<usize>, Exhausted> {
         let (found, wanted) = match seal {
             Seal::Atomic => return self.run(first, at, None),
             Seal::Ahead { wanted } => (self.run(first, at, None)?.is_some(), wanted),

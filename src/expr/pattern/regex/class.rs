@@ -2,14 +2,15 @@
 
 use regex_syntax::hir::{ClassUnicode, ClassUnicodeRange};
 
-use super::escape::Escape;
-use super::syntax::{Parsed, Parser};
-use super::tree::{Case, class_of, negated_if};
-use crate::expr::pattern::Symbol;
+use super::set::{Folding, class_of, negated_if};
+use super::syntax::Parser;
+use super::tree::Escape;
+use crate::expr::pattern::error::PatternError;
+use crate::expr::pattern::symbol::Symbol;
 
 impl Parser<'_> {
     /// Reads on after the `[` at `at`.
-    pub fn class(&mut self, at: usize) -> Parsed<ClassUnicode> {
+    pub fn class(&mut self, at: usize) -> Result<ClassUnicode, PatternError> {
         let negate = self.symbols.first().is_some_and(|first| first.is('^')) && self.eat('^');
         let class = self.nested(at, |parser| parser.intersection(at))?;
         self.pay_for(&class)?;
@@ -17,7 +18,7 @@ impl Parser<'_> {
     }
 
     /// Reads the sides of `&&`, up to the `]`. A side with nothing in it does not count.
-    fn intersection(&mut self, at: usize) -> Parsed<ClassUnicode> {
+    fn intersection(&mut self, at: usize) -> Result<ClassUnicode, PatternError> {
         let mut common: Option<ClassUnicode> = None;
         let mut side: Option<Vec<ClassUnicodeRange>> = None;
         let mut first = true;
@@ -45,14 +46,14 @@ impl Parser<'_> {
     }
 
     /// A class inside a class, a character, or a range.
-    fn member(&mut self, symbol: Symbol) -> Parsed<ClassUnicode> {
+    fn member(&mut self, symbol: Symbol) -> Result<ClassUnicode, PatternError> {
         if symbol.is('[') {
             return self.class(symbol.at);
         }
         let first = match self.character_or_escape(symbol)? {
             Escape::Code(code) => code,
             Escape::Class(class) => return Ok(class),
-            Escape::Node(_) => {
+            Escape::Other(_) => {
                 return self.fail(symbol.at, "this escape has no meaning inside `[…]`");
             }
         };
@@ -69,7 +70,7 @@ impl Parser<'_> {
         }
     }
 
-    fn character_or_escape(&mut self, symbol: Symbol) -> Parsed<Escape> {
+    fn character_or_escape(&mut self, symbol: Symbol) -> Result<Escape, PatternError> {
         if symbol.is('\\') {
             self.escape(symbol.at)
         } else {
@@ -78,7 +79,7 @@ impl Parser<'_> {
     }
 
     /// The characters from one code point to another, in either case if the flags say so.
-    pub fn span_of_codes(&self, first: u32, last: u32) -> Parsed<ClassUnicode> {
+    pub fn span_of_codes(&self, first: u32, last: u32) -> Result<ClassUnicode, PatternError> {
         const STEPS_FOR_A_FOLD: u64 = 15;
         // No text holds a surrogate.
         let first = char::from_u32(first).unwrap_or('\u{E000}');
@@ -86,14 +87,14 @@ impl Parser<'_> {
         if first > last {
             return Ok(ClassUnicode::empty());
         }
-        if self.flags.case() == Case::Unicode {
+        if self.flags.case() == Folding::Unicode {
             self.budget.spend((u64::from(last) - u64::from(first)) * STEPS_FOR_A_FOLD)?;
         }
         Ok(self.flags.case().widen(class_of(&[(first, last)])))
     }
 
     /// Six bytes such as `\p{L}` stand for hundreds of ranges, which cost time and memory.
-    pub fn pay_for(&self, class: &ClassUnicode) -> Parsed<()> {
+    pub fn pay_for(&self, class: &ClassUnicode) -> Result<(), PatternError> {
         const STEPS_FOR_A_RANGE: u64 = 200;
         Ok(self.budget.spend(class.ranges().len() as u64 * STEPS_FOR_A_RANGE)?)
     }

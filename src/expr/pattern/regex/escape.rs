@@ -4,17 +4,11 @@ use regex_syntax::hir::ClassUnicode;
 
 use super::anchor::Anchor;
 use super::property;
-use super::syntax::{Parsed, Parser, set};
-use super::tree::{Case, Node, class_of, negated_if};
+use super::set::{Folding, class_of, negated_if};
+use super::syntax::{Parser, set};
+use super::tree::{Escape, Tree};
 use crate::base::diagnostic::quoted;
-
-pub(super) enum Escape {
-    /// A code point, which may be half of a surrogate pair.
-    Code(u32),
-    Class(ClassUnicode),
-    /// Anything else, which has no place in a class.
-    Node(Node),
-}
+use crate::expr::pattern::error::PatternError;
 
 const VERTICAL: &[(char, char)] = &[('\n', '\r'), ('\u{85}', '\u{85}'), ('\u{2028}', '\u{2029}')];
 #[rustfmt::skip]
@@ -26,26 +20,26 @@ const HORIZONTAL: &[(char, char)] = &[
 
 impl Parser<'_> {
     /// Reads on after the backslash at `at`.
-    pub fn escape(&mut self, at: usize) -> Parsed<Escape> {
+    pub fn escape(&mut self, at: usize) -> Result<Escape, PatternError> {
         let Some(letter) = self.symbols.split_off_first().map(|symbol| symbol.character) else {
             return self.fail(at, r"nothing follows this `\`; write `\\` for the character");
         };
-        let node = |node| Ok(Escape::Node(node));
+        let node = |node| Ok(Escape::Other(node));
         match letter {
-            'A' => node(Node::Anchor(Anchor::Start)),
-            'z' => node(Node::Anchor(Anchor::End)),
-            'Z' => node(Node::Anchor(Anchor::LastLineEnd(self.flags.breaks()))),
-            'G' => node(Node::Anchor(Anchor::Resume)),
+            'A' => node(Tree::Anchor(Anchor::Start)),
+            'z' => node(Tree::Anchor(Anchor::End)),
+            'Z' => node(Tree::Anchor(Anchor::LastLineEnd(self.flags.breaks()))),
+            'G' => node(Tree::Anchor(Anchor::Resume)),
             'b' | 'B' => {
                 let unicode = self.flags.unicode_classes;
-                node(Node::Anchor(Anchor::Boundary { wanted: letter == 'b', unicode }))
+                node(Tree::Anchor(Anchor::Boundary { wanted: letter == 'b', unicode }))
             }
             'R' => {
-                let pair = Node::Sequence(vec![Node::Char('\r'), Node::Char('\n')]);
-                node(Node::Choice(vec![pair, set(class_of(VERTICAL))]))
+                let pair = Tree::Sequence(vec![Tree::Char('\r'), Tree::Char('\n')]);
+                node(Tree::Choice(vec![pair, set(class_of(VERTICAL))]))
             }
             '1'..='9' | 'k' => {
-                node(Node::Reference(self.group_number(at, letter)?, self.flags.case()))
+                node(Tree::Reference(self.group_number(at, letter)?, self.flags.case()))
             }
             'd' | 'D' | 'h' | 'H' | 's' | 'S' | 'v' | 'V' | 'w' | 'W' | 'p' | 'P' => {
                 let class = self.named_class(at, letter.to_ascii_lowercase())?;
@@ -55,7 +49,7 @@ impl Parser<'_> {
         }
     }
 
-    fn code(&mut self, at: usize, letter: char) -> Parsed<u32> {
+    fn code(&mut self, at: usize, letter: char) -> Result<u32, PatternError> {
         let (code, needs) = match letter {
             'a' => return Ok(0x07),
             'e' => return Ok(0x1B),
@@ -106,7 +100,7 @@ impl Parser<'_> {
         Some(first)
     }
 
-    fn group_number(&mut self, at: usize, letter: char) -> Parsed<usize> {
+    fn group_number(&mut self, at: usize, letter: char) -> Result<usize, PatternError> {
         let Some(first) = letter.to_digit(10) else {
             if !self.eat('<') {
                 return self.fail(at, r"`\k` needs a group's name after it, as in `\k<year>`");
@@ -130,7 +124,7 @@ impl Parser<'_> {
         }
     }
 
-    fn named_class(&mut self, at: usize, letter: char) -> Parsed<ClassUnicode> {
+    fn named_class(&mut self, at: usize, letter: char) -> Result<ClassUnicode, PatternError> {
         let name = match letter {
             'v' => return Ok(class_of(VERTICAL)),
             'h' => return Ok(class_of(HORIZONTAL)),
@@ -140,7 +134,7 @@ impl Parser<'_> {
             'w' => return Ok(class_of(&[('0', '9'), ('A', 'Z'), ('_', '_'), ('a', 'z')])),
             _ => self.property_name(at)?,
         };
-        let either_case = self.flags.case() != Case::Exact;
+        let either_case = self.flags.case() != Folding::Exact;
         let Some(class) = property::class(&name, self.flags.unicode_classes, either_case) else {
             let name = quoted(&name);
             return self.fail(
@@ -152,7 +146,7 @@ impl Parser<'_> {
         Ok(class)
     }
 
-    fn property_name(&mut self, at: usize) -> Parsed<String> {
+    fn property_name(&mut self, at: usize) -> Result<String, PatternError> {
         let braces = self.eat('{');
         let length = if braces { self.symbols.iter().position(|end| end.is('}')) } else { Some(1) };
         let Some(name) = length.and_then(|length| self.symbols.split_off(..length)) else {

@@ -11,6 +11,7 @@ mod class;
 mod escape;
 mod program;
 mod property;
+mod set;
 mod syntax;
 mod tree;
 
@@ -20,12 +21,12 @@ use memchr::memmem::Finder;
 
 use self::anchor::Anchor;
 use self::automaton::Automaton;
-use self::backtrack::Machine;
+use self::backtrack::Backtracker;
 use self::program::Program;
-use self::tree::Node;
-use super::{PatternError, check_length};
+use self::tree::Tree;
 use crate::base::decimal::string::Text;
 use crate::base::limits::{Budget, Exhausted};
+use crate::expr::pattern::error::{PatternError, check_length};
 
 /// A regular expression in Java's dialect.
 ///
@@ -42,12 +43,12 @@ use crate::base::limits::{Budget, Exhausted};
 /// ```
 #[derive(Debug)]
 pub struct Regex {
-    engine: Engine,
+    strategy: Strategy,
     whole: bool,
 }
 
 #[derive(Debug)]
-enum Engine {
+enum Strategy {
     Literal(Box<Finder<'static>>),
     General { automaton: Option<Box<Automaton>>, program: Program },
 }
@@ -76,14 +77,14 @@ impl Regex {
         let mut tree = syntax::parse(pattern, budget)?;
         if let Some(literal) = tree.literal() {
             let finder = Box::new(Finder::new(&literal).into_owned());
-            return Ok(Self { engine: Engine::Literal(finder), whole });
+            return Ok(Self { strategy: Strategy::Literal(finder), whole });
         }
         if whole {
             tree =
-                Node::Sequence(vec![Node::Anchor(Anchor::Start), tree, Node::Anchor(Anchor::End)]);
+                Tree::Sequence(vec![Tree::Anchor(Anchor::Start), tree, Tree::Anchor(Anchor::End)]);
         }
         let automaton = Automaton::new(&tree, whole, budget)?.map(Box::new);
-        Ok(Self { engine: Engine::General { automaton, program: Program::new(tree) }, whole })
+        Ok(Self { strategy: Strategy::General { automaton, program: Program::new(tree) }, whole })
     }
 
     /// Whether the pattern matches.
@@ -140,8 +141,8 @@ impl Regex {
         visit: impl FnMut(Range<usize>) -> Result<(), PatternError>,
     ) -> Result<(), PatternError> {
         let most = if self.whole { most.min(1) } else { most };
-        match &self.engine {
-            Engine::Literal(finder) => {
+        match &self.strategy {
+            Strategy::Literal(finder) => {
                 budget.spend(text.len() as u64)?;
                 let length = finder.needle().len();
                 let fits = !self.whole || text.len() == length;
@@ -151,7 +152,7 @@ impl Regex {
                 };
                 step_through(text, most, find, visit)
             }
-            Engine::General { automaton, program } => {
+            Strategy::General { automaton, program } => {
                 let mut scanner = automaton.as_ref().and_then(|automaton| automaton.scan(text));
                 let mut machine = None;
                 let find = |from, last_end| {
@@ -162,7 +163,7 @@ impl Regex {
                     }
                     scanner = None;
                     machine
-                        .get_or_insert_with(|| Machine::new(program, text, budget))
+                        .get_or_insert_with(|| Backtracker::new(program, text, budget))
                         .find(from, last_end)
                 };
                 step_through(text, most, find, visit)
@@ -171,9 +172,6 @@ impl Regex {
     }
 }
 
-/// What a search gives.
-type Found = Result<Option<Range<usize>>, Exhausted>;
-
 /// Visits matches as Java does, where an empty one may directly follow another that is not empty.
 ///
 /// `find` takes the place to search from, and the end of the match before.
@@ -181,7 +179,7 @@ type Found = Result<Option<Range<usize>>, Exhausted>;
 fn step_through(
     text: &str,
     most: usize,
-    mut find: impl FnMut(usize, usize) -> Found,
+    mut find: impl FnMut(usize, usize) -> Result<Option<Range<usize>>, Exhausted>,
     mut visit: impl FnMut(Range<usize>) -> Result<(), PatternError>,
 ) -> Result<(), PatternError> {
     let (mut from, mut last_end) = (0, 0);

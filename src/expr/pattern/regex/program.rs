@@ -1,11 +1,12 @@
 //! Instructions for the backtracking machine. Their number grows only with the pattern's length.
 
 use super::anchor::Anchor;
-use super::tree::{Case, Count, Node, Seal, Set, class_of};
+use super::set::{Folding, Set, class_of};
+use super::tree::{Count, Seal, Tree};
 
 #[derive(Debug)]
 pub(super) struct Program {
-    pub steps: Vec<Step>,
+    pub steps: Vec<Instruction>,
     /// How many registers the steps use: first one for each group, then others.
     pub registers: usize,
     /// Whether a match can begin only at the start of the text.
@@ -14,7 +15,7 @@ pub(super) struct Program {
 
 /// A step goes on to the next unless it says otherwise.
 #[derive(Debug)]
-pub(super) enum Step {
+pub(super) enum Instruction {
     Char(char),
     /// Some characters of a set.
     Run(Set, Count),
@@ -29,7 +30,7 @@ pub(super) enum Step {
         mark: usize,
         group: usize,
     },
-    Reference(usize, Case),
+    Reference(usize, Folding),
     /// Chooses between another round, which is the next step, and the exit.
     Loop {
         register: usize,
@@ -47,102 +48,102 @@ pub(super) enum Step {
 }
 
 impl Program {
-    pub fn new(tree: Node) -> Self {
+    pub fn new(tree: Tree) -> Self {
         let anchored = matches!(
             (&tree, tree.children()),
-            (Node::Sequence(_), [Node::Anchor(Anchor::Start), ..])
+            (Tree::Sequence(_), [Tree::Anchor(Anchor::Start), ..])
         );
         let groups = last_reference(&tree) + 1;
-        let mut compiler = Compiler { steps: Vec::new(), registers: groups, groups };
+        let mut compiler = Assembler { steps: Vec::new(), registers: groups, groups };
         compiler.add(tree);
-        compiler.steps.push(Step::Accept);
+        compiler.steps.push(Instruction::Accept);
         Self { steps: compiler.steps, registers: compiler.registers, anchored }
     }
 }
 
-fn last_reference(node: &Node) -> usize {
+fn last_reference(node: &Tree) -> usize {
     match node {
-        Node::Reference(group, _) => *group,
+        Tree::Reference(group, _) => *group,
         _ => node.children().iter().map(last_reference).max().unwrap_or(0),
     }
 }
 
-struct Compiler {
-    steps: Vec<Step>,
+struct Assembler {
+    steps: Vec<Instruction>,
     registers: usize,
     /// No reference reads a group from this number on, so those need not capture.
     groups: usize,
 }
 
-impl Compiler {
-    fn add(&mut self, node: Node) {
+impl Assembler {
+    fn add(&mut self, node: Tree) {
         match node {
-            Node::Char(character) => self.steps.push(Step::Char(character)),
-            Node::Set(set) => {
-                self.steps.push(Step::Run(set, Count { least: 1, most: 1, greedy: true }))
+            Tree::Char(character) => self.steps.push(Instruction::Char(character)),
+            Tree::Set(set) => {
+                self.steps.push(Instruction::Run(set, Count { least: 1, most: 1, greedy: true }))
             }
-            Node::Anchor(anchor) => self.steps.push(Step::Anchor(anchor)),
-            Node::Reference(group, case) => self.steps.push(Step::Reference(group, case)),
-            Node::Sequence(nodes) => nodes.into_iter().for_each(|node| self.add(node)),
-            Node::Choice(branches) => self.choice(branches),
-            Node::Repeat(node, count) => self.repeat(*node, count),
-            Node::Capture(node, group) if group >= self.groups => self.add(*node),
-            Node::Capture(node, group) => {
+            Tree::Anchor(anchor) => self.steps.push(Instruction::Anchor(anchor)),
+            Tree::Reference(group, case) => self.steps.push(Instruction::Reference(group, case)),
+            Tree::Sequence(nodes) => nodes.into_iter().for_each(|node| self.add(node)),
+            Tree::Choice(branches) => self.choice(branches),
+            Tree::Repeat(node, count) => self.repeat(*node, count),
+            Tree::Capture(node, group) if group >= self.groups => self.add(*node),
+            Tree::Capture(node, group) => {
                 let mark = self.mark();
                 self.add(*node);
-                self.steps.push(Step::Capture { mark, group });
+                self.steps.push(Instruction::Capture { mark, group });
             }
-            Node::Sealed(node, seal) => {
+            Tree::Sealed(node, seal) => {
                 let start = self.reserve();
                 self.add(*node);
-                self.steps.push(Step::Accept);
-                self.steps[start] = Step::Sealed { seal, next: self.steps.len() };
+                self.steps.push(Instruction::Accept);
+                self.steps[start] = Instruction::Sealed { seal, next: self.steps.len() };
             }
         }
     }
 
-    fn choice(&mut self, mut branches: Vec<Node>) {
+    fn choice(&mut self, mut branches: Vec<Tree>) {
         let last = branches.pop();
         let mut jumps = Vec::new();
         for branch in branches {
             let fork = self.reserve();
             self.add(branch);
             jumps.push(self.reserve());
-            self.steps[fork] = Step::Fork(self.steps.len());
+            self.steps[fork] = Instruction::Fork(self.steps.len());
         }
         last.into_iter().for_each(|branch| self.add(branch));
         for jump in jumps {
-            self.steps[jump] = Step::Jump(self.steps.len());
+            self.steps[jump] = Instruction::Jump(self.steps.len());
         }
     }
 
-    fn repeat(&mut self, node: Node, count: Count) {
+    fn repeat(&mut self, node: Tree, count: Count) {
         match node {
-            Node::Set(set) => self.steps.push(Step::Run(set, count)),
-            Node::Char(only) => {
-                self.steps.push(Step::Run(Set::new(class_of(&[(only, only)])), count))
+            Tree::Set(set) => self.steps.push(Instruction::Run(set, count)),
+            Tree::Char(only) => {
+                self.steps.push(Instruction::Run(Set::new(class_of(&[(only, only)])), count))
             }
             _ => {
                 let register = self.mark();
                 let top = self.reserve();
-                self.steps.push(Step::Round(register));
+                self.steps.push(Instruction::Round(register));
                 self.add(node);
-                self.steps.push(Step::Jump(top));
-                self.steps[top] = Step::Loop { register, count, exit: self.steps.len() };
+                self.steps.push(Instruction::Jump(top));
+                self.steps[top] = Instruction::Loop { register, count, exit: self.steps.len() };
             }
         }
     }
 
     /// Marks the place in a new register.
     fn mark(&mut self) -> usize {
-        self.steps.push(Step::Mark(self.registers));
+        self.steps.push(Instruction::Mark(self.registers));
         self.registers += 1;
         self.registers - 1
     }
 
     /// Keeps room for a step whose target is not known yet.
     fn reserve(&mut self) -> usize {
-        self.steps.push(Step::Accept);
+        self.steps.push(Instruction::Accept);
         self.steps.len() - 1
     }
 }

@@ -3,7 +3,7 @@
 
 use regex_syntax::hir::{Class, ClassUnicode, HirKind};
 
-use super::tree::class_of;
+use super::set::class_of;
 
 /// The characters that have a property.
 pub(super) fn class(name: &str, unicode_classes: bool, either_case: bool) -> Option<ClassUnicode> {

@@ -5,15 +5,14 @@ use std::collections::HashMap;
 use regex_syntax::hir::ClassUnicode;
 
 use super::anchor::{Anchor, Breaks};
-use super::escape::Escape;
-use super::tree::{Case, Count, Node, Seal, Set, UNBOUNDED, class_of, negated_if};
+use super::set::{Folding, Set, class_of, negated_if};
+use super::tree::{Count, Escape, Seal, Tree, UNBOUNDED};
 use crate::base::diagnostic::quoted;
 use crate::base::limits::Budget;
-use crate::expr::pattern::{Fault, PatternError, Symbol};
+use crate::expr::pattern::error::{BadPattern, PatternError};
+use crate::expr::pattern::symbol::Symbol;
 
-pub(super) type Parsed<T> = Result<T, PatternError>;
-
-pub(super) fn parse(pattern: &str, budget: &Budget<'_>) -> Parsed<Node> {
+pub(super) fn parse(pattern: &str, budget: &Budget<'_>) -> Result<Tree, PatternError> {
     let mut parser = Parser {
         pattern,
         symbols: &unquote(pattern),
@@ -74,11 +73,11 @@ pub(super) struct Flags {
 }
 
 impl Flags {
-    pub fn case(self) -> Case {
+    pub fn case(self) -> Folding {
         match (self.ignore_case, self.unicode_case) {
-            (false, _) => Case::Exact,
-            (true, false) => Case::Ascii,
-            (true, true) => Case::Unicode,
+            (false, _) => Folding::Exact,
+            (true, false) => Folding::Ascii,
+            (true, true) => Folding::Unicode,
         }
     }
 
@@ -88,8 +87,8 @@ impl Flags {
 }
 
 impl Parser<'_> {
-    pub fn fail<T>(&self, at: usize, reason: impl Into<String>) -> Parsed<T> {
-        Err(Fault::new(at, reason).locate("regular expression", self.pattern))
+    pub fn fail<T>(&self, at: usize, reason: impl Into<String>) -> Result<T, PatternError> {
+        Err(BadPattern::new(at, reason).locate("regular expression", self.pattern))
     }
 
     /// The next symbol that is not in a comment.
@@ -127,7 +126,11 @@ impl Parser<'_> {
     }
 
     /// Reads the inside of a group or a class.
-    pub fn nested<T>(&mut self, at: usize, read: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
+    pub fn nested<T>(
+        &mut self,
+        at: usize,
+        read: impl FnOnce(&mut Self) -> Result<T, PatternError>,
+    ) -> Result<T, PatternError> {
         let most = self.budget.limits.nesting_in_force();
         if self.depth >= most {
             return self.fail(at, format!("brackets are nested deeper than the limit of {most}"));
@@ -138,15 +141,15 @@ impl Parser<'_> {
         inside
     }
 
-    fn choice(&mut self) -> Parsed<Node> {
+    fn choice(&mut self) -> Result<Tree, PatternError> {
         let mut branches = vec![self.sequence()?];
         while self.eat('|') {
             branches.push(self.sequence()?);
         }
-        Ok(only_or(branches, Node::Choice))
+        Ok(only_or(branches, Tree::Choice))
     }
 
-    fn sequence(&mut self) -> Parsed<Node> {
+    fn sequence(&mut self) -> Result<Tree, PatternError> {
         let mut nodes = Vec::new();
         while let Some(next) = self.peek().filter(|next| !next.is('|') && !next.is(')')) {
             let node = if self.eat('(') {
@@ -158,22 +161,22 @@ impl Parser<'_> {
                 nodes.push(self.quantified(node)?);
             }
         }
-        Ok(only_or(nodes, Node::Sequence))
+        Ok(only_or(nodes, Tree::Sequence))
     }
 
-    fn atom(&mut self, Symbol { at, character, quoted }: Symbol) -> Parsed<Node> {
+    fn atom(&mut self, Symbol { at, character, quoted }: Symbol) -> Result<Tree, PatternError> {
         // Java reads a count with nothing before it as repeating the empty text.
         if character == '{' && !quoted {
-            return Ok(Node::Sequence(Vec::new()));
+            return Ok(Tree::Sequence(Vec::new()));
         }
         self.symbols = &self.symbols[1..];
         let (flags, breaks) = (self.flags, self.flags.breaks());
         let class = match character {
             _ if quoted => return self.character(character.into()),
-            '^' if flags.multiline => return Ok(Node::Anchor(Anchor::LineStart(breaks))),
-            '^' => return Ok(Node::Anchor(Anchor::Start)),
-            '$' if flags.multiline => return Ok(Node::Anchor(Anchor::LineEnd(breaks))),
-            '$' => return Ok(Node::Anchor(Anchor::LastLineEnd(breaks))),
+            '^' if flags.multiline => return Ok(Tree::Anchor(Anchor::LineStart(breaks))),
+            '^' => return Ok(Tree::Anchor(Anchor::Start)),
+            '$' if flags.multiline => return Ok(Tree::Anchor(Anchor::LineEnd(breaks))),
+            '$' => return Ok(Tree::Anchor(Anchor::LastLineEnd(breaks))),
             '*' | '+' | '?' => {
                 let reason = format!(
                     r"this `{character}` has nothing to repeat; write `\{character}` for the character"
@@ -191,22 +194,22 @@ impl Parser<'_> {
             '\\' => match self.escape(at)? {
                 Escape::Code(code) => return self.character(code),
                 Escape::Class(class) => class,
-                Escape::Node(node) => return Ok(node),
+                Escape::Other(node) => return Ok(node),
             },
             _ => return self.character(character.into()),
         };
         Ok(set(class))
     }
 
-    fn character(&self, code: u32) -> Parsed<Node> {
+    fn character(&self, code: u32) -> Result<Tree, PatternError> {
         match char::from_u32(code) {
-            Some(character) if !self.flags.ignore_case => Ok(Node::Char(character)),
+            Some(character) if !self.flags.ignore_case => Ok(Tree::Char(character)),
             _ => self.span_of_codes(code, code).map(set),
         }
     }
 
     /// Reads on after a `(`. Flags on their own give no node.
-    fn group(&mut self, at: usize) -> Parsed<Option<Node>> {
+    fn group(&mut self, at: usize) -> Result<Option<Tree>, PatternError> {
         let outer_flags = self.flags;
         let Some(kind) = self.group_kind(at)? else { return Ok(None) };
         let inside = self.choice()?;
@@ -216,16 +219,16 @@ impl Parser<'_> {
         self.flags = outer_flags;
         Ok(Some(match kind {
             Group::Plain => inside,
-            Group::Capture(number) => Node::Capture(inside.into(), number),
-            Group::Sealed(seal) => Node::Sealed(inside.into(), seal),
+            Group::Capture(number) => Tree::Capture(inside.into(), number),
+            Group::Sealed(seal) => Tree::Sealed(inside.into(), seal),
             Group::Behind { wanted } => {
                 let lengths = inside.lengths();
-                Node::Sealed(inside.into(), Seal::Behind { wanted, lengths })
+                Tree::Sealed(inside.into(), Seal::Behind { wanted, lengths })
             }
         }))
     }
 
-    fn group_kind(&mut self, at: usize) -> Parsed<Option<Group>> {
+    fn group_kind(&mut self, at: usize) -> Result<Option<Group>, PatternError> {
         if !self.eat('?') {
             self.groups += 1;
             return Ok(Some(Group::Capture(self.groups)));
@@ -264,7 +267,7 @@ impl Parser<'_> {
     }
 
     /// Reads on after the `<` of a name.
-    pub fn group_name(&mut self, at: usize) -> Parsed<String> {
+    pub fn group_name(&mut self, at: usize) -> Result<String, PatternError> {
         let letter =
             || Some(self.take_if(|symbol| symbol.character.is_ascii_alphanumeric())?.character);
         let name: String = std::iter::from_fn(letter).collect();
@@ -292,7 +295,7 @@ impl Parser<'_> {
         }
     }
 
-    fn quantified(&mut self, node: Node) -> Parsed<Node> {
+    fn quantified(&mut self, node: Tree) -> Result<Tree, PatternError> {
         let Some(sign) =
             self.take_if(|sign| !sign.quoted && matches!(sign.character, '?' | '*' | '+' | '{'))
         else {
@@ -305,16 +308,16 @@ impl Parser<'_> {
             _ => self.counts(sign.at)?,
         };
         let count = Count { least, most, greedy: !self.eat('?') };
-        let atomic = |node: Node| Node::Sealed(node.into(), Seal::Atomic);
+        let atomic = |node: Tree| Tree::Sealed(node.into(), Seal::Atomic);
         Ok(match node {
-            _ if !count.greedy || !self.eat('+') => Node::Repeat(node.into(), count),
-            Node::Char(_) | Node::Set(_) => atomic(Node::Repeat(node.into(), count)),
-            _ => atomic(Node::Repeat(atomic(node).into(), count)),
+            _ if !count.greedy || !self.eat('+') => Tree::Repeat(node.into(), count),
+            Tree::Char(_) | Tree::Set(_) => atomic(Tree::Repeat(node.into(), count)),
+            _ => atomic(Tree::Repeat(atomic(node).into(), count)),
         })
     }
 
     /// Reads on after a `{`.
-    fn counts(&mut self, at: usize) -> Parsed<(usize, usize)> {
+    fn counts(&mut self, at: usize) -> Result<(usize, usize), PatternError> {
         let least = self.number(10, usize::MAX);
         let most = if self.eat(',') { self.number(10, usize::MAX) } else { least };
         let Some(least) = least.filter(|_| self.eat('}')) else {
@@ -338,10 +341,10 @@ enum Group {
     Behind { wanted: bool },
 }
 
-pub(super) fn set(class: ClassUnicode) -> Node {
-    Node::Set(Set::new(class))
+pub(super) fn set(class: ClassUnicode) -> Tree {
+    Tree::Set(Set::new(class))
 }
 
-fn only_or(nodes: Vec<Node>, join: fn(Vec<Node>) -> Node) -> Node {
-    <[Node; 1]>::try_from(nodes).map_or_else(join, |[only]| only)
+fn only_or(nodes: Vec<Tree>, join: fn(Vec<Tree>) -> Tree) -> Tree {
+    <[Tree; 1]>::try_from(nodes).map_or_else(join, |[only]| only)
 }

@@ -1,22 +1,25 @@
-//! The names that an expression can see.
+//! What an expression is compiled against.
 
 use std::sync::Arc;
 
 use crate::expr::functions::{self, Function};
 use crate::expr::schema::{Coverage, Name, Named, Schema, Type};
+use crate::expr::settings::Settings;
 
-/// A schema, with the variables and functions that are laid over it.
+/// A schema, the variables and functions that are laid over it, and the settings.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Scope {
+pub(crate) struct Environment {
     pub schema: Arc<Schema>,
     pub variables: Arc<Named<Type>>,
     /// The functions that the host supplies.
     pub supplied: Arc<Named<Function>>,
     /// Those that the schema declares.
     pub declared: Arc<Named<Function>>,
+    pub settings: Settings,
+    pub never_folds: bool,
 }
 
-impl Scope {
+impl Environment {
     pub fn variable(&self, name: &str) -> Option<&Type> {
         self.variables.get(name).or_else(|| self.schema.variables.get(name))
     }

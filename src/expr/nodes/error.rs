@@ -26,10 +26,10 @@ pub mod codes {
 
 /// An evaluation that gave no value. As a [`miette::Diagnostic`] it shows the place in the source.
 #[derive(Clone, PartialEq, Eq)]
-pub struct EvalError(Box<Failure>);
+pub struct EvalError(Box<Details>);
 
 #[derive(Clone, PartialEq, Eq)]
-struct Failure {
+struct Details {
     diagnostic: Diagnostic,
     is_placed: bool,
     source: Arc<str>,
@@ -43,7 +43,7 @@ impl EvalError {
         help: impl Into<String>,
     ) -> Self {
         let diagnostic = Diagnostic::new(code, Span::default(), message, help);
-        Self(Box::new(Failure { diagnostic, is_placed: false, source: Arc::default() }))
+        Self(Box::new(Details { diagnostic, is_placed: false, source: Arc::default() }))
     }
 
     #[cold]

@@ -1,11 +1,11 @@
 //! Letters that are valid, but almost surely not the ones that were meant.
 
-use super::{DatePattern, Run};
+use super::compile::{DatePattern, Run};
 use crate::base::diagnostic::Span;
 
 /// A run of letters in a date pattern that is in the wrong case.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Slip {
+pub struct WrongLetter {
     /// Its bytes in the pattern.
     pub span: Span,
     /// What is wrong, in one line.
@@ -20,9 +20,9 @@ const DATE: &str = "yYdD";
 const HOURS: &str = "HhkK";
 
 impl DatePattern {
-    /// Finds the common slips: `YYYY` or `DD` in a calendar date, `hh` without `a`, `mm` for a
+    /// Finds the common ones: `YYYY` or `DD` in a calendar date, `hh` without `a`, `mm` for a
     /// month, `MM` for minutes and `SS` for seconds.
-    pub fn slips(&self) -> Vec<Slip> {
+    pub fn wrong_letters(&self) -> Vec<WrongLetter> {
         let runs: Vec<&Run> = self.runs().collect();
         let among = |index: Option<usize>, letters: &str| {
             index.and_then(|index| runs.get(index)).is_some_and(|run| letters.contains(run.letter))
@@ -48,8 +48,8 @@ impl DatePattern {
             has_month || anywhere(&|index, letter| letter == 'm' && means_month(index));
         let [week, day, any_day, half, seconds] = ["w", "d", "dD", "aHk", "s"].map(has);
 
-        let slip = |(index, run): (usize, &&Run)| {
-            let (problem, meant, letter) = match run.letter {
+        let wrong = |(index, run): (usize, &&Run)| {
+            let (meaning, meant, letter) = match run.letter {
                 'Y' if !week && (calendar_date || any_day) => (
                     "is the year of the week, which differs from the date's around New Year",
                     "the calendar year",
@@ -73,9 +73,9 @@ impl DatePattern {
             let written = run.letter.to_string().repeat(run.width);
             let replacement = letter.repeat(run.width);
             let (message, help) =
-                (format!("`{written}` {problem}"), format!("write `{replacement}` for {meant}"));
-            Some(Slip { span: run.span(), message, help, replacement })
+                (format!("`{written}` {meaning}"), format!("write `{replacement}` for {meant}"));
+            Some(WrongLetter { span: run.span(), message, help, replacement })
         };
-        runs.iter().enumerate().filter_map(slip).collect()
+        runs.iter().enumerate().filter_map(wrong).collect()
     }
 }

@@ -1,17 +1,19 @@
 //! Values as text, for `toString` and for `+`.
 
-use super::{Frame, Out, Typed};
+use super::any::Typed;
+use super::error::Stop;
+use super::frame::Frame;
 use crate::base::decimal::Decimal;
 use crate::base::decimal::string::Text;
 
 /// A value that has one spelling, whatever the zone.
 pub(crate) trait Spelled: Typed {
-    fn spell(&self, frame: &Frame<'_>, out: &mut Text) -> Out<()>;
+    fn spell(&self, frame: &Frame<'_>, out: &mut Text) -> Result<(), Stop>;
 }
 
 impl Spelled for Text {
-    #[inline(always)]
-    fn spell(&self, frame: &Frame<'_>, out: &mut Text) -> Out<()> {
+    #[inline]
+    fn spell(&self, frame: &Frame<'_>, out: &mut Text) -> Result<(), Stop> {
         frame.allow_string(out.len() + self.len())?;
         out.push_str(self);
         Ok(())
@@ -20,7 +22,7 @@ impl Spelled for Text {
 
 impl Spelled for i64 {
     #[inline]
-    fn spell(&self, frame: &Frame<'_>, out: &mut Text) -> Out<()> {
+    fn spell(&self, frame: &Frame<'_>, out: &mut Text) -> Result<(), Stop> {
         out.push_str(itoa::Buffer::new().format(*self));
         frame.allow_string(out.len())
     }
@@ -28,14 +30,14 @@ impl Spelled for i64 {
 
 impl Spelled for Decimal {
     #[inline]
-    fn spell(&self, frame: &Frame<'_>, out: &mut Text) -> Out<()> {
+    fn spell(&self, frame: &Frame<'_>, out: &mut Text) -> Result<(), Stop> {
         self.write_to(out);
         frame.allow_string(out.len())
     }
 }
 
 impl Spelled for bool {
-    fn spell(&self, _: &Frame<'_>, out: &mut Text) -> Out<()> {
+    fn spell(&self, _: &Frame<'_>, out: &mut Text) -> Result<(), Stop> {
         out.push_str(if *self { "true" } else { "false" });
         Ok(())
     }

@@ -7,7 +7,7 @@ use serde::Serialize;
 /// A way in which a result may not be what its author expected.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Surprise {
+pub enum Anomaly {
     /// The evaluation fails.
     Failure,
     /// The result lies before `now`, so a timer would fire at once.
@@ -24,7 +24,7 @@ pub enum Surprise {
     LongDay,
 }
 
-impl fmt::Display for Surprise {
+impl fmt::Display for Anomaly {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         out.pad(match self {
             Self::Failure => "fails",

@@ -1,0 +1,141 @@
+//! The Rust types behind the language's types.
+
+use super::error::Stop;
+use crate::base::decimal::Decimal;
+use crate::base::limits::Budget;
+use crate::base::time::Instant;
+use crate::expr::value::{Text, Value};
+
+/// A Rust type that stands for a type of the language.
+pub(crate) trait Native: Clone + Default + PartialEq + Send + Sync + 'static {
+    /// The value, if it is of this very type.
+    fn exact(value: &Value) -> Option<&Self>;
+
+    /// The value as this type, if it can serve as one. A conversion is kept in `spare`.
+    #[inline]
+    fn view<'a>(value: &'a Value, _spare: &'a mut Self) -> Option<&'a Self> {
+        Self::exact(value)
+    }
+
+    /// What `empty` counts as when it is a function's argument.
+    #[inline]
+    fn blank() -> Option<&'static Self> {
+        None
+    }
+
+    /// Whether using the value costs so little that [`Native::charge`] would do nothing.
+    #[inline]
+    fn is_small(&self) -> bool {
+        true
+    }
+
+    /// Whether `= empty` holds for it all the same, as it does for a list with no objects.
+    #[inline]
+    fn counts_as_empty(&self) -> bool {
+        false
+    }
+
+    /// Pays for the work of going through the value once.
+    #[inline]
+    fn charge(&self, _: &Budget<'_>) -> Result<(), Stop> {
+        Ok(())
+    }
+}
+
+macro_rules! exact {
+    ($variant:ident) => {
+        #[inline]
+        fn exact(value: &Value) -> Option<&Self> {
+            if let Value::$variant(value) = value { Some(value) } else { None }
+        }
+    };
+}
+
+impl Native for bool {
+    exact!(Boolean);
+}
+
+impl Native for i64 {
+    exact!(Integer);
+}
+
+impl Native for Instant {
+    exact!(DateTime);
+}
+
+/// An Integer goes wherever a Decimal is expected.
+impl Native for Decimal {
+    exact!(Decimal);
+
+    #[inline]
+    fn view<'a>(value: &'a Value, spare: &'a mut Self) -> Option<&'a Self> {
+        match value {
+            Value::Decimal(value) => Some(value),
+            Value::Integer(value) => {
+                *spare = (*value).into();
+                Some(spare)
+            }
+            _ => None,
+        }
+    }
+
+    #[inline]
+    fn is_small(&self) -> bool {
+        self.is_narrow()
+    }
+
+    #[inline]
+    fn charge(&self, budget: &Budget<'_>) -> Result<(), Stop> {
+        Ok(self.pay_for_use(budget)?)
+    }
+}
+
+/// A String, or an enumeration value by its whole name.
+impl Native for Text {
+    #[inline]
+    fn exact(value: &Value) -> Option<&Self> {
+        if let Value::String(text) | Value::Enumeration(text) = value { Some(text) } else { None }
+    }
+
+    #[inline]
+    fn blank() -> Option<&'static Self> {
+        static BLANK: Text = Text::const_new("");
+        Some(&BLANK)
+    }
+
+    #[inline]
+    fn is_small(&self) -> bool {
+        !self.is_heap_allocated()
+    }
+
+    #[inline]
+    fn charge(&self, budget: &Budget<'_>) -> Result<(), Stop> {
+        if self.is_small() { Ok(()) } else { Ok(budget.spend(self.len() as u64)?) }
+    }
+}
+
+impl Native for Value {
+    #[inline]
+    fn exact(value: &Value) -> Option<&Self> {
+        (!matches!(value, Value::Empty)).then_some(value)
+    }
+
+    fn is_small(&self) -> bool {
+        false
+    }
+
+    fn counts_as_empty(&self) -> bool {
+        matches!(self, Value::List(objects) if objects.is_empty())
+    }
+
+    fn charge(&self, budget: &Budget<'_>) -> Result<(), Stop> {
+        // Comparing objects parses them, into a tree that can be this many times their size.
+        const STEPS_PER_BYTE: usize = 64;
+        let bytes = match self {
+            Value::Object(object) => object.json().len(),
+            Value::List(objects) => objects.iter().map(|object| object.json().len()).sum(),
+            _ => 0,
+        };
+        Ok(budget.spend(bytes.saturating_mul(STEPS_PER_BYTE) as u64)?)
+    }
+}
