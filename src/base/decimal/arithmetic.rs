@@ -60,7 +60,7 @@ impl Decimal {
     }
 
     /// Works in place, because copying a number that was just written stalls the processor.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn apply(
         &mut self,
         operation: Operation,

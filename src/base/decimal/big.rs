@@ -15,7 +15,8 @@ impl Decimal {
     /// Pays for a use that takes no budget itself: comparing, writing, or rounding to an integer.
     /// It is free for a number of up to 38 digits.
     #[inline]
-    pub(crate) fn pay_for_use(&self, budget: &Budget<'_>) -> Result<(), NumberError> {
+    #[doc(hidden)]
+    pub fn pay_for_use(&self, budget: &Budget<'_>) -> Result<(), NumberError> {
         match &self.0 {
             Repr::Big(big) => charge(big.length(), budget),
             _ => Ok(()),

@@ -157,7 +157,7 @@ impl Decimal {
     }
 
     /// Both coefficients at one scale, and that scale, if 64 bits hold them.
-    #[inline]
+    #[inline(always)]
     pub(super) fn align_narrow(&self, other: &Self) -> Option<(i64, i64, u32)> {
         let ((left, left_scale), (right, right_scale)) = (self.as_narrow()?, other.as_narrow()?);
         let raise = |value: i64, by: u32| value.checked_mul(*TENS[..19].get(by as usize)? as i64);

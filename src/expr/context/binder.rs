@@ -78,12 +78,12 @@ impl<'a> Binder<'a> {
 
     fn clear(&mut self, member: usize) {
         let member = &self.layout.members[member];
-        member.slots.iter().for_each(|&slot| self.slots[slot as usize] = Value::Empty);
-        member.members.iter().for_each(|&inner| self.clear(inner as usize));
+        member.slots.iter().for_each(|&slot| self.slots[slot] = Value::Empty);
+        member.members.iter().for_each(|&inner| self.clear(inner));
     }
 
     /// Fills the slots of a member.
-    #[inline]
+    #[inline(always)]
     pub(super) fn store(&mut self, index: usize, found: &Input<'_>) -> Result<(), EvalError> {
         let member = &self.layout.members[index];
         if (index == Layout::ROOT || !member.members.is_empty())
@@ -95,7 +95,7 @@ impl<'a> Binder<'a> {
             self.spend(index, member.slots.len() * STEPS_PER_VALUE)?;
         }
         for &slot in &member.slots {
-            self.fill(slot as usize, found)?;
+            self.fill(slot, found)?;
         }
         Ok(())
     }
@@ -114,7 +114,7 @@ impl<'a> Binder<'a> {
 
     /// Fills one slot. Each arm writes in place, which spares a copy that would stall the
     /// processor.
-    #[inline]
+    #[inline(always)]
     pub(super) fn fill(&mut self, index: usize, found: &Input<'_>) -> Result<(), EvalError> {
         let (slot, out) = (&self.layout.slots[index], &mut self.slots[index]);
         match (&slot.want, found) {

@@ -30,12 +30,12 @@ pub struct Layout {
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Member {
-    key: Text,
+    key: Box<str>,
     owner: usize,
-    pub members: SmallVec<[u32; NARROW]>,
+    pub members: Vec<usize>,
     /// The [`mark`]s of its members' keys, by which most other keys are passed over at once.
     marks: u64,
-    pub slots: SmallVec<[u32; 4]>,
+    pub slots: SmallVec<[usize; 2]>,
     is_read: bool,
     /// Whether a slot wants it as an object or a list, with all that is in it.
     pub is_read_whole: bool,
@@ -120,12 +120,12 @@ impl Layout {
         // Only contrived sources read a member as more types than that, and a second slot does no
         // harm.
         if let Some(&slot) =
-            member.slots.iter().take(NARROW).find(|&&slot| self.slots[slot as usize].want == want)
+            member.slots.iter().take(NARROW).find(|&&slot| self.slots[slot].want == want)
         {
-            return slot as usize;
+            return slot;
         }
         member.is_read_whole |= matches!(want, Want::Value(Type::Object(_) | Type::List(_)));
-        member.slots.push(self.slots.len() as u32);
+        member.slots.push(self.slots.len());
         self.slots.push(SlotUse { member: index, want });
         self.slots.len() - 1
     }
@@ -133,7 +133,7 @@ impl Layout {
     fn add(&mut self, owner: usize, key: &str) -> usize {
         let index = self.members.len();
         self.members.push(Member { key: key.into(), owner, ..Member::default() });
-        self.members[owner].members.push(index as u32);
+        self.members[owner].members.push(index);
         self.members[owner].marks |= mark(key);
         if self.members[owner].members.len() > NARROW {
             self.wide.insert((owner, key.into()), index);
@@ -149,11 +149,8 @@ impl Layout {
 
     fn search(&self, owner: usize, key: &str) -> Option<usize> {
         let members = &self.members[owner].members;
-        let first = members
-            .iter()
-            .take(NARROW)
-            .map(|&index| index as usize)
-            .find(|&index| self.members[index].key == key);
+        let first =
+            members.iter().take(NARROW).copied().find(|&index| *self.members[index].key == *key);
         if first.is_some() || members.len() <= NARROW {
             first
         } else {
@@ -166,7 +163,7 @@ impl Layout {
             std::iter::successors(Some(member), |&member| Some(self.members[member].owner));
         let mut path: Vec<&str> = upwards
             .take_while(|&member| member != Self::ROOT)
-            .map(|member| self.members[member].key.as_str())
+            .map(|member| &*self.members[member].key)
             .collect();
         path.reverse();
         path
@@ -178,7 +175,7 @@ impl Layout {
 
     pub(super) fn read(&self, index: usize) -> Read<'_> {
         let member = &self.members[index];
-        let mut types = member.slots.iter().map(|&slot| self.slots[slot as usize].want.ty());
+        let mut types = member.slots.iter().map(|&slot| self.slots[slot].want.ty());
         let ty = types.find(|ty| *ty != Type::Unknown).unwrap_or_default();
         Read { path: self.path(index), ty, is_whole: member.is_read_whole }
     }

@@ -97,7 +97,7 @@ impl Expression {
         now: impl Into<Instant>,
         zone: &Zone,
     ) -> Result<Value, EvalError> {
-        self.run(context, now.into(), *zone, AnyNode::value)
+        self.run(context, now.into(), *zone, |node, frame| node.value(frame))
     }
 
     #[inline]

@@ -57,10 +57,11 @@ pub(super) fn substring(text: &str, start: i64, count: Option<i64>) -> Result<Te
 pub(super) fn position(text: &str, part: &str) -> Option<usize> {
     const SHORT: usize = 64;
     let (text, part) = (text.as_bytes(), part.as_bytes());
-    match part.first() {
-        Some(first) if text.len() < SHORT => text
-            .windows(part.len())
-            .position(|window| window.first() == Some(first) && window == part),
+    match part {
+        [only] if text.len() < SHORT => text.iter().position(|byte| byte == only),
+        [first, .., last] if text.len() < SHORT => text.windows(part.len()).position(|window| {
+            window.first() == Some(first) && window.last() == Some(last) && window == part
+        }),
         _ => memchr::memmem::find(text, part),
     }
 }

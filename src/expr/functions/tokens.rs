@@ -99,7 +99,7 @@ impl Token {
     pub(crate) fn node(&self, span: Span, settings: &Settings) -> Result<AnyNode, &'static str> {
         let first_day = settings.first_day_of_week;
         Ok(AnyNode::DateTime(match self.meaning {
-            Meaning::Now => Node::run(|frame| Ok(frame.now)),
+            Meaning::Now => Node::Now,
             Meaning::Edge { edge, period, days_ahead, choice } => Node::run(move |frame| {
                 let zone = choice.zone(frame);
                 let around = Wall(zone.wall(frame.now).0 + days_ahead * DAY);

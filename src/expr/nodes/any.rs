@@ -64,9 +64,9 @@ pub(crate) use for_any_type;
 
 impl AnyNode {
     /// Runs the node, whatever its type.
-    #[inline]
+    #[inline(always)]
     pub fn value(&self, frame: &Frame<'_>) -> Result<Value, EvalError> {
-        #[inline]
+        #[inline(always)]
         fn run<T: Typed>(
             node: &Node<T>,
             frame: &Frame<'_>,

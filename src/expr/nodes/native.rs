@@ -1,6 +1,7 @@
 //! The Rust types behind the language's types.
 
 use super::error::Stop;
+use super::frame::Frame;
 use crate::base::decimal::Decimal;
 use crate::base::limits::Budget;
 use crate::base::time::Instant;
@@ -12,31 +13,31 @@ pub(crate) trait Native: Clone + Default + PartialEq + Send + Sync + 'static {
     fn exact(value: &Value) -> Option<&Self>;
 
     /// The value as this type, if it can serve as one. A conversion is kept in `spare`.
-    #[inline]
     fn view<'a>(value: &'a Value, _spare: &'a mut Self) -> Option<&'a Self> {
         Self::exact(value)
     }
 
+    /// The present moment, if this is the type of one.
+    fn now<'a>(_: &'a Frame<'_>) -> Option<&'a Self> {
+        None
+    }
+
     /// What `empty` counts as when it is a function's argument.
-    #[inline]
     fn blank() -> Option<&'static Self> {
         None
     }
 
     /// Whether using the value costs so little that [`Native::charge`] would do nothing.
-    #[inline]
     fn is_small(&self) -> bool {
         true
     }
 
     /// Whether `= empty` holds for it all the same, as it does for a list with no objects.
-    #[inline]
     fn counts_as_empty(&self) -> bool {
         false
     }
 
     /// Pays for the work of going through the value once.
-    #[inline]
     fn charge(&self, _: &Budget<'_>) -> Result<(), Stop> {
         Ok(())
     }
@@ -44,7 +45,6 @@ pub(crate) trait Native: Clone + Default + PartialEq + Send + Sync + 'static {
 
 macro_rules! exact {
     ($variant:ident) => {
-        #[inline]
         fn exact(value: &Value) -> Option<&Self> {
             if let Value::$variant(value) = value { Some(value) } else { None }
         }
@@ -61,13 +61,16 @@ impl Native for i64 {
 
 impl Native for Instant {
     exact!(DateTime);
+
+    fn now<'a>(frame: &'a Frame<'_>) -> Option<&'a Self> {
+        Some(&frame.now)
+    }
 }
 
 /// An Integer goes wherever a Decimal is expected.
 impl Native for Decimal {
     exact!(Decimal);
 
-    #[inline]
     fn view<'a>(value: &'a Value, spare: &'a mut Self) -> Option<&'a Self> {
         match value {
             Value::Decimal(value) => Some(value),
@@ -79,12 +82,11 @@ impl Native for Decimal {
         }
     }
 
-    #[inline]
     fn is_small(&self) -> bool {
         self.is_narrow()
     }
 
-    #[inline]
+    #[inline(always)]
     fn charge(&self, budget: &Budget<'_>) -> Result<(), Stop> {
         Ok(self.pay_for_use(budget)?)
     }
@@ -92,30 +94,26 @@ impl Native for Decimal {
 
 /// A String, or an enumeration value by its whole name.
 impl Native for Text {
-    #[inline]
     fn exact(value: &Value) -> Option<&Self> {
         if let Value::String(text) | Value::Enumeration(text) = value { Some(text) } else { None }
     }
 
-    #[inline]
     fn blank() -> Option<&'static Self> {
         static BLANK: Text = Text::const_new("");
         Some(&BLANK)
     }
 
-    #[inline]
     fn is_small(&self) -> bool {
         !self.is_heap_allocated()
     }
 
-    #[inline]
+    #[inline(always)]
     fn charge(&self, budget: &Budget<'_>) -> Result<(), Stop> {
         if self.is_small() { Ok(()) } else { Ok(budget.spend(self.len() as u64)?) }
     }
 }
 
 impl Native for Value {
-    #[inline]
     fn exact(value: &Value) -> Option<&Self> {
         (!matches!(value, Value::Empty)).then_some(value)
     }

@@ -15,6 +15,8 @@ type Closure<T> = Box<dyn Fn(&Frame<'_>, &mut T) -> Result<(), Stop> + Send + Sy
 pub(crate) enum Node<T> {
     Const(T),
     Slot(usize),
+    /// `[%CurrentDateTime%]`.
+    Now,
     Run(Closure<T>),
 }
 
@@ -43,19 +45,20 @@ impl<T: Native> Node<T> {
         })
     }
 
-    /// Its value, if that is at hand and small: a constant, or in a slot.
+    /// Its value, if that is at hand and small: a constant, the present, or in a slot.
     #[inline]
     pub fn peek<'a>(&'a self, frame: &'a Frame<'_>) -> Option<&'a T> {
         let value = match self {
             Self::Const(value) => value,
             Self::Slot(slot) => T::exact(frame.slots.get(*slot)?)?,
+            Self::Now => T::now(frame)?,
             Self::Run(_) => return None,
         };
         value.is_small().then_some(value)
     }
 
     /// Its value: in place if it is a constant or in a slot, and otherwise in `spare`, a default.
-    #[inline]
+    #[inline(always)]
     pub fn get<'a>(&'a self, frame: &'a Frame<'_>, spare: &'a mut T) -> Result<&'a T, Stop> {
         let value = match self {
             Self::Const(value) => value,
@@ -64,6 +67,7 @@ impl<T: Native> Node<T> {
                 Some(value) => T::view(value, spare).ok_or(Stop::Empty)?,
                 None => fetch(frame, *slot, spare).map(|()| &*spare)?,
             },
+            Self::Now => T::now(frame).ok_or(Stop::Empty)?,
             Self::Run(closure) => closure(frame, spare).map(|()| &*spare)?,
         };
         value.charge(&frame.budget)?;

@@ -12,7 +12,6 @@ pub(crate) trait Spelled: Typed {
 }
 
 impl Spelled for Text {
-    #[inline]
     fn spell(&self, frame: &Frame<'_>, out: &mut Text) -> Result<(), Stop> {
         frame.allow_string(out.len() + self.len())?;
         out.push_str(self);
@@ -21,7 +20,6 @@ impl Spelled for Text {
 }
 
 impl Spelled for i64 {
-    #[inline]
     fn spell(&self, frame: &Frame<'_>, out: &mut Text) -> Result<(), Stop> {
         out.push_str(itoa::Buffer::new().format(*self));
         frame.allow_string(out.len())
@@ -29,7 +27,6 @@ impl Spelled for i64 {
 }
 
 impl Spelled for Decimal {
-    #[inline]
     fn spell(&self, frame: &Frame<'_>, out: &mut Text) -> Result<(), Stop> {
         self.write_to(out);
         frame.allow_string(out.len())
