@@ -38,16 +38,19 @@ pub mod server;
 pub mod store;
 pub mod timer;
 
-pub use base::decimal::{Decimal, Rounding};
-pub use base::diagnostic::{Diagnostic, Report};
+pub use base::decimal::{Decimal, NumberError, Rounding};
+pub use base::diagnostic::{Code, Diagnostic, Fix, Report, Severity, Span};
 pub use base::limits::Limits;
-pub use base::time::{Instant, Zone};
+pub use base::string::Text;
+pub use base::time::{Instant, MomentError, UnknownZone, Weekday, Zone};
 pub use expr::check::Analysis;
 pub use expr::context::{Bound, Context, Json, Lazy, Read, Resolver, Serde};
 pub use expr::eval::{Adaptive, Engine, Error, EvalError, Expression};
+pub use expr::functions::{HostFunction, HostResult, HostValue};
 pub use expr::schema::{Schema, Type};
 pub use expr::settings::Settings;
-pub use expr::value::{Object, Text, Value};
+pub use expr::syntax::Expr;
+pub use expr::value::{Object, Value};
 pub use timer::schedule;
 
 // The tests, the fuzz targets and the benchmarks reach inside. These may change in any release.
@@ -59,7 +62,7 @@ pub use {
 };
 
 /// Every diagnostic code, by the stage that reports it.
-pub static CODES: &[(&str, &[&diagnostic::Code])] = &[
+pub static CODES: &[(&str, &[&Code])] = &[
     ("Syntax", syntax::codes::ALL),
     ("Names, types and warnings", check::codes::ALL),
     ("Evaluation", eval::codes::ALL),

@@ -1,4 +1,4 @@
-//! Mistakes as data: a stable code, a place, a message and the way to repair it.
+//! Errors and warnings as data: a stable code, a place, a message and the way to repair it.
 
 use std::fmt::{self, Display};
 use std::ops::Range;
@@ -51,10 +51,11 @@ impl From<Range<usize>> for Span {
     }
 }
 
-/// Whether a mistake stops compilation.
+/// Whether a diagnostic stops compilation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
 #[cfg_attr(feature = "lsp", derive(schemars::JsonSchema))]
+#[non_exhaustive]
 pub enum Severity {
     /// The text cannot be used.
     Error,
@@ -62,8 +63,9 @@ pub enum Severity {
     Warning,
 }
 
-/// A kind of mistake. Its name is stable across releases.
+/// A kind of diagnostic. Its name is stable across releases.
 #[derive(Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Code {
     /// The name that `--allow` and `--deny` take, such as `unknown-function`.
     pub name: &'static str,
@@ -88,9 +90,10 @@ macro_rules! codes {
 }
 pub(crate) use codes;
 
-/// An edit that repairs a mistake, safe to apply without asking.
+/// An edit that repairs what a diagnostic reports, safe to apply without asking.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[cfg_attr(feature = "lsp", derive(schemars::JsonSchema))]
+#[non_exhaustive]
 pub struct Fix {
     /// The bytes to replace.
     #[serde(flatten)]
@@ -99,9 +102,10 @@ pub struct Fix {
     pub text: String,
 }
 
-/// One mistake in a text.
+/// One error or warning in a text.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{message}")]
+#[non_exhaustive]
 pub struct Diagnostic {
     /// Its kind.
     pub code: &'static Code,
@@ -118,7 +122,7 @@ pub struct Diagnostic {
 }
 
 impl Diagnostic {
-    /// A mistake of the code's own severity.
+    /// A diagnostic of the code's own severity.
     pub fn new(
         code: &'static Code,
         span: impl Into<Span>,
@@ -130,7 +134,7 @@ impl Diagnostic {
         Self { code, severity: code.severity, span: span.into(), message, help, fix: None }
     }
 
-    /// Adds a fix that replaces the mistake's own span.
+    /// Adds a fix that replaces the diagnostic's own span.
     pub fn replace_with(self, text: impl Into<String>) -> Self {
         let span = self.span;
         self.fix(span, text)
@@ -153,6 +157,7 @@ impl Diagnostic {
     }
 
     /// The form that `--json` prints, with the line and column in the indexed text.
+    #[doc(hidden)]
     pub fn locate(&self, lines: &LineIndex<'_>) -> Located<'_> {
         let (line, column) = lines.position(self.span.start);
         Located {
@@ -205,19 +210,20 @@ impl miette::Diagnostic for Diagnostic {
     }
 }
 
-/// The mistakes that made a text unusable, with that text.
+/// The errors that made a text unusable, with that text.
 ///
-/// It displays as one line for each mistake. As a [`miette::Diagnostic`] it shows the source too.
+/// It displays as one line for each diagnostic. As a [`miette::Diagnostic`] it shows the source too.
 #[derive(Clone, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Report {
     /// The text that the spans point into.
     pub source: Arc<str>,
-    /// The mistakes, in the order of the text.
+    /// The diagnostics, in the order of the text.
     pub diagnostics: Vec<Diagnostic>,
 }
 
 impl Report {
-    /// Joins mistakes to their text.
+    /// Joins diagnostics to their text.
     pub fn new(source: impl Into<Arc<str>>, diagnostics: Vec<Diagnostic>) -> Self {
         Self { source: source.into(), diagnostics }
     }

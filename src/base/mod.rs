@@ -4,5 +4,6 @@ pub mod decimal;
 pub mod diagnostic;
 pub(crate) mod json;
 pub mod limits;
+pub(crate) mod string;
 pub mod text;
 pub mod time;

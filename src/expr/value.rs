@@ -9,7 +9,7 @@ use serde::ser::{Serialize, SerializeMap, Serializer};
 use serde_json::value::RawValue;
 
 use crate::base::decimal::Decimal;
-pub use crate::base::decimal::string::Text;
+use crate::base::string::Text;
 use crate::base::time::Instant;
 use crate::expr::schema::Type;
 pub(crate) use crate::expr::schema::split_enumeration;

@@ -4,7 +4,6 @@ use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 use super::codes::{INVALID_TOML, INVALID_VALUE, UNKNOWN_KEY, UNREADABLE_FILE};
-use super::offer;
 use crate::base::diagnostic::{Code, Diagnostic, Span, nearest, quoted};
 use crate::base::time::Zone;
 use crate::timer::codes::DUPLICATE_NAME;
@@ -172,7 +171,7 @@ impl<'a> Reader<'a> {
             .or_else(|| known().find(|&key| Some(key) == synonym.map(|pair| pair.1)));
         let message = format!("{what} has no key {}", quoted(name));
         let help = format!("its keys are `{}`", known().collect::<Vec<_>>().join("`, `"));
-        self.push(offer(Diagnostic::new(&UNKNOWN_KEY, span, message, help), meant));
+        self.push(Diagnostic::new(&UNKNOWN_KEY, span, message, help).suggest(meant));
         meant
     }
 

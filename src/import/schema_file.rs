@@ -9,7 +9,6 @@ use toml::de::{DeString, DeTable, DeValue, ValueDeserializer};
 
 use super::codes::{DAMAGED_PROJECT, INVALID_SCHEMA, UNKNOWN_KEY, UNKNOWN_TYPE};
 use super::kind::{is_json, is_outline};
-use super::offer;
 use super::reader::{MOST_DIAGNOSTICS, Reader, Value};
 use super::table::{Read, Texts};
 use crate::base::diagnostic::{Diagnostic, Severity, Span, nearest, quoted};
@@ -150,7 +149,7 @@ fn reworded(cause: &str, span: Span) -> Diagnostic {
     {
         let message = format!("a schema has no key {} here", quoted(name));
         let mistake = Diagnostic::new(&UNKNOWN_KEY, span, message, format!("write {keys}"));
-        return offer(mistake, nearest(name, keys.split('`').skip(1).step_by(2)));
+        return mistake.suggest(nearest(name, keys.split('`').skip(1).step_by(2)));
     }
     let message = match cause.rsplit_once(", expected ") {
         Some((_, "a map")) => "a table is needed here".to_owned(),
@@ -182,10 +181,8 @@ fn checked(declared: Declarations, source: &str, diagnostics: &mut Vec<Diagnosti
         let Some(meant) = meant_type(name, &schema) else { continue };
         let message = format!("{} is no type, and the schema does not describe it", quoted(name));
         let span = place_of_type(name, source);
-        let mut mistake = offer(
-            Diagnostic::new(&UNKNOWN_TYPE, span.unwrap_or_default(), message, ""),
-            Some(meant),
-        );
+        let mut mistake = Diagnostic::new(&UNKNOWN_TYPE, span.unwrap_or_default(), message, "")
+            .suggest(Some(meant));
         mistake.fix.take_if(|_| span.is_none());
         diagnostics.push(mistake);
     }

@@ -3,7 +3,6 @@
 use toml::de::DeValue;
 
 use super::codes::INVALID_VALUE;
-use super::offer;
 #[cfg(feature = "lsp")]
 use super::reader::Key;
 use super::reader::{Reader, Value};
@@ -231,7 +230,7 @@ pub(crate) fn choice<T: Read + Copy>(
     if exact.is_none() {
         let message = format!("`{key}` cannot be {}", quoted(given));
         let help = format!("write one of {}", T::VALUES.join(", "));
-        reader.push(offer(Diagnostic::new(&INVALID_VALUE, text.span(), message, help), meant));
+        reader.push(Diagnostic::new(&INVALID_VALUE, text.span(), message, help).suggest(meant));
     }
     words.zip(choices).find(|&(word, _)| Some(word) == meant).map(|(_, choice)| *choice)
 }

@@ -6,7 +6,7 @@ use super::named::NamedFiles;
 use super::reader::Reader;
 use super::table::{Named, Read, value};
 use super::timer_keys::{FileTable, RepeatTable, TimerTable};
-use super::{calendars, codes, offer};
+use super::{calendars, codes};
 use crate::base::diagnostic::{Diagnostic, Span, nearest, quoted};
 use crate::timer::codes::{CONFLICTING_KEYS, MISSING_KEY};
 use crate::timer::{
@@ -121,10 +121,10 @@ fn check_hosts(timers: &[TimerDefinition], steps: &IndexSet<&str>, reader: &mut 
     for host in hosts.filter(|host| !steps.contains(host.as_str())).take(MOST_COMPARED) {
         if let Some(meant) = nearest(host.as_str(), steps.iter().take(MOST_COMPARED).copied()) {
             let message = format!("`paths` has no step {}", quoted(host.as_str()));
-            reader.push(offer(
-                Diagnostic::new(&codes::UNKNOWN_STEP, host.span(), message, ""),
-                Some(meant),
-            ));
+            reader.push(
+                Diagnostic::new(&codes::UNKNOWN_STEP, host.span(), message, "")
+                    .suggest(Some(meant)),
+            );
         }
     }
 }

@@ -1,8 +1,8 @@
 //! A project as a schema.
 
+use duetime::Limits;
 use duetime::import::mendix::Project;
 use duetime::import::{read_file, read_schema};
-use duetime::{Limits, Schema};
 use serde_json::{Value, json};
 
 use crate::model::{FORMATS, Format, Model, element, entity};
@@ -33,8 +33,13 @@ fn every_printed_form_reads_back_as_the_same_schema() {
     assert_eq!(read(&read_file(&saved.path(), &Limits::DEFAULT).unwrap()), **own);
     for args in [&["schema", "App.mpr"][..], &["schema", "App.mpr", "--json"]] {
         let printed = read(&saved.run(args).stdout);
-        assert!(own.entities.keys().all(|name| own.members(name).eq(printed.members(name))));
-        assert_eq!(Schema { entities: own.entities.clone(), ..printed }, **own);
+        let [mut want, mut got] = [&**own, &printed].map(|it| serde_json::to_value(it).unwrap());
+        for name in want["entities"].take().as_object().unwrap().keys() {
+            let name = &name.as_str().into();
+            assert!(own.members(name).eq(printed.members(name)));
+        }
+        got["entities"].take();
+        assert_eq!(got, want);
     }
 }
 

@@ -19,26 +19,31 @@ pub(crate) enum Operation {
 
 impl Decimal {
     /// The exact sum.
+    #[doc(hidden)]
     pub fn add(&self, other: &Self, budget: &Budget<'_>) -> Result<Self, NumberError> {
         self.applied(Operation::Add, other, budget)
     }
 
     /// The exact difference.
+    #[doc(hidden)]
     pub fn sub(&self, other: &Self, budget: &Budget<'_>) -> Result<Self, NumberError> {
         self.applied(Operation::Subtract, other, budget)
     }
 
     /// The exact remainder, which has the sign of `self`.
+    #[doc(hidden)]
     pub fn rem(&self, divisor: &Self, budget: &Budget<'_>) -> Result<Self, NumberError> {
         self.applied(Operation::Remainder, divisor, budget)
     }
 
     /// The exact product.
+    #[doc(hidden)]
     pub fn mul(&self, other: &Self, budget: &Budget<'_>) -> Result<Self, NumberError> {
         self.applied(Operation::Multiply, other, budget)
     }
 
     /// The quotient, to [`Decimal::PRECISION`] significant digits.
+    #[doc(hidden)]
     pub fn div(
         &self,
         divisor: &Self,

@@ -6,8 +6,6 @@ mod number;
 mod places;
 mod powers;
 mod rounding;
-#[path = "../string.rs"]
-pub(crate) mod string;
 mod text;
 
 pub(crate) use arithmetic::Operation;

@@ -16,14 +16,9 @@ use crate::base::limits::Exhausted;
 /// budget, and refused past [`Limits::digits`](crate::Limits::digits).
 ///
 /// ```
-/// use duetime::decimal::{Decimal, Rounding};
-/// use duetime::limits::Budget;
-///
-/// let budget = Budget::default();
-/// let share = "59.97".parse::<Decimal>()?.div(&7_i64.into(), Rounding::HalfUp, &budget)?;
-/// assert_eq!(share.to_string(), "8.5671428571428571428571428571428571429");
-/// assert_eq!(share.round(2, Rounding::HalfUp, &budget)?.to_string(), "8.57");
-/// # Ok::<(), duetime::decimal::NumberError>(())
+/// let price: duetime::Decimal = "2.50".parse()?;
+/// assert_eq!((price.to_string(), price.to_f64(), price.ceil()?), ("2.5".into(), 2.5, 3));
+/// # Ok::<(), duetime::NumberError>(())
 /// ```
 #[derive(Clone)]
 pub struct Decimal(pub(super) Repr);

@@ -7,6 +7,7 @@ use crate::base::limits::Budget;
 
 impl Decimal {
     /// Rounds to that many places after the point; -1 rounds to tens, -2 to hundreds.
+    #[doc(hidden)]
     pub fn round(
         &self,
         places: i64,

@@ -15,6 +15,7 @@ impl Decimal {
     /// would take more than half of [`Limits::digits`](crate::Limits::digits), as thirty years of
     /// monthly interest does, is rounded to [`Decimal::PRECISION`] digits. Any other exponent goes
     /// through 64-bit floats, as in Mendix.
+    #[doc(hidden)]
     pub fn pow(
         &self,
         exponent: &Self,
@@ -59,6 +60,7 @@ impl Decimal {
     }
 
     /// The square root, to [`Decimal::PRECISION`] significant digits.
+    #[doc(hidden)]
     pub fn sqrt(&self, rounding: Rounding, budget: &Budget<'_>) -> Result<Self, NumberError> {
         if self.is_negative() {
             return Err(NumberError::NegativeRoot);

@@ -9,8 +9,8 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 use super::big::{charge, check_digits};
 use super::number::{Big, Decimal, NumberError, Repr, TENS};
-use crate::base::decimal::string::Text;
 use crate::base::limits::Budget;
+use crate::base::string::Text;
 
 impl Decimal {
     /// Reads an optional sign, digits with an optional point, and an optional exponent: `-1.5E3`.
@@ -18,6 +18,7 @@ impl Decimal {
     /// # Errors
     /// [`NumberError::Malformed`] for any other text, such as one with a space or a comma.
     #[inline]
+    #[doc(hidden)]
     pub fn parse(text: &str, budget: &Budget<'_>) -> Result<Self, NumberError> {
         let (negative, unsigned) = match text.strip_prefix('-') {
             Some(unsigned) => (true, unsigned),

@@ -3,10 +3,10 @@
 use serde_json::value::RawValue;
 
 use super::layout::{Layout, Want};
-use crate::base::decimal::string::Text;
 use crate::base::decimal::{Decimal, NumberError};
 use crate::base::diagnostic::{hint, quoted};
 use crate::base::limits::Budget;
+use crate::base::string::Text;
 use crate::base::time::{Instant, Zone};
 use crate::expr::nodes::{EvalError, codes};
 use crate::expr::schema::split_enumeration;

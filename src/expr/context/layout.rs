@@ -6,8 +6,8 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use smallvec::SmallVec;
 
-use crate::base::decimal::string::Text;
 use crate::base::limits::Limits;
+use crate::base::string::Text;
 use crate::expr::environment::Environment;
 use crate::expr::schema::Type;
 

@@ -9,7 +9,7 @@ use super::json;
 use super::layout::Layout;
 use super::source::Context;
 use crate::base::decimal::Decimal;
-use crate::base::decimal::string::Text;
+use crate::base::string::Text;
 use crate::expr::nodes::EvalError;
 
 /// A struct or a map as a context. It reads as its JSON would, with each field a variable.

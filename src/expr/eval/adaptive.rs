@@ -7,8 +7,8 @@ use std::sync::{Arc, OnceLock};
 use smallvec::SmallVec;
 
 use super::expression::Expression;
-use crate::base::decimal::string::Text;
 use crate::base::diagnostic::Report;
+use crate::base::string::Text;
 use crate::base::time::{Instant, Zone};
 use crate::expr::check::Untyped;
 use crate::expr::context::{Context, Layout, Read, Want, survey};

@@ -6,8 +6,8 @@
 use std::cmp::Ordering;
 
 use crate::base::decimal::Decimal;
-use crate::base::decimal::string::Text;
 use crate::base::diagnostic::{Span, quoted};
+use crate::base::string::Text;
 use crate::expr::check::codes::UNDECLARED_TYPE;
 use crate::expr::nodes::{AnyNode, AnyOperand, EvalError, Frame, Native, Node, Operand, Stop};
 use crate::expr::schema::Type;

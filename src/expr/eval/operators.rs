@@ -4,9 +4,9 @@ use std::cmp::Ordering;
 
 use super::lower::Lowering;
 use super::numerals::{self, doubtful_start, is_guessed};
-use crate::base::decimal::string::Text;
 use crate::base::decimal::{Decimal, NumberError, Operation, Rounding};
 use crate::base::diagnostic::Span;
+use crate::base::string::Text;
 use crate::base::time::Instant;
 use crate::expr::context::Want;
 use crate::expr::nodes::{

@@ -2,9 +2,9 @@
 
 use super::function::{Function, ParamRole, Reads, param, pattern};
 use super::site::CallSite;
-use crate::base::decimal::string::Text;
 use crate::base::decimal::{Decimal, NumberError};
 use crate::base::diagnostic::quoted;
+use crate::base::string::Text;
 use crate::base::time::Instant;
 use crate::expr::nodes::{AnyNode, Frame, Node, Operand, Spelled, Stop, Typed};
 use crate::expr::pattern::{DatePattern, DateReading, NumberPattern, Symbols};

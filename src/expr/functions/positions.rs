@@ -1,6 +1,6 @@
 //! Lengths and positions in UTF-16 code units, as in Java, over text that is UTF-8.
 
-use crate::base::decimal::string::Text;
+use crate::base::string::Text;
 use crate::expr::nodes::Stop;
 
 /// Each character is one unit, and those of four bytes are two.

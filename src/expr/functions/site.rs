@@ -2,9 +2,9 @@
 
 use std::sync::{Arc, Mutex};
 
-use crate::base::decimal::string::Text;
 use crate::base::diagnostic::Span;
 use crate::base::limits::Budget;
+use crate::base::string::Text;
 use crate::base::time::Zone;
 use crate::expr::nodes::{AnyNode, AnyOperand, Frame, Node, Operand, Stop, Typed};
 use crate::expr::pattern::PatternError;

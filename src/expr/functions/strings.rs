@@ -5,8 +5,8 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode, utf8_percent_
 use super::function::{Function, ParamRole, param, pattern};
 use super::positions::{find, find_last, position, substring, units};
 use super::site::CallSite;
-use crate::base::decimal::string::Text;
 use crate::base::diagnostic::quoted;
+use crate::base::string::Text;
 use crate::expr::nodes::{AnyNode, Frame, Stop};
 use crate::expr::pattern::Regex;
 use crate::expr::schema::Type;

@@ -5,8 +5,8 @@ use super::frame::Frame;
 use super::native::Native;
 use super::node::{Node, Operand};
 use crate::base::decimal::Decimal;
-use crate::base::decimal::string::Text;
 use crate::base::diagnostic::Span;
+use crate::base::string::Text;
 use crate::base::time::Instant;
 use crate::expr::schema::Type;
 use crate::expr::value::Value;
@@ -46,7 +46,7 @@ macro_rules! for_any_type {
             $crate::expr::schema::Type::String
             | $crate::expr::schema::Type::Enumeration(_)
             | $crate::expr::schema::Type::Binary => {
-                type $T = $crate::base::decimal::string::Text;
+                type $T = $crate::base::string::Text;
                 $body
             }
             $crate::expr::schema::Type::DateTime => {

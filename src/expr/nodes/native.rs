@@ -4,8 +4,9 @@ use super::error::Stop;
 use super::frame::Frame;
 use crate::base::decimal::Decimal;
 use crate::base::limits::Budget;
+use crate::base::string::Text;
 use crate::base::time::Instant;
-use crate::expr::value::{Text, Value};
+use crate::expr::value::Value;
 
 /// A Rust type that stands for a type of the language.
 pub(crate) trait Native: Clone + Default + PartialEq + Send + Sync + 'static {

@@ -4,7 +4,7 @@ use super::any::Typed;
 use super::error::Stop;
 use super::frame::Frame;
 use crate::base::decimal::Decimal;
-use crate::base::decimal::string::Text;
+use crate::base::string::Text;
 
 /// A value that has one spelling, whatever the zone.
 pub(crate) trait Spelled: Typed {

@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use crate::base::decimal::string::Text;
+use crate::base::string::Text;
 
 /// Gathers bytes on the stack, where a piece costs far less than in a [`Text`].
 #[derive(Default)]

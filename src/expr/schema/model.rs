@@ -2,7 +2,7 @@
 
 use super::types::{Name, Type, split_enumeration};
 use crate::base::decimal::Rounding;
-use crate::base::decimal::string::Text;
+use crate::base::string::Text;
 use crate::base::time::Weekday;
 
 /// Things by name, in the order of their declaration.

@@ -3,7 +3,7 @@
 use super::calendar::Breakdown;
 use super::compile::{DatePattern, Item, Notation, Run};
 use super::names;
-use crate::base::decimal::string::Text;
+use crate::base::string::Text;
 use crate::base::time::{Instant, MINUTE, Wall, Weekday, Zone};
 use crate::expr::pattern::draft::Draft;
 

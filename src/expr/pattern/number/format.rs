@@ -2,9 +2,9 @@
 
 use super::parts::{AffixPart, Arrangement, NumberPattern};
 use super::symbols::{Separators, Symbols};
-use crate::base::decimal::string::Text;
 use crate::base::decimal::{Decimal, NumberError, Rounding};
 use crate::base::limits::Budget;
+use crate::base::string::Text;
 use crate::expr::pattern::draft::Draft;
 
 impl NumberPattern {

@@ -2,9 +2,9 @@
 
 use super::parts::{AffixPart, NumberPattern};
 use super::symbols::Symbols;
-use crate::base::decimal::string::Text;
 use crate::base::decimal::{Decimal, NumberError};
 use crate::base::limits::Budget;
+use crate::base::string::Text;
 
 impl NumberPattern {
     /// Reads a number at the start of `text`, with the symbols of `en-US`. Nothing is rounded, and

@@ -24,8 +24,8 @@ use self::automaton::Automaton;
 use self::backtrack::Backtracker;
 use self::program::Program;
 use self::tree::Tree;
-use crate::base::decimal::string::Text;
 use crate::base::limits::{Budget, Exhausted};
+use crate::base::string::Text;
 use crate::expr::pattern::error::{PatternError, check_length};
 
 /// A regular expression in Java's dialect.
