@@ -70,6 +70,7 @@ pub(super) fn run(args: &Args, _: &mut Out) -> Outcome {
 
     start_log(args.log);
     let mut store = open(&args.store, sources.loader.engine().clone())?;
+    store.options = args.load.options()?;
     let server = Server::bind(access).map_err(|cause| cannot_listen(&cause))?;
     store.apply(deployments).map_err(|cause| Failure::Input(format!("{store}: {cause}")))?;
     server.run(store).map_err(|cause| Failure::Input(cause.to_string()))
@@ -86,7 +87,7 @@ fn deployments(args: &Args, sources: &Sources) -> Outcome<Vec<Deployment>> {
                 return Err(input::fault(path, format!("the workflow {name} is also in {other}")));
             }
         }
-        deployments.push(deployment.if_changed());
+        deployments.push(deployment.as_file(path));
     }
     Ok(deployments)
 }

@@ -46,6 +46,14 @@ pub(crate) struct Options {
     pub levels: Levels,
 }
 
+impl Bundle {
+    /// The source and the files that it names, without any settings.
+    pub(crate) fn texts(&self) -> impl Iterator<Item = &str> {
+        let named = self.files.iter().filter(|(way, _)| self.project.as_ref() != Some(way));
+        [&*self.source].into_iter().chain(named.map(|(_, text)| text.as_str()))
+    }
+}
+
 impl Options {
     #[cfg(feature = "cli")]
     pub(crate) fn limits(&self) -> crate::Limits {

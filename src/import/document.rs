@@ -23,7 +23,6 @@ pub struct Document {
     pub diagnostics: Vec<Diagnostic>,
     /// What it was compiled from.
     pub bundle: Bundle,
-    pub(crate) files: std::collections::BTreeMap<String, String>,
     /// The workflows as the file states them, with all their timers.
     #[doc(hidden)]
     pub definitions: Vec<WorkflowDefinition>,

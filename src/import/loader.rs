@@ -192,7 +192,6 @@ impl<'a> Loader<'a> {
         if is_outline(source) {
             outline::name_places(&document.definitions, &mut document.diagnostics);
         }
-        document.files = named.copies.clone();
         document.bundle = Bundle {
             source: document.source.clone(),
             format,

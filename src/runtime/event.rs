@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize, Serializer};
 use super::command::Token;
 use super::rejection::RejectionCode;
 use super::state::State;
+use super::variables::Variables;
 use crate::base::time::Instant;
 
 /// Takes each event as it happens. An event borrows its names, so that making one allocates
@@ -18,7 +19,7 @@ macro_rules! events {
     (
         $(#[$event_meta:meta])* struct $event:ident $(<$a:lifetime>)?;
         $(#[$kind_meta:meta])* enum $kind:ident;
-        text: $text:ty, texts: $texts:ty, token: $token:ty, reason: $reason:ty
+        text: $text:ty, texts: $texts:ty, token: $token:ty, reason: $reason:ty $(, context: $context:ty)?
     ) => {
         $(#[$event_meta])*
         #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -44,6 +45,9 @@ macro_rules! events {
             /// The token which that activity was entered with.
             #[serde(skip_serializing_if = "Option::is_none")]
             pub token: Option<$token>,
+            $(/// The instance's variables, for a claim that asks for them.
+            #[serde(skip_serializing_if = "Option::is_none")]
+            pub context: Option<$context>,)?
         }
 
         $(#[$kind_meta])*
@@ -158,7 +162,7 @@ events! {
     #[derive(Deserialize)]
     #[cfg_attr(feature = "lsp", derive(schemars::JsonSchema))]
     enum OwnedEventKind;
-    text: String, texts: Vec<String>, token: Token, reason: String
+    text: String, texts: Vec<String>, token: Token, reason: String, context: Variables
 }
 
 impl From<&Event<'_>> for OwnedEvent {
@@ -171,6 +175,7 @@ impl From<&Event<'_>> for OwnedEvent {
             kind: event.kind.into(),
             activity: event.activity.map(Into::into),
             token: event.token.cloned(),
+            context: None,
         }
     }
 }
@@ -215,6 +220,8 @@ pub enum Reason<'a> {
     Completed,
     /// A new version lacks the timer, or has another `start` timer of that name.
     Redeployed,
+    /// The workflow of a `start` timer was undeployed, or is no longer in its file.
+    Undeployed,
     /// `until` is true, and the timer sleeps.
     Until,
     /// `pause_while` is true, and the timer's clock stands still.
@@ -241,6 +248,7 @@ impl fmt::Display for Reason<'_> {
             Self::Aborted => "the instance was aborted",
             Self::Completed => "the instance was completed",
             Self::Redeployed => "the new version does not have it",
+            Self::Undeployed => "the workflow was removed",
             Self::Until => "`until` is true",
             Self::ClockStopped => "`pause_while` is true",
             Self::Empty => "its time is empty",

@@ -56,6 +56,18 @@ pub enum Rejection {
     /// A store cannot read the instance.
     #[error("{cause}; send `abort` to drop the instance")]
     Damaged { cause: String },
+    /// A store cannot compile the workflow's latest version, and leaves its instances as they are.
+    #[error(
+        "the stored version {version} of {} does not load, so its timers wait for a `deploy`: {cause}",
+        quoted(.workflow)
+    )]
+    Suspended { workflow: String, version: u32, cause: String },
+    /// A store has seen another command under this id.
+    #[error("the id {} was used for another command; give each its own", quoted(.id))]
+    IdReused { id: String },
+    /// `undeploy` names a workflow that is in use.
+    #[error("{} still has instances: {instances}; complete or abort them first", quoted(.workflow))]
+    HasInstances { workflow: String, instances: u64 },
 }
 
 /// The `code` of a `rejected` event: the kind of a [`Rejection`], which no release renames.
@@ -79,6 +91,9 @@ pub enum RejectionCode {
     BadTime,
     BadId,
     Damaged,
+    Suspended,
+    IdReused,
+    HasInstances,
     // Another release wrote the event, with no code or with a later one.
     #[default]
     #[serde(other)]
@@ -103,6 +118,9 @@ impl Rejection {
             Self::BadTime { .. } => RejectionCode::BadTime,
             Self::BadId { .. } => RejectionCode::BadId,
             Self::Damaged { .. } => RejectionCode::Damaged,
+            Self::Suspended { .. } => RejectionCode::Suspended,
+            Self::IdReused { .. } => RejectionCode::IdReused,
+            Self::HasInstances { .. } => RejectionCode::HasInstances,
         }
     }
 }

@@ -86,7 +86,9 @@ fn entry(json: &str, engine: &Engine) -> Answer<Entry> {
         Order::DeploySource(source) => {
             // Given no files, the loader reads none.
             let load = || Loader::new(engine).text(source.trim_start_matches('\u{FEFF}'));
-            Deployment::new(tokio::task::block_in_place(load))?.into()
+            let mut deployment = Deployment::new(tokio::task::block_in_place(load))?;
+            tokio::task::block_in_place(|| deployment.reload(engine))?;
+            deployment.into()
         }
     };
     Ok(match id {
@@ -103,6 +105,7 @@ pub(super) fn claim(body: &str, limits: &Limits) -> Answer<(Claim, Duration)> {
         max: keys.get("max", "a whole number")?.unwrap_or(usual.max.min(limits.batch_items)),
         lease: keys.duration("lease")?.unwrap_or(usual.lease),
         workflows: keys.get("workflows", "an array of names")?,
+        context: false,
     };
     let wait = keys.duration("wait")?.unwrap_or_default();
     check_range("max", claim.max, limits.batch_items)?;

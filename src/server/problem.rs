@@ -39,7 +39,7 @@ impl Problem {
 impl From<Error> for Problem {
     fn from(error: Error) -> Self {
         let status = match &error {
-            Error::Mistakes(report) => {
+            Error::Compile(report) => {
                 let mut problem = Self::bad(format!("`source` has mistakes: {report}"));
                 let lines = LineIndex::new(&report.source);
                 let located = report.diagnostics.iter().map(|found| json!(found.locate(&lines)));

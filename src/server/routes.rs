@@ -19,7 +19,7 @@ use super::service::Service;
 use super::worker::Job;
 use super::{Access, input};
 use crate::base::diagnostic::quoted;
-use crate::store::{Error, Filter, Page, Store};
+use crate::store::{Error, Filter, Page, Record, Store};
 
 type Shared = State<Arc<Service>>;
 type Parameters = Query<Vec<(String, String)>>;
@@ -55,16 +55,21 @@ fn no_such_call(status: StatusCode, method: &Method, uri: &Uri) -> Problem {
     Problem::new(status, format!("there is no call {call}; `/openapi.json` lists them"))
 }
 
+#[derive(Serialize)]
+struct Answered<'a> {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    command: Option<usize>,
+    #[serde(flatten)]
+    event: &'a Record,
+}
+
 async fn commands(State(service): Shared, body: Body) -> Answer {
     let body = input::text(body, service.engine.limits()).await?;
     let entries = input::entries(&body, &service.engine)?;
     let answers = service.run(body.len(), |reply| Job::Apply(entries, reply)).await?;
     let events = answers.iter().enumerate().flat_map(|(index, events)| {
         events.iter().map(move |event| {
-            std::fmt::from_fn(move |out| match event.is_rejection() {
-                true => write!(out, r#"{{"command":{index},{}"#, event.members()),
-                false => out.write_str(event.json()),
-            })
+            to_json(&Answered { command: event.is_rejection().then_some(index), event })
         })
     });
     Ok(list("events", events, None))

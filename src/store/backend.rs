@@ -1,4 +1,6 @@
-//! What a database must do for a [`Store`](super::Store): load, save and find what is due.
+//! What a database must do for a store: load rows, save them, and find what is due.
+
+use std::collections::BTreeMap;
 
 use compact_str::CompactString;
 
@@ -10,60 +12,85 @@ use crate::runtime::State;
 /// `commit` or `rollback`.
 ///
 /// Where servers share a database, they cannot deadlock as long as each transaction asks for
-/// [`Select::Ids`] once, then saves, and only then acknowledges and claims.
+/// [`Select::Ids`] once, then saves, and only then locks the events.
 pub(super) trait Backend: Send {
-    /// Gives the versions after the serial number `known` that are not retired, in order. A
-    /// transaction that `deploys` overlaps with no other.
-    fn begin(&mut self, deploys: bool, known: i64) -> Result<Vec<VersionRow>>;
+    /// Gives the versions after the serial number `known` that are not retired, in order. An
+    /// `exclusive` transaction overlaps with no other.
+    fn begin(&mut self, exclusive: bool, known: i64) -> Result<Vec<VersionRow>>;
 
-    /// Adds to the counts and makes everything durable. `news` wakes the other servers' claims.
-    fn commit(&mut self, change: Counts, news: bool) -> Result<()>;
+    /// Adds to the totals and makes everything durable. `news` wakes the other servers' claims.
+    fn commit(&mut self, change: &Totals, news: bool) -> Result<()>;
 
     fn rollback(&mut self);
+
+    /// Whether other servers may use the database at the same time.
+    fn is_shared(&self) -> bool {
+        false
+    }
 
     /// The clock that all users of this database share.
     fn now(&mut self) -> Result<Instant> {
         Ok(chrono::Utc::now().into())
     }
 
+    /// Every version there has been, in order.
+    fn versions(&mut self) -> Result<Vec<VersionRow>>;
+
+    /// Every bundle, in order.
+    fn bundles(&mut self) -> Result<Vec<BundleRow>>;
+
+    /// A bundle's JSON.
+    fn bundle(&mut self, id: i64) -> Result<String>;
+
+    /// Inserts or replaces a bundle.
+    fn save_bundle(&mut self, row: &BundleRow, body: &str) -> Result<()>;
+
     fn instances(&mut self, select: Select<'_>) -> Result<Vec<InstanceRow>>;
 
     /// The running or the halted instances that have a due time, from a due time and place on.
     fn by_due(&mut self, halted: bool, from: (Instant, &str), most: usize) -> Result<Vec<Placed>>;
 
-    /// The id, workflow and version of the next instances in whichever order is cheapest to
-    /// rewrite. It moves `cursor`, which starts empty.
-    fn scan(&mut self, cursor: &mut String, most: usize) -> Result<Vec<Summary>>;
+    /// The next instances in whichever order is cheapest to rewrite. It moves `cursor`, which
+    /// starts empty.
+    fn scan(&mut self, cursor: &mut String, most: usize) -> Result<Vec<Scanned>>;
 
-    /// The first due time or end of a lease that lies after `now`.
+    /// The first due time, or end of a lease or a delay, that lies after `now`.
     fn next_deadline(&mut self, now: Instant) -> Result<Option<Instant>>;
 
-    /// Numbers that no run has had.
-    fn new_runs(&mut self, count: usize) -> Result<Vec<i64>>;
+    /// Numbers that the counter has never given. Those of events rise from call to call.
+    fn draw(&mut self, counter: Counter, count: usize) -> Result<Vec<i64>>;
 
-    /// The receipts that exist among these commands' ids, with their answers.
-    fn receipts(&mut self, ids: &[&str]) -> Result<Vec<(CompactString, String)>>;
+    /// Makes both counters go on after `last`.
+    fn skip_to(&mut self, last: i64) -> Result<()>;
+
+    /// The receipts that exist among these commands' ids.
+    fn receipts(&mut self, ids: &[&str]) -> Result<Vec<ReceiptRow>>;
+
+    /// The receipts after an id, in order of id.
+    fn receipts_after(&mut self, id: &str, most: usize) -> Result<Vec<ReceiptRow>>;
 
     /// Deletes some receipts from before a time, and tells how many.
     fn forget_receipts(&mut self, before: Instant, most: usize) -> Result<usize>;
 
-    /// The bundle of a workflow's latest version that is `from_file`.
-    fn last_file(&mut self, workflow: &str) -> Result<Option<String>>;
-
     /// Fails as interrupted if another server has just inserted the same instance or receipt.
-    fn save(&mut self, changes: &Changes<'_>, now: Instant) -> Result<()>;
+    fn save(&mut self, changes: &Changes) -> Result<()>;
 
-    /// Frees the events whose lease has ended. Then leases the oldest free events of these
-    /// workflows whose instance has no leased one, and gives them in any order.
-    fn claim(&mut self, lease: Lease<'_>, now: Instant) -> Result<Vec<EventRow>>;
+    /// Keeps other servers from changing events until the transaction ends.
+    fn lock_events(&mut self) -> Result<()> {
+        Ok(())
+    }
 
-    /// Deletes events, and gives the ids of those that existed.
-    fn ack(&mut self, ids: &[i64]) -> Result<Vec<i64>>;
+    fn events(&mut self, select: SelectEvents<'_>) -> Result<Vec<EventRow>>;
 
-    /// The events after an id, in order.
-    fn events(&mut self, after: i64, most: usize) -> Result<Vec<EventRow>>;
+    fn insert_events(&mut self, rows: &[EventRow]) -> Result<()>;
 
-    fn counts(&mut self) -> Result<Counts>;
+    /// Writes their `attempt`, `status`, `until` and `error`.
+    fn update_events(&mut self, rows: &[EventRow]) -> Result<()>;
+
+    /// Gives the events that existed, perhaps without their bodies.
+    fn delete_events(&mut self, ids: &[i64]) -> Result<Vec<EventRow>>;
+
+    fn totals(&mut self) -> Result<Totals>;
 
     /// Calls `wake` when another server has committed news, until the backend is dropped.
     fn watch(&mut self, _wake: Box<dyn Fn() + Send>) {}
@@ -74,10 +101,51 @@ pub(super) trait Backend: Send {
 pub(super) enum Select<'a> {
     /// Those of these ids that exist, locked.
     Ids(&'a [&'a str]),
-    /// The running ones that have been due longest, locked. Those locked by others are passed over.
-    Due { now: Instant, most: usize },
+    /// The same, only to be read.
+    Unlocked(&'a [&'a str]),
+    /// The running ones that have been due longest, locked. Those that others have locked are
+    /// passed over, and so are those of the workflows in `except`.
+    Due { now: Instant, except: &'a [&'a str], most: usize },
     /// All or only the halted ones, in order of id.
     ById { only_halted: bool, from: &'a str, most: usize },
+}
+
+/// Which events to load.
+#[derive(Clone, Copy)]
+pub(super) enum SelectEvents<'a> {
+    Ids(&'a [i64]),
+    /// The oldest of these workflows that are ready, in any order.
+    Ready {
+        workflows: &'a [&'a str],
+        most: usize,
+    },
+    /// Of each line, any one that is ready, leased or delayed.
+    Front(&'a [Line<'a>]),
+    /// Of each line, the oldest that are queued.
+    Queued {
+        lines: &'a [Line<'a>],
+        each: usize,
+    },
+    /// Those whose lease or delay ended first, by `now`.
+    Lapsed {
+        now: Instant,
+        most: usize,
+    },
+    /// The dead ones or all the others after an id, in order.
+    After {
+        id: i64,
+        dead: bool,
+        most: usize,
+    },
+}
+
+/// A workflow and an instance, whose events are delivered in order.
+pub(super) type Line<'a> = (&'a str, &'a str);
+
+#[derive(Clone, Copy)]
+pub(super) enum Counter {
+    Runs,
+    Events,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -89,12 +157,27 @@ pub(super) struct InstanceRow {
     /// When its earliest pending timer is due, even if it is halted.
     pub due: Option<Instant>,
     pub body: String,
+    /// Its latest events, a line of JSON for each.
+    pub history: String,
+    /// JSON that tells which of its firings are still current, or nothing.
+    pub stamps: String,
 }
 
 /// A row, and a text that gives its place among those with the same due time.
 pub(super) type Placed = (CompactString, InstanceRow);
 
-pub(super) type Summary = (CompactString, CompactString, i64);
+/// An instance's id, workflow and version.
+pub(super) type Scanned = (CompactString, CompactString, i64);
+
+#[derive(Clone, Debug)]
+pub(super) struct BundleRow {
+    /// The serial number of its first version.
+    pub id: i64,
+    /// The file that it was offered as, which is empty if that has no name.
+    pub file: Option<String>,
+    /// Of its source and named files. A bundle has none while it is as format 1 wrote it.
+    pub digest: Option<i64>,
+}
 
 #[derive(Clone, Debug)]
 pub(super) struct VersionRow {
@@ -103,15 +186,20 @@ pub(super) struct VersionRow {
     pub workflow: String,
     pub number: i64,
     pub at: Instant,
-    pub from_file: bool,
-    pub bundle: String,
+    /// An undeploy has none.
+    pub bundle: Option<i64>,
+    /// No instance has it any more.
+    pub retired: bool,
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct NewEvent {
-    pub workflow: CompactString,
-    pub instance: Option<CompactString>,
-    pub body: String,
+pub(super) struct ReceiptRow {
+    pub id: CompactString,
+    pub at: Instant,
+    /// Of the command. Format 1 kept none.
+    pub digest: Option<i64>,
+    /// A line of JSON for each event.
+    pub answer: String,
 }
 
 #[derive(Clone, Debug)]
@@ -119,36 +207,86 @@ pub(super) struct EventRow {
     /// Rises with each event of an instance, and is never used again.
     pub id: i64,
     pub workflow: CompactString,
+    pub instance: Option<CompactString>,
     pub at: Instant,
     pub attempt: i64,
-    pub leased_until: Option<Instant>,
+    pub status: Status,
+    /// When its lease or delay ends.
+    pub until: Option<Instant>,
+    /// What its latest release said.
+    pub error: Option<String>,
+    /// It is stale once its instance lacks this stamp.
+    pub stamp: Option<i64>,
+    /// Its JSON, which need not repeat the workflow and the instance.
     pub body: String,
 }
 
-#[derive(Clone, Copy)]
-pub(super) struct Lease<'a> {
-    pub workflows: &'a [&'a str],
-    pub most: usize,
-    pub until: Instant,
+impl EventRow {
+    pub fn line(&self) -> Option<Line<'_>> {
+        Some((&self.workflow, self.instance.as_deref()?))
+    }
 }
 
-/// What a transaction writes. Instances and receipts are in order of id.
+/// Where an event stands. A line has either one that is ready, or any that are leased or delayed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Status {
+    /// The next claim may take it.
+    Ready,
+    Leased,
+    /// It was released, and waits to be tried again.
+    Delayed,
+    /// It waits behind another of its line.
+    Queued,
+    Dead,
+}
+
+impl Status {
+    #[cfg(any(feature = "sqlite", feature = "postgres"))]
+    pub fn name(self) -> &'static str {
+        ["ready", "leased", "delayed", "queued", "dead"][self as usize]
+    }
+
+    #[cfg(any(feature = "sqlite", feature = "postgres"))]
+    pub fn named(name: &str) -> Self {
+        let live = [Self::Ready, Self::Leased, Self::Delayed, Self::Queued];
+        live.into_iter().find(|status| status.name() == name).unwrap_or(Self::Dead)
+    }
+}
+
+/// What a transaction writes besides events. Instances and receipts are in order of id.
 #[derive(Default)]
-pub(super) struct Changes<'a> {
+pub(super) struct Changes {
     pub inserted: Vec<InstanceRow>,
     pub updated: Vec<InstanceRow>,
     pub deleted: Vec<CompactString>,
-    pub events: Vec<NewEvent>,
-    pub receipts: Vec<(&'a str, String)>,
-    pub versions: Vec<VersionRow>,
-    /// Workflows whose versions before this number no instance has any more.
+    pub receipts: Vec<ReceiptRow>,
+    /// Workflows whose stored versions before this number no instance has any more.
     pub retired: Vec<(CompactString, u32)>,
+    /// Inserted after the others have been retired.
+    pub versions: Vec<VersionRow>,
 }
 
-/// Running totals, so that nobody has to count rows.
+/// Running totals by workflow, so that nobody has to count rows.
+pub(super) type Totals = BTreeMap<CompactString, Counts>;
+
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(super) struct Counts {
     /// In the order of [`State::ALL`].
     pub instances: [i64; 4],
+    /// Those that are neither acknowledged nor dead.
     pub events: i64,
+    pub dead: i64,
+}
+
+impl Counts {
+    pub fn add(&mut self, other: &Self) {
+        self.instances.iter_mut().zip(other.instances).for_each(|(own, other)| *own += other);
+        self.events += other.events;
+        self.dead += other.dead;
+    }
+
+    /// The count that an event with this status belongs to.
+    pub fn of(&mut self, status: Status) -> &mut i64 {
+        if status == Status::Dead { &mut self.dead } else { &mut self.events }
+    }
 }

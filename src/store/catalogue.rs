@@ -1,172 +1,208 @@
-//! The deployed versions, and the sweep that moves instances to the latest.
+//! The deployed versions, as one process has compiled them.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use compact_str::CompactString;
-use serde::{Deserialize, Serialize};
+use foldhash::HashMap;
 
 use super::backend::{Backend, VersionRow};
-use super::error::{Error, Result};
-use crate::base::diagnostic::quoted;
+use super::error::Result;
+use crate::Engine;
 use crate::base::time::Instant;
-use crate::import::{Document, Loader};
-use crate::runtime::Machine;
+use crate::import::Bundle;
+use crate::runtime::{Machine, Rejection};
 use crate::timer::Workflow;
-use crate::timer::schedule::Weekdays;
-use crate::{Engine, Limits};
-
-/// Instances that a sweep looks at in one transaction: a few milliseconds' work.
-const SWEEP_SLICE: usize = 256;
-
-/// The workflows of a timer file or BPMN, compiled and ready to store.
-#[derive(Clone, Debug)]
-pub struct Deployment {
-    pub(super) workflows: Vec<Arc<Workflow>>,
-    pub(super) bundle: String,
-    pub(super) from_file: bool,
-}
-
-/// All that is needed to compile a version again, wherever its files have gone.
-#[derive(Serialize, Deserialize)]
-struct Bundle {
-    source: Arc<str>,
-    files: BTreeMap<String, String>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    weekdays: Option<Weekdays>,
-}
-
-impl Deployment {
-    /// Takes a document that was loaded with the store's engine.
-    ///
-    /// # Errors
-    /// Fails if the document has an error, or no workflow.
-    pub fn new(document: Document) -> Result<Self> {
-        let weekdays = document.definitions.iter().find_map(|workflow| workflow.weekdays);
-        let bundle =
-            Bundle { source: document.source.clone(), files: document.files.clone(), weekdays };
-        let workflows: Vec<_> = document.into_workflows()?.into_iter().map(Arc::new).collect();
-        if workflows.is_empty() {
-            return Err(Error::Invalid("there is no workflow in it".to_owned()));
-        }
-        let most = Limits::DEFAULT.name_bytes;
-        let mut names = workflows.iter().map(|workflow| &workflow.name);
-        if let Some(odd) = names.find(|name| name.len() > most || name.contains('\0')) {
-            let odd = quoted(odd);
-            let message = format!("the name {odd} is over {most} bytes or holds a null character");
-            return Err(Error::Invalid(message));
-        }
-        Ok(Self { workflows, bundle: serde_json::to_string(&bundle)?, from_file: false })
-    }
-
-    /// Makes it deploy only if it differs from the last one that was given this way. A program
-    /// can then offer its files at every start, without undoing what was deployed since.
-    #[must_use]
-    pub fn if_changed(self) -> Self {
-        Self { from_file: true, ..self }
-    }
-
-    /// The names of its workflows.
-    pub fn workflows(&self) -> impl Iterator<Item = &str> {
-        self.workflows.iter().map(|workflow| workflow.name.as_str())
-    }
-}
 
 /// What a store remembers between transactions. A copy is cheap, and undoes one that fails.
 #[derive(Clone, Debug)]
 pub(super) struct Catalogue {
     pub machine: Arc<Machine>,
+    /// Every workflow there has been, since events outlast an undeploy.
+    latest: Arc<BTreeMap<CompactString, Latest>>,
+    /// The workflows whose latest version does not load, with the versions that do not.
+    suspended: Arc<BTreeMap<CompactString, Vec<Unloaded>>>,
     pub last_serial: i64,
     /// A version has arrived since the last sweep began.
-    owes_sweep: bool,
-    sweep: Option<Sweep>,
+    pub owes_sweep: bool,
 }
 
-/// One pass over all instances.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Latest {
+    pub number: u32,
+    pub at: Instant,
+    pub is_deployed: bool,
+}
+
+/// A stored version that does not compile in this process.
 #[derive(Clone, Debug)]
-struct Sweep {
-    cursor: String,
-    /// The latest version of each workflow when the pass began.
-    targets: Vec<(CompactString, u32)>,
-    is_over: bool,
+struct Unloaded {
+    number: u32,
+    at: Instant,
+    cause: String,
+}
+
+type Compiled = (Arc<Workflow>, Vec<String>);
+
+/// What a stored bundle compiles to.
+#[derive(Default)]
+struct Loaded {
+    workflows: HashMap<CompactString, Compiled>,
+    error: Option<String>,
+    /// The errors lie in timers, so a workflow that has all its own is whole.
+    has_faulty_timers: bool,
+}
+
+impl Loaded {
+    fn of(json: &str, engine: &Engine) -> Self {
+        let Ok(bundle) = serde_json::from_str::<Bundle>(json) else { return Self::default() };
+        let mut document = bundle.load(engine);
+        let workflows = std::mem::take(&mut document.workflows).into_iter();
+        let workflows = workflows.zip(&document.definitions).map(|(workflow, stated)| {
+            let faulty = stated.timers.iter().filter(|timer| timer.faulty);
+            let faulty = faulty.map(|timer| timer.name.as_str().to_owned()).collect();
+            (workflow.name.clone(), (Arc::new(workflow), faulty))
+        });
+        let workflows: HashMap<_, Compiled> = workflows.collect();
+        let has_faulty_timers = workflows.values().any(|(_, faulty)| !faulty.is_empty());
+        let error = document.into_workflows().err().map(|report| report.to_string());
+        Self { workflows, error, has_faulty_timers }
+    }
 }
 
 impl Catalogue {
     pub fn new(engine: &Engine) -> Self {
         let machine = Arc::new(Machine::new(*engine.limits()));
-        Self { machine, last_serial: 0, owes_sweep: false, sweep: None }
+        let (latest, suspended) = Default::default();
+        Self { machine, latest, suspended, last_serial: 0, owes_sweep: false }
     }
 
-    /// Compiles a version that an earlier process or another server has stored.
-    pub fn restore(&mut self, row: &VersionRow, engine: &Engine) -> Result<()> {
-        // Going on without it would silently drop its timers.
-        let refuse = |cause: String| {
-            let (number, name) = (row.number, quoted(&row.workflow));
-            Error::Refused(format!("the stored version {number} of {name} does not load: {cause}"))
-        };
-        let damaged = || refuse("its row is damaged".to_owned());
-        let Bundle { source, files, weekdays } =
-            serde_json::from_str(&row.bundle).map_err(|_| damaged())?;
-        let document = Loader::new(engine).files(&files).weekdays(weekdays).text(&source);
-        let workflows = document.into_workflows().map_err(|report| refuse(report.to_string()))?;
-        let workflow =
-            workflows.into_iter().find(|it| it.name == row.workflow).ok_or_else(damaged)?;
-        let number = u32::try_from(row.number).map_err(|_| damaged())?;
-        self.owes_sweep |= self.machine.latest(&row.workflow).is_some();
-        Arc::make_mut(&mut self.machine).restore(workflow, number, row.at);
-        self.last_serial = row.serial;
+    /// Compiles the versions that an earlier process or another server has stored.
+    pub fn restore(
+        &mut self,
+        rows: &[VersionRow],
+        backend: &mut dyn Backend,
+        engine: &Engine,
+    ) -> Result<()> {
+        for rows in rows.chunk_by(|a, b| a.bundle == b.bundle) {
+            let json = rows[0].bundle.map(|id| backend.bundle(id)).transpose()?;
+            let loaded = json.map(|json| Loaded::of(&json, engine));
+            for row in rows {
+                match &loaded {
+                    Some(loaded) => self.add_stored(row, loaded),
+                    None => self.remove(row),
+                }
+            }
+        }
+        for row in rows.iter().filter(|row| row.number == i64::from(self.number(&row.workflow))) {
+            if let Some(why) = self.suspension(&row.workflow) {
+                tracing::error!(workflow = row.workflow, "{why}");
+            }
+        }
         Ok(())
     }
 
-    /// Adds the next version of one of a deployment's workflows, and gives the row to store.
-    pub fn deploy(&mut self, workflow: &Arc<Workflow>, of: &Deployment, at: Instant) -> VersionRow {
-        let number = Arc::make_mut(&mut self.machine).deploy(workflow.clone(), at);
-        self.owes_sweep |= number > 1;
-        self.last_serial += 1;
-        VersionRow {
-            serial: self.last_serial,
-            workflow: workflow.name.to_string(),
-            number: number.into(),
-            at,
-            from_file: of.from_file,
-            bundle: of.bundle.clone(),
+    fn add_stored(&mut self, row: &VersionRow, loaded: &Loaded) {
+        let compiled = loaded.workflows.get(row.workflow.as_str());
+        let is_whole = |(_, faulty): &&Compiled| {
+            loaded.error.is_none() || loaded.has_faulty_timers && faulty.is_empty()
+        };
+        if let Some((workflow, _)) = compiled.filter(is_whole) {
+            return self.add(row, workflow);
+        }
+        let Latest { number, at, .. } = self.note(row);
+        let cause = loaded.error.clone().unwrap_or_else(|| "its row is damaged".to_owned());
+        let versions = Arc::make_mut(&mut self.suspended).entry(row.workflow.as_str().into());
+        versions.or_default().push(Unloaded { number, at, cause });
+    }
+
+    /// Adds a version that compiles. It lends its timers to the versions before it that lack
+    /// them, so that instances migrate from those with their due times.
+    fn add(&mut self, row: &VersionRow, workflow: &Arc<Workflow>) {
+        let Latest { number, at, .. } = self.note(row);
+        let unloaded = Arc::make_mut(&mut self.suspended).remove(&workflow.name);
+        let machine = Arc::make_mut(&mut self.machine);
+        for Unloaded { number, at, .. } in unloaded.unwrap_or_default() {
+            machine.restore(workflow.clone(), number, at);
+        }
+        machine.restore(workflow.clone(), number, at);
+    }
+
+    fn remove(&mut self, row: &VersionRow) {
+        self.note(row);
+        Arc::make_mut(&mut self.suspended).remove(row.workflow.as_str());
+        Arc::make_mut(&mut self.machine).remove(&row.workflow);
+    }
+
+    fn note(&mut self, row: &VersionRow) -> Latest {
+        let number = u32::try_from(row.number).unwrap_or(u32::MAX);
+        let latest = Latest { number, at: row.at, is_deployed: row.bundle.is_some() };
+        let before = Arc::make_mut(&mut self.latest).insert(row.workflow.as_str().into(), latest);
+        self.owes_sweep |= latest.is_deployed && before.is_some();
+        self.last_serial = row.serial;
+        latest
+    }
+
+    /// Adds the next version of a workflow, and gives the row to store.
+    pub fn deploy(&mut self, workflow: &Arc<Workflow>, bundle: i64, at: Instant) -> VersionRow {
+        let mut row = VersionRow { bundle: Some(bundle), ..self.next_row(&workflow.name, at) };
+        row.number += 1;
+        self.add(&row, workflow);
+        row
+    }
+
+    /// Removes a workflow, and gives the row that tells the other servers.
+    pub fn undeploy(&mut self, workflow: &str, at: Instant) -> VersionRow {
+        let row = self.next_row(workflow, at);
+        self.remove(&row);
+        row
+    }
+
+    fn next_row(&self, workflow: &str, at: Instant) -> VersionRow {
+        let (serial, number) = (self.last_serial + 1, self.number(workflow).into());
+        VersionRow { serial, workflow: workflow.into(), number, at, bundle: None, retired: false }
+    }
+
+    /// The number of a workflow's latest version, or 0.
+    pub fn number(&self, workflow: &str) -> u32 {
+        self.latest.get(workflow).map_or(0, |latest| latest.number)
+    }
+
+    /// The workflows that are deployed, whether they load or not.
+    pub fn deployed(&self) -> impl Iterator<Item = (&str, Latest)> {
+        let deployed = self.latest.iter().filter(|(_, latest)| latest.is_deployed);
+        deployed.map(|(name, latest)| (name.as_str(), *latest))
+    }
+
+    /// Every name that an event's workflow can have.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.latest.keys().map(CompactString::as_str)
+    }
+
+    /// The workflows whose instances this process must leave as they are.
+    pub fn suspended(&self) -> Vec<&str> {
+        self.suspended.keys().map(CompactString::as_str).collect()
+    }
+
+    /// Why a workflow is one of those.
+    pub fn suspension(&self, workflow: &str) -> Option<Rejection> {
+        let Unloaded { number, cause, .. } = self.suspended.get(workflow)?.last()?;
+        let (workflow, cause) = (workflow.to_owned(), cause.clone());
+        Some(Rejection::Suspended { workflow, version: *number, cause })
+    }
+
+    /// Why no instance can start, where the state machine cannot know.
+    pub fn bars_start(&self, workflow: Option<&str>) -> Option<Rejection> {
+        let first = self.suspended.keys().next()?;
+        match workflow {
+            Some(workflow) => self.suspension(workflow),
+            None if self.deployed().count() == 1 => self.suspension(first),
+            None => Some(self.no_workflow(None)),
         }
     }
 
-    /// Each workflow's name and latest version.
-    pub fn latest(&self) -> impl Iterator<Item = (&CompactString, u32)> {
-        self.machine.workflows().map(|version| (&version.workflow().name, version.number()))
-    }
-
-    pub fn is_sweeping(&self) -> bool {
-        self.owes_sweep || self.sweep.is_some()
-    }
-
-    /// The instances in the sweep's next slice that are behind.
-    pub fn next_slice(&mut self, backend: &mut dyn Backend) -> Result<Vec<CompactString>> {
-        if self.sweep.is_none() && std::mem::take(&mut self.owes_sweep) {
-            let targets = self.latest().map(|(name, number)| (name.clone(), number)).collect();
-            self.sweep = Some(Sweep { cursor: String::new(), targets, is_over: false });
-        }
-        let Some(sweep) = &mut self.sweep else { return Ok(Vec::new()) };
-        let rows = backend.scan(&mut sweep.cursor, SWEEP_SLICE)?;
-        sweep.is_over = rows.len() < SWEEP_SLICE;
-        let behind = rows.into_iter().filter(|(_, workflow, version)| {
-            self.machine.latest(workflow).is_some_and(|it| i64::from(it.number()) > *version)
-        });
-        Ok(behind.map(|(id, ..)| id).collect())
-    }
-
-    /// Once the last slice has migrated, forgets the older versions and gives those to retire.
-    /// A workflow with a `damaged` instance keeps them, for when that is repaired.
-    pub fn end_slice(&mut self, damaged: &[CompactString]) -> Vec<(CompactString, u32)> {
-        if let Some(sweep) = &mut self.sweep {
-            sweep.targets.retain(|(workflow, _)| !damaged.contains(workflow));
-        }
-        let Some(sweep) = self.sweep.take_if(|sweep| sweep.is_over) else { return Vec::new() };
-        for (workflow, number) in &sweep.targets {
-            Arc::make_mut(&mut self.machine).forget_before(workflow, *number);
-        }
-        sweep.targets
+    pub fn no_workflow(&self, given: Option<&str>) -> Rejection {
+        let deployed = self.deployed().map(|(name, _)| name.to_owned()).collect();
+        Rejection::NoWorkflow { given: given.map(str::to_owned), deployed }
     }
 }

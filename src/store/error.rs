@@ -10,9 +10,9 @@ pub(super) type Result<T, E = Error> = std::result::Result<T, E>;
 #[derive(Clone, Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
-    /// A file to deploy has mistakes.
+    /// A file to deploy has errors.
     #[error(transparent)]
-    Mistakes(#[from] Report),
+    Compile(#[from] Report),
     /// An argument cannot be used.
     #[error("{0}")]
     Invalid(String),

@@ -2,16 +2,17 @@
 
 use std::time::Duration;
 
-use compact_str::CompactString;
-use serde::{Serialize, Serializer};
+use serde::Serialize;
 
-use super::backend::{InstanceRow, Select};
+use super::backend::{Counts, InstanceRow, Select, SelectEvents};
+use super::delivery::Delivery;
+use super::driver::Store;
 use super::error::{Error, Result};
-use super::workspace::{DAMAGED, is_id};
-use super::{Delivery, Store};
+use super::id::is_id;
+use super::stored::Stored;
 use crate::base::diagnostic::quoted;
 use crate::base::time::Instant;
-use crate::runtime::{Instance, State, Token};
+use crate::runtime::{State, Token};
 
 /// Rows that one call reads from an index at most.
 const SLICE: usize = 500;
@@ -25,6 +26,8 @@ pub struct Filter {
     pub state: Option<State>,
     /// Only timers that are due before this.
     pub due_before: Option<Instant>,
+    /// The dead events, in place of the others.
+    pub dead: bool,
     /// The [`Page::next`] of the page before.
     pub after: Option<String>,
     /// How many at most. The default is 100.
@@ -33,7 +36,7 @@ pub struct Filter {
 
 impl Default for Filter {
     fn default() -> Self {
-        Self { workflow: None, state: None, due_before: None, after: None, limit: 100 }
+        Self { workflow: None, state: None, due_before: None, dead: false, after: None, limit: 100 }
     }
 }
 
@@ -71,6 +74,7 @@ impl Filter {
 
 /// A part of a list. It may be short or empty though more follows.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Page<T> {
     /// What was found.
     pub items: Vec<T>,
@@ -78,33 +82,29 @@ pub struct Page<T> {
     pub next: Option<String>,
 }
 
-/// An instance in a store. It serialises as its [view](Instance::view).
-#[derive(Clone, Debug, PartialEq)]
+/// A workflow that is deployed.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "lsp", derive(schemars::JsonSchema))]
 #[non_exhaustive]
-pub struct Stored {
-    /// Its id.
-    pub id: CompactString,
-    /// Its workflow.
-    pub workflow: CompactString,
-    /// The instance, or why its row cannot be read.
-    pub instance: Result<Instance, String>,
-}
-
-impl Serialize for Stored {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        match &self.instance {
-            Ok(instance) => instance.view(&self.id).serialize(serializer),
-            Err(reason) => serde_json::json!({
-                "instance": self.id, "workflow": self.workflow, "state": State::Failed,
-                "reason": reason, "activities": [], "timers": [],
-            })
-            .serialize(serializer),
-        }
-    }
+pub struct DeployedWorkflow {
+    /// Its name.
+    pub workflow: String,
+    /// Its latest version.
+    pub version: u32,
+    /// When that was deployed.
+    pub deployed_at: Instant,
+    /// The names of its timers.
+    pub timers: Vec<String>,
+    /// How many instances live.
+    pub instances: i64,
+    /// Why that version does not load. Its timers wait until a good one is deployed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub error: Option<String>,
 }
 
 /// A timer that has a due time.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "lsp", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct PendingTimer {
     /// When it is due.
@@ -112,19 +112,19 @@ pub struct PendingTimer {
     /// Whether that time has passed, because its instance is halted or the store is behind.
     pub overdue: bool,
     /// Its workflow.
-    pub workflow: CompactString,
+    pub workflow: String,
     /// Its instance. A `start` timer has none.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub instance: Option<CompactString>,
+    pub instance: Option<String>,
     /// Its instance's state.
     pub state: State,
     /// Its name.
-    pub timer: CompactString,
+    pub timer: String,
     /// The number of the pending occurrence.
     pub occurrence: u64,
     /// The activity that it belongs to.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub activity: Option<CompactString>,
+    pub activity: Option<String>,
     /// The token which that activity was entered with.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub token: Option<Token>,
@@ -136,21 +136,25 @@ pub struct PendingTimer {
 pub struct Statistics {
     /// How many instances are in each state.
     pub instances: [(State, i64); 4],
-    /// How many events have not been acknowledged.
+    /// How many events are neither acknowledged nor dead.
     pub events: i64,
     /// How long the oldest of them has waited.
     pub oldest_event: Duration,
+    /// How many events are dead.
+    pub dead_events: i64,
     /// How long the timer that should fire next is overdue.
     pub behind: Duration,
     /// Each workflow's latest version.
-    pub versions: Vec<(CompactString, u32)>,
+    pub versions: Vec<(String, u32)>,
+    /// How many workflows have a latest version that does not load.
+    pub suspended: usize,
     /// Whether instances are still being moved to a new version.
     pub is_migrating: bool,
 }
 
 impl Store {
     /// Instances as they are stored, in order of id.
-    pub fn instances(&mut self, filter: &Filter) -> Result<Page<Stored>> {
+    pub fn instances(&mut self, filter: &Filter) -> Result<Page<Stored>, Error> {
         // No id holds a null character, so nothing lies between the cursor and this.
         let from = filter.cursor(Some)?.map(|after| format!("{after}\u{1}")).unwrap_or_default();
         let only_halted = filter.state.is_some_and(|state| state != State::Running);
@@ -159,17 +163,16 @@ impl Store {
         let has_more = rows.len() == SLICE;
         let show = |row: InstanceRow| {
             let is_wanted = is_id(&row.id) && filter.takes(&row);
-            let instance = is_wanted.then(|| serde_json::from_str(&row.body));
-            let instance = instance.map(|it| it.map_err(|_| DAMAGED.to_owned()));
-            let InstanceRow { id, workflow, .. } = row;
-            (id.to_string(), instance.map(|instance| Stored { id, workflow, instance }))
+            let instance = is_wanted.then(|| Stored::read(&row));
+            let (id, workflow) = (row.id.to_string(), row.workflow.into());
+            (id.clone(), instance.map(|instance| Stored { id, workflow, instance, history: None }))
         };
         Ok(filter.page(rows.into_iter().map(show), has_more))
     }
 
     /// Pending timers, those of halted instances too. An instance's timers come together, and the
     /// instances in order of their earliest timer.
-    pub fn timers(&mut self, filter: &Filter) -> Result<Page<PendingTimer>> {
+    pub fn timers(&mut self, filter: &Filter) -> Result<Page<PendingTimer>, Error> {
         let cursor = filter.cursor(|after| {
             let (due, rest) = after.split_once('.')?;
             let (shown, place) = rest.split_once('.')?;
@@ -202,31 +205,59 @@ impl Store {
     }
 
     /// The events that have not been acknowledged, oldest first. It claims none.
-    pub fn events(&mut self, filter: &Filter) -> Result<Page<Delivery>> {
-        let after = filter.cursor(|after| after.parse().ok())?.unwrap_or(0);
-        let rows = self.read(|backend, _, _| backend.events(after, SLICE))?;
+    pub fn events(&mut self, filter: &Filter) -> Result<Page<Delivery>, Error> {
+        let id = filter.cursor(|after| after.parse().ok())?.unwrap_or(0);
+        let rows = self.read(|backend, _, _| {
+            backend.events(SelectEvents::After { id, dead: filter.dead, most: SLICE })
+        })?;
         let has_more = rows.len() == SLICE;
         let rows = rows.into_iter().map(|row| {
-            (row.id.to_string(), filter.takes_workflow(&row.workflow).then(|| Delivery::of(row)))
+            (row.id.to_string(), filter.takes_workflow(&row.workflow).then(|| Delivery::of(&row)))
         });
         Ok(filter.page(rows, has_more))
     }
 
+    /// The workflows that are deployed, in order of name.
+    pub fn workflows(&mut self) -> Result<Vec<DeployedWorkflow>, Error> {
+        self.read(|backend, memo, _| {
+            let (totals, catalogue) = (backend.totals()?, &memo.catalogue);
+            let workflows = catalogue.deployed().map(|(name, latest)| {
+                let error = catalogue.suspension(name).map(|why| why.to_string());
+                let version = catalogue.machine.latest(name).filter(|_| error.is_none());
+                let timers = version.into_iter().flat_map(|it| it.workflow().timers());
+                DeployedWorkflow {
+                    workflow: name.to_owned(),
+                    version: latest.number,
+                    deployed_at: latest.at,
+                    timers: timers.map(|timer| timer.name.to_string()).collect(),
+                    instances: totals.get(name).map_or(0, |counts| counts.instances.iter().sum()),
+                    error,
+                }
+            });
+            Ok(workflows.collect())
+        })
+    }
+
     /// The totals, which take no longer for a million instances than for one.
-    pub fn statistics(&mut self) -> Result<Statistics> {
-        self.read(|backend, catalogue, now| {
+    pub fn statistics(&mut self) -> Result<Statistics, Error> {
+        self.read(|backend, memo, now| {
             let since = |then: Option<Instant>| {
                 Duration::from_millis(then.map_or(0, |then| now.0.abs_diff(then.min(now).0)))
             };
             let first = backend.by_due(false, (Instant(i64::MIN), ""), 1)?.pop();
-            let counts = backend.counts()?;
+            let oldest = backend.events(SelectEvents::After { id: 0, dead: false, most: 1 })?.pop();
+            let mut counts = Counts::default();
+            backend.totals()?.values().for_each(|part| counts.add(part));
+            let versions = memo.catalogue.deployed().map(|(name, it)| (name.into(), it.number));
             Ok(Statistics {
                 instances: State::ALL.map(|state| (state, counts.instances[state as usize])),
                 events: counts.events,
-                oldest_event: since(backend.events(0, 1)?.first().map(|row| row.at)),
+                oldest_event: since(oldest.map(|row| row.at)),
+                dead_events: counts.dead,
                 behind: since(first.and_then(|(_, row)| row.due)),
-                versions: catalogue.latest().map(|(name, number)| (name.clone(), number)).collect(),
-                is_migrating: catalogue.is_sweeping(),
+                versions: versions.collect(),
+                suspended: memo.catalogue.suspended().len(),
+                is_migrating: memo.is_sweeping(),
             })
         })
     }
@@ -234,14 +265,14 @@ impl Store {
 
 /// A row's pending timers, the earliest first. A damaged row has none.
 fn timers_of(row: &InstanceRow, now: Instant) -> Vec<PendingTimer> {
-    let Ok(instance) = serde_json::from_str::<Instance>(&row.body) else { return Vec::new() };
+    let Ok(instance) = Stored::read(row) else { return Vec::new() };
     let pending = instance.timers().filter_map(|timer| {
         let due = timer.due?;
         Some(PendingTimer {
             due,
             overdue: due < now,
-            workflow: row.workflow.clone(),
-            instance: is_id(&row.id).then(|| row.id.clone()),
+            workflow: row.workflow.to_string(),
+            instance: is_id(&row.id).then(|| row.id.to_string()),
             state: row.state,
             timer: timer.timer.into(),
             occurrence: timer.occurrence,

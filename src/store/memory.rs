@@ -4,10 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Bound::{Excluded, Included, Unbounded};
 
 use compact_str::CompactString;
-use foldhash::HashMap;
 
 use super::backend::{
-    Backend, Changes, Counts, EventRow, InstanceRow, Lease, Placed, Select, Summary, VersionRow,
+    Backend, BundleRow, Changes, Counter, EventRow, InstanceRow, Line, Placed, ReceiptRow, Scanned,
+    Select, SelectEvents, Status, Totals, VersionRow,
 };
 use super::error::Result;
 use crate::base::time::Instant;
@@ -15,22 +15,22 @@ use crate::runtime::State;
 
 #[derive(Default)]
 pub(super) struct Memory {
+    bundles: BTreeMap<i64, (BundleRow, String)>,
     versions: Vec<VersionRow>,
     instances: BTreeMap<CompactString, InstanceRow>,
     /// The running instances, then the halted ones.
     by_due: [BTreeSet<(Instant, CompactString)>; 2],
-    /// Each with its instance.
-    events: BTreeMap<i64, (EventRow, Option<CompactString>)>,
-    /// The events that are not leased, by workflow.
-    free: HashMap<CompactString, BTreeSet<i64>>,
-    leases: BTreeSet<(Instant, i64)>,
-    /// How many leased events each instance has.
-    held: HashMap<CompactString, usize>,
-    receipts: HashMap<CompactString, String>,
+    events: BTreeMap<i64, EventRow>,
+    /// The events that are ready, by workflow.
+    ready: BTreeSet<(CompactString, i64)>,
+    /// The events of each instance by workflow, id and status.
+    lines: BTreeSet<(CompactString, CompactString, Status, i64)>,
+    deadlines: BTreeSet<(Instant, i64)>,
+    receipts: BTreeMap<CompactString, ReceiptRow>,
     receipts_by_age: BTreeSet<(Instant, CompactString)>,
-    counts: Counts,
-    last_event: i64,
-    last_run: i64,
+    totals: Totals,
+    /// The last number that each [`Counter`] gave.
+    counters: [i64; 2],
 }
 
 impl Memory {
@@ -44,54 +44,70 @@ impl Memory {
         }
     }
 
-    /// Ends an event's lease, if it has one.
-    fn release(&mut self, id: i64) -> Option<()> {
-        let (row, instance) = self.events.get_mut(&id)?;
-        self.leases.remove(&(row.leased_until.take()?, id));
-        self.free.get_mut(&row.workflow)?.insert(id);
-        let instance = instance.as_ref()?;
-        match self.held.get_mut(instance)? {
-            1 => _ = self.held.remove(instance),
-            count => *count -= 1,
+    /// Adds an event to the indexes, or takes it out of them.
+    fn index(&mut self, row: &EventRow, is_in: bool) {
+        fn set<T: Ord>(index: &mut BTreeSet<T>, key: Option<T>, is_in: bool) {
+            _ = key.map(|key| if is_in { index.insert(key) } else { index.remove(&key) });
         }
-        Some(())
+        let EventRow { id, status, ref workflow, .. } = *row;
+        set(&mut self.ready, (status == Status::Ready).then(|| (workflow.clone(), id)), is_in);
+        set(
+            &mut self.lines,
+            row.instance.clone().map(|it| (workflow.clone(), it, status, id)),
+            is_in,
+        );
+        set(&mut self.deadlines, row.until.map(|until| (until, id)), is_in);
     }
 
-    fn lease(&mut self, id: i64, until: Instant) -> Option<EventRow> {
-        let (row, instance) = self.events.get_mut(&id)?;
-        (row.attempt, row.leased_until) = (row.attempt + 1, Some(until));
-        self.free.get_mut(&row.workflow)?.remove(&id);
-        self.leases.insert((until, id));
-        if let Some(instance) = instance {
-            *self.held.entry(instance.clone()).or_default() += 1;
-        }
-        Some(row.clone())
+    /// A line's events whose status is from `first` to `last`.
+    fn line(&self, line: Line<'_>, first: Status, last: Status) -> impl Iterator<Item = i64> {
+        let key = |status, id| (line.0.into(), line.1.into(), status, id);
+        self.lines.range(key(first, 0)..=key(last, i64::MAX)).map(|&(.., id)| id)
     }
 }
 
 impl Backend for Memory {
-    fn begin(&mut self, _: bool, _: i64) -> Result<Vec<VersionRow>> {
-        // Only its one owner deploys.
-        Ok(Vec::new())
+    fn begin(&mut self, _: bool, known: i64) -> Result<Vec<VersionRow>> {
+        let later = &self.versions[self.versions.partition_point(|row| row.serial <= known)..];
+        Ok(later.iter().filter(|row| !row.retired).cloned().collect())
     }
 
-    fn commit(&mut self, change: Counts, _: bool) -> Result<()> {
-        for (count, change) in self.counts.instances.iter_mut().zip(change.instances) {
-            *count += change;
+    fn commit(&mut self, change: &Totals, _: bool) -> Result<()> {
+        for (workflow, change) in change {
+            self.totals.entry(workflow.clone()).or_default().add(change);
         }
-        self.counts.events += change.events;
         Ok(())
     }
 
     fn rollback(&mut self) {}
 
+    fn versions(&mut self) -> Result<Vec<VersionRow>> {
+        Ok(self.versions.clone())
+    }
+
+    fn bundles(&mut self) -> Result<Vec<BundleRow>> {
+        Ok(self.bundles.values().map(|(row, _)| row.clone()).collect())
+    }
+
+    fn bundle(&mut self, id: i64) -> Result<String> {
+        Ok(self.bundles.get(&id).map(|(_, body)| body.clone()).unwrap_or_default())
+    }
+
+    fn save_bundle(&mut self, row: &BundleRow, body: &str) -> Result<()> {
+        self.bundles.insert(row.id, (row.clone(), body.to_owned()));
+        Ok(())
+    }
+
     fn instances(&mut self, select: Select<'_>) -> Result<Vec<InstanceRow>> {
         let row = |id: &str| self.instances.get(id).cloned();
         Ok(match select {
-            Select::Ids(ids) => ids.iter().filter_map(|id| row(id)).collect(),
-            Select::Due { now, most } => {
+            Select::Ids(ids) | Select::Unlocked(ids) => {
+                ids.iter().filter_map(|id| row(id)).collect()
+            }
+            Select::Due { now, except, most } => {
                 let due = self.by_due[0].iter().take_while(|(due, _)| *due <= now);
-                due.take(most).filter_map(|(_, id)| row(id)).collect()
+                let rows = due.filter_map(|(_, id)| self.instances.get(id));
+                rows.filter(|row| !except.contains(&&*row.workflow)).take(most).cloned().collect()
             }
             Select::ById { only_halted, from, most } => {
                 let rows = self.instances.range::<str, _>((Included(from), Unbounded));
@@ -111,12 +127,12 @@ impl Backend for Memory {
         Ok(keys.filter_map(|(_, id)| Some((id.clone(), self.instances.get(id)?.clone()))).collect())
     }
 
-    fn scan(&mut self, cursor: &mut String, most: usize) -> Result<Vec<Summary>> {
+    fn scan(&mut self, cursor: &mut String, most: usize) -> Result<Vec<Scanned>> {
         let rows = self.instances.range::<str, _>((Excluded(cursor.as_str()), Unbounded));
         let summarise = |(id, row): (&CompactString, &InstanceRow)| {
             (id.clone(), row.workflow.clone(), row.version)
         };
-        let rows: Vec<Summary> = rows.take(most).map(summarise).collect();
+        let rows: Vec<Scanned> = rows.take(most).map(summarise).collect();
         *cursor = rows.last().map(|(id, ..)| id.to_string()).unwrap_or_default();
         Ok(rows)
     }
@@ -124,19 +140,29 @@ impl Backend for Memory {
     fn next_deadline(&mut self, now: Instant) -> Result<Option<Instant>> {
         let later = Instant(now.0.saturating_add(1));
         let due = self.by_due[0].range((later, CompactString::default())..).next();
-        let lease = self.leases.range((later, 0)..).next();
+        let lease = self.deadlines.range((later, 0)..).next();
         Ok(due.map(|it| it.0).into_iter().chain(lease.map(|it| it.0)).min())
     }
 
-    fn new_runs(&mut self, count: usize) -> Result<Vec<i64>> {
-        let runs = (self.last_run + 1..).take(count).collect();
-        self.last_run += count as i64;
-        Ok(runs)
+    fn draw(&mut self, counter: Counter, count: usize) -> Result<Vec<i64>> {
+        let last = &mut self.counters[counter as usize];
+        let numbers = (*last + 1..).take(count).collect();
+        *last += count as i64;
+        Ok(numbers)
     }
 
-    fn receipts(&mut self, ids: &[&str]) -> Result<Vec<(CompactString, String)>> {
-        let find = |&id: &&str| Some((id.into(), self.receipts.get(id)?.clone()));
-        Ok(ids.iter().filter_map(find).collect())
+    fn skip_to(&mut self, last: i64) -> Result<()> {
+        self.counters = self.counters.map(|own| own.max(last));
+        Ok(())
+    }
+
+    fn receipts(&mut self, ids: &[&str]) -> Result<Vec<ReceiptRow>> {
+        Ok(ids.iter().filter_map(|&id| self.receipts.get(id).cloned()).collect())
+    }
+
+    fn receipts_after(&mut self, id: &str, most: usize) -> Result<Vec<ReceiptRow>> {
+        let later = self.receipts.range::<str, _>((Excluded(id), Unbounded));
+        Ok(later.take(most).map(|(_, row)| row.clone()).collect())
     }
 
     fn forget_receipts(&mut self, before: Instant, most: usize) -> Result<usize> {
@@ -144,65 +170,71 @@ impl Backend for Memory {
         Ok(old.take(most).filter_map(|(_, id)| self.receipts.remove(&id)).count())
     }
 
-    fn last_file(&mut self, workflow: &str) -> Result<Option<String>> {
-        let row = self.versions.iter().rfind(|row| row.workflow == workflow);
-        Ok(row.map(|row| row.bundle.clone()))
-    }
-
-    fn save(&mut self, changes: &Changes<'_>, now: Instant) -> Result<()> {
+    fn save(&mut self, changes: &Changes) -> Result<()> {
         changes.deleted.iter().for_each(|id| self.remove(id));
         for row in changes.inserted.iter().chain(&changes.updated) {
             self.remove(&row.id);
             self.due_index(row).extend(row.due.map(|due| (due, row.id.clone())));
             self.instances.insert(row.id.clone(), row.clone());
         }
-        for event in &changes.events {
-            self.last_event += 1;
-            let (id, workflow, body) =
-                (self.last_event, event.workflow.clone(), event.body.clone());
-            self.free.entry(workflow.clone()).or_default().insert(id);
-            let row = EventRow { id, workflow, at: now, attempt: 0, leased_until: None, body };
-            self.events.insert(id, (row, event.instance.clone()));
+        for row in &changes.receipts {
+            self.receipts.insert(row.id.clone(), row.clone());
+            self.receipts_by_age.insert((row.at, row.id.clone()));
         }
-        for &(id, ref answer) in &changes.receipts {
-            self.receipts.insert(id.into(), answer.clone());
-            self.receipts_by_age.insert((now, id.into()));
-        }
-        self.versions.extend(changes.versions.iter().filter(|row| row.from_file).cloned());
+        // Nothing is ever loaded from here, so no version needs retiring.
+        self.versions.extend_from_slice(&changes.versions);
         Ok(())
     }
 
-    fn claim(&mut self, lease: Lease<'_>, now: Instant) -> Result<Vec<EventRow>> {
-        while let Some(&(_, id)) = self.leases.first().filter(|(until, _)| *until <= now) {
-            self.release(id);
+    fn events(&mut self, select: SelectEvents<'_>) -> Result<Vec<EventRow>> {
+        let ids: Vec<i64> = match select {
+            SelectEvents::Ids(ids) => ids.to_vec(),
+            SelectEvents::Ready { workflows, most } => {
+                let of = |&name: &&str| self.ready.range((name.into(), 0)..(name.into(), i64::MAX));
+                let ids = workflows.iter().flat_map(|name| of(name).take(most));
+                ids.map(|&(_, id)| id).collect::<BTreeSet<_>>().into_iter().take(most).collect()
+            }
+            SelectEvents::Front(lines) => {
+                let front = |&line| self.line(line, Status::Ready, Status::Delayed).next();
+                lines.iter().filter_map(front).collect()
+            }
+            SelectEvents::Queued { lines, each } => {
+                let queued = |&line| self.line(line, Status::Queued, Status::Queued).take(each);
+                lines.iter().flat_map(queued).collect()
+            }
+            SelectEvents::Lapsed { now, most } => {
+                self.deadlines.range(..=(now, i64::MAX)).take(most).map(|&(_, id)| id).collect()
+            }
+            SelectEvents::After { id, dead, most } => {
+                let later = self.events.range((Excluded(id), Unbounded));
+                let wanted = later.filter(|(_, row)| (row.status == Status::Dead) == dead);
+                wanted.take(most).map(|(&id, _)| id).collect()
+            }
+        };
+        Ok(ids.iter().filter_map(|id| self.events.get(id).cloned()).collect())
+    }
+
+    fn insert_events(&mut self, rows: &[EventRow]) -> Result<()> {
+        for row in rows {
+            if let Some(old) = self.events.insert(row.id, row.clone()) {
+                self.index(&old, false);
+            }
+            self.index(row, true);
         }
-        let is_held = |id: &i64| {
-            let instance = self.events.get(id).and_then(|(_, instance)| instance.as_ref());
-            instance.is_some_and(|instance| self.held.contains_key(instance))
-        };
-        let queues = lease.workflows.iter().filter_map(|&workflow| self.free.get(workflow));
-        let mut ids: Vec<i64> = queues
-            .flat_map(|free| free.iter().copied().filter(|id| !is_held(id)).take(lease.most))
-            .collect();
-        ids.sort_unstable();
-        Ok(ids.into_iter().take(lease.most).filter_map(|id| self.lease(id, lease.until)).collect())
+        Ok(())
     }
 
-    fn ack(&mut self, ids: &[i64]) -> Result<Vec<i64>> {
-        let delete = |&id: &i64| {
-            self.release(id);
-            let (row, _) = self.events.remove(&id)?;
-            self.free.get_mut(&row.workflow)?.take(&id)
-        };
-        Ok(ids.iter().filter_map(delete).collect())
+    fn update_events(&mut self, rows: &[EventRow]) -> Result<()> {
+        self.insert_events(rows)
     }
 
-    fn events(&mut self, after: i64, most: usize) -> Result<Vec<EventRow>> {
-        let later = self.events.range((Excluded(after), Unbounded));
-        Ok(later.take(most).map(|(_, (row, _))| row.clone()).collect())
+    fn delete_events(&mut self, ids: &[i64]) -> Result<Vec<EventRow>> {
+        let rows: Vec<EventRow> = ids.iter().filter_map(|id| self.events.remove(id)).collect();
+        rows.iter().for_each(|row| self.index(row, false));
+        Ok(rows)
     }
 
-    fn counts(&mut self) -> Result<Counts> {
-        Ok(self.counts)
+    fn totals(&mut self) -> Result<Totals> {
+        Ok(self.totals.clone())
     }
 }

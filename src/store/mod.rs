@@ -20,28 +20,47 @@
 //! store.set_time("2027-03-01T11:00Z".parse()?);
 //! store.fire_due()?;
 //! let claimed = store.claim(&Claim::default())?;
-//! assert!(claimed[0].event.json().contains(r#""timer":"remind""#));
+//! assert_eq!(claimed[0].event.kind.timer(), Some("remind"));
 //! store.ack(&[claimed[0].id])?;
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
 mod backend;
 mod catalogue;
+mod clock;
+mod copy;
+mod delivery;
+mod deploy;
+mod deployment;
 mod driver;
+mod entry;
 mod error;
+mod history;
+mod id;
 mod listing;
 mod memory;
-mod messages;
 #[cfg(feature = "postgres")]
 mod postgres;
+mod queue;
+mod record;
 mod round;
 #[cfg(feature = "sqlite")]
 mod sqlite;
+mod stored;
+mod sweep;
 mod workspace;
 
-pub use catalogue::Deployment;
+pub use delivery::{Claim, Delivery, Release};
+pub use deployment::Deployment;
 pub use driver::Store;
+pub use entry::Entry;
 pub use error::Error;
-pub use listing::{Filter, Page, PendingTimer, Statistics, Stored};
-pub use messages::{Claim, Delivery, Entry, Record};
-pub use round::{Results, Round};
+pub use listing::{DeployedWorkflow, Filter, Page, PendingTimer, Statistics};
+pub use record::Record;
+pub use stored::Stored;
+// Several calls in one transaction, for a server that groups its requests.
+#[doc(hidden)]
+pub use {
+    delivery::LeaseChange,
+    round::{Results, Round},
+};

@@ -2,88 +2,146 @@
 
 use std::collections::BTreeMap;
 
-use compact_str::{CompactString, format_compact};
+use compact_str::CompactString;
 
-use super::backend::{Changes, Counts, InstanceRow, NewEvent};
+use super::backend::{Changes, EventRow, InstanceRow, Status, Totals};
+use super::catalogue::Catalogue;
 use super::error::Result;
-use super::messages::bare_event;
-use super::{Record, Stored};
+use super::history::History;
+use super::id::{holder_key, is_id};
+use super::record::{Record, bare_event, stored_json};
+use super::stored::Stored;
 use crate::base::time::Instant;
-use crate::runtime::{Action, Command, Event, EventKind, Instance, Machine, Rejection, State};
-
-/// Begins the key under which a workflow's `start` timers are kept as if they were an instance.
-const HOLDER_MARK: char = '\u{1}';
-
-pub(super) const DAMAGED: &str = "its stored row is damaged";
-
-pub(super) fn holder_key(workflow: &str) -> CompactString {
-    format_compact!("{HOLDER_MARK}{workflow}")
-}
-
-/// Whether an instance can have this id.
-pub(super) fn is_id(key: &str) -> bool {
-    !key.is_empty() && !key.starts_with(HOLDER_MARK) && !key.contains('\0')
-}
+use crate::runtime::{
+    Action, Command, Event, EventKind, Instance, Machine, Reason, Rejection, Sink, State,
+};
 
 pub(super) struct Workspace {
     now: Instant,
     slots: BTreeMap<CompactString, Slot>,
-    outbox: Vec<NewEvent>,
+    pub outbox: Outbox,
     /// Milliseconds by which each stored timer was late.
     pub delays: Vec<i64>,
-    /// The workflow of each instance that could not be read.
-    pub damaged: Vec<CompactString>,
+    /// The workflow of each instance that could not be advanced.
+    pub stuck: Vec<CompactString>,
+}
+
+/// The new events that workers must get, in both forms.
+#[derive(Default)]
+pub(super) struct Outbox {
+    pub rows: Vec<EventRow>,
+    pub records: Vec<Record>,
 }
 
 #[derive(Default)]
 struct Slot {
     stored: Option<InstanceRow>,
     instance: Option<Instance>,
-    /// Why the stored row gave no instance.
-    damage: Option<String>,
+    history: History,
+    /// Why the stored row gave no instance: it is damaged, or its workflow is suspended.
+    obstacle: Option<Rejection>,
+}
+
+impl Outbox {
+    fn push(&mut self, event: &Event<'_>, stamp: Option<i64>) {
+        self.records.push(event.into());
+        self.rows.push(EventRow {
+            id: 0,
+            workflow: event.workflow.unwrap_or_default().into(),
+            instance: event.instance.map(Into::into),
+            at: event.at,
+            attempt: 0,
+            status: Status::Ready,
+            until: None,
+            error: None,
+            stamp,
+            body: stored_json(*event),
+        });
+    }
+}
+
+impl Slot {
+    /// Lets the state machine work on the instance, and keeps what it says.
+    fn step<T>(
+        &mut self,
+        machine: &Machine,
+        outbox: &mut Outbox,
+        listener: &mut Sink<'_>,
+        work: impl FnOnce(&mut Option<Instance>, &mut Sink<'_>) -> T,
+    ) -> T {
+        let history = &mut self.history;
+        let outcome = work(&mut self.instance, &mut |event| {
+            listener(event);
+            history.push(event);
+            if event.kind.needs_delivery() {
+                let is_firing = matches!(event.kind, EventKind::Fired { .. });
+                let version =
+                    event.workflow.filter(|_| is_firing).and_then(|it| machine.latest(it));
+                let timer = version.and_then(|it| it.workflow().timer(event.kind.timer()?));
+                outbox.push(event, timer.and_then(|timer| history.stamp(event, timer)));
+            }
+        });
+        match &self.instance {
+            Some(instance) => history.follow(instance),
+            None => *history = History::default(),
+        }
+        outcome
+    }
+
+    fn workflow(&self) -> Option<&str> {
+        let stored = self.stored.as_ref().filter(|_| self.obstacle.is_some());
+        self.instance.as_ref().map(Instance::workflow).or(stored.map(|row| row.workflow.as_str()))
+    }
 }
 
 impl Workspace {
     pub fn new(now: Instant) -> Self {
-        let (slots, outbox, delays, damaged) = Default::default();
-        Self { now, slots, outbox, delays, damaged }
+        let (slots, outbox, delays, stuck) = Default::default();
+        Self { now, slots, outbox, delays, stuck }
     }
 
     /// Takes a locked row, migrates it, and fires what is due.
-    pub fn admit(&mut self, row: InstanceRow, machine: &Machine) {
+    pub fn admit(&mut self, row: InstanceRow, catalogue: &Catalogue) {
         if self.slots.contains_key(&row.id) {
             return;
         }
-        let now = self.now;
-        let mut sink = |event: &Event<'_>| {
+        let mut slot = Slot { history: History::of(&row), ..Slot::default() };
+        slot.obstacle = catalogue.suspension(&row.workflow).or_else(|| {
+            let cause = self.advance(&mut slot, &row, &catalogue.machine).err()?;
+            slot.instance = None;
+            self.report_damage(&row, &cause);
+            Some(Rejection::Damaged { cause })
+        });
+        self.stuck.extend(slot.obstacle.as_ref().map(|_| row.workflow.clone()));
+        self.slots.insert(row.id.clone(), Slot { stored: Some(row), ..slot });
+    }
+
+    fn advance(
+        &mut self,
+        slot: &mut Slot,
+        row: &InstanceRow,
+        machine: &Machine,
+    ) -> Result<(), String> {
+        let (instance, now) = (Stored::read(row)?, self.now);
+        let mut listener = |event: &Event<'_>| {
             if let EventKind::Fired { due, .. } = event.kind {
                 self.delays.push(now.0.saturating_sub(due.0));
             }
-            keep(&mut self.outbox, event);
         };
-        let instance = serde_json::from_str(&row.body).map_err(|_| DAMAGED.to_owned()).and_then(
-            |mut instance| match machine.advance(&row.id, &mut instance, now, &mut sink) {
-                Ok(()) => Ok(instance),
-                Err(rejection) => Err(rejection.to_string()),
-            },
-        );
-        let damage = instance.as_ref().err().cloned();
-        if let Some(reason) = &damage {
-            self.report_damage(&row, reason);
-        }
-        let id = row.id.clone();
-        self.slots.insert(id, Slot { stored: Some(row), instance: instance.ok(), damage });
+        let outcome = slot.step(machine, &mut self.outbox, &mut listener, |place, sink| {
+            machine.advance(&row.id, place.insert(instance), now, sink)
+        });
+        outcome.map_err(|rejection| rejection.to_string())
     }
 
     #[cold]
     fn report_damage(&mut self, row: &InstanceRow, reason: &str) {
-        self.damaged.push(row.workflow.clone());
         if (row.state, row.due) != (State::Failed, None) {
             let (workflow, instance) = (row.workflow.as_str(), row.id.as_str());
             tracing::error!(workflow, instance, reason, "an instance cannot be read");
             let kind = EventKind::Failed { timer: "", reason };
             let instance = Some(instance).filter(|id| is_id(id));
-            keep(&mut self.outbox, &bare_event(self.now, Some(workflow), instance, kind));
+            self.outbox.push(&bare_event(self.now, Some(workflow), instance, kind), None);
         }
     }
 
@@ -91,72 +149,124 @@ impl Workspace {
     pub fn apply(
         &mut self,
         command: &Command,
-        machine: &Machine,
+        catalogue: &Catalogue,
         new_run: &mut dyn FnMut() -> u64,
     ) -> Vec<Record> {
-        let (id, now) = (&command.instance, self.now);
-        let reject = |workflow: Option<&str>, why: Rejection| {
-            let kind = EventKind::Rejected { code: why.code(), reason: &why.to_string() };
-            vec![Record::of(&bare_event(now, workflow, Some(id), kind))]
-        };
+        let (id, now) = (command.instance.as_str(), self.now);
+        let reject =
+            |workflow, why: &Rejection| vec![Record::rejected(now, workflow, Some(id), why)];
         if !is_id(id) {
-            return reject(None, Rejection::BadId { instance: id.to_string() });
+            return reject(None, &Rejection::BadId { instance: id.into() });
         }
-        let slot = self.slots.entry(id.clone()).or_default();
-        if let Some(damage) = &slot.damage {
-            if matches!(command.action, Action::Abort | Action::Complete) {
-                slot.damage = None;
+        let slot = self.slots.entry(id.into()).or_default();
+        if let Some(obstacle) = &slot.obstacle {
+            let is_for_it =
+                command.workflow.as_deref().is_none_or(|it| Some(it) == slot.workflow());
+            if matches!(command.action, Action::Abort | Action::Complete) && is_for_it {
+                (slot.obstacle, slot.history) = Default::default();
                 return Vec::new();
             }
-            let workflow = slot.stored.as_ref().map(|row| row.workflow.as_str());
-            return reject(workflow, Rejection::Damaged { cause: damage.clone() });
+            return reject(slot.workflow(), obstacle);
         }
-        let mut answer = Vec::new();
-        // A rejection is in the answer too.
-        _ = machine.apply(&mut slot.instance, command, now, new_run, &mut |event| {
-            keep(&mut self.outbox, event);
-            answer.push(Record::of(event));
+        let workflow = command.workflow.as_deref();
+        if let (None, Action::Start { .. }) = (&slot.instance, &command.action)
+            && let Some(why) = catalogue.bars_start(workflow)
+        {
+            return reject(workflow, &why);
+        }
+        // Such a jump ends a visit, though the activity is active before and after it.
+        let before = match &command.action {
+            Action::Jump { from, to, token, .. } if from == to => {
+                let before = slot.history.stamps.clone();
+                slot.history.leave(from, token.as_ref());
+                Some(before)
+            }
+            _ => None,
+        };
+        let (machine, mut answer) = (&catalogue.machine, Vec::new());
+        let mut listener = |event: &Event<'_>| answer.push(event.into());
+        let outcome = slot.step(machine, &mut self.outbox, &mut listener, |place, sink| {
+            machine.apply(place, command, now, new_run, sink)
         });
+        if let (Some(before), Err(_)) = (before, outcome) {
+            slot.history.stamps = before;
+        }
         answer
     }
 
     /// Brings a workflow's `start` timers to the version that has just been deployed.
     pub fn arm_start_timers(&mut self, workflow: &str, machine: &Machine) -> Vec<Record> {
-        let slot = self.slots.entry(holder_key(workflow)).or_default();
-        slot.damage = None;
-        let holder = slot.instance.get_or_insert_with(|| Instance::for_start_timers(workflow));
+        let (slot, now) = (self.slots.entry(holder_key(workflow)).or_default(), self.now);
+        // A holder that was suspended goes on where it was.
+        let stored = slot.obstacle.take().and_then(|_| Stored::read(slot.stored.as_ref()?).ok());
         let mut answer = Vec::new();
-        // It was admitted or is new, so the machine knows its version.
-        _ = machine.advance("", holder, self.now, &mut |event| {
-            keep(&mut self.outbox, event);
-            answer.push(Record::of(event));
+        let mut listener = |event: &Event<'_>| answer.push(event.into());
+        slot.step(machine, &mut self.outbox, &mut listener, |place, sink| {
+            let holder = place.take().or(stored);
+            if holder.is_none_or(|it| machine.advance("", place.insert(it), now, sink).is_err()) {
+                // A new holder must not live through the earlier versions.
+                let mut latest = Machine::new(*machine.limits());
+                if let Some(it) = machine.latest(workflow) {
+                    latest.restore(it.workflow().clone(), it.number(), it.deployed_at());
+                }
+                _ = latest.advance(
+                    "",
+                    place.insert(Instance::for_start_timers(workflow)),
+                    now,
+                    sink,
+                );
+            }
         });
         answer
     }
 
-    pub fn show(&self, id: &str) -> Option<Stored> {
-        let slot = self.slots.get(id).filter(|_| is_id(id))?;
-        let instance = slot.instance.clone().map(Ok).or(slot.damage.clone().map(Err))?;
-        let stored = slot.stored.as_ref().map(|row| row.workflow.clone());
-        let workflow = slot.instance.as_ref().map(|it| it.workflow().into()).or(stored)?;
-        Some(Stored { id: id.into(), workflow, instance })
+    /// Drops a workflow's `start` timers, whose holder has been admitted.
+    pub fn drop_start_timers(&mut self, workflow: &str) -> Vec<Record> {
+        let slot = self.slots.entry(holder_key(workflow)).or_default();
+        (slot.obstacle, slot.history) = Default::default();
+        let holder = slot.instance.take();
+        let pending = holder.iter().flat_map(Instance::timers).filter(|it| it.due.is_some());
+        let kinds =
+            pending.map(|it| EventKind::Cancelled { timer: it.timer, reason: Reason::Undeployed });
+        kinds.map(|kind| Record::bare(self.now, Some(workflow), None, kind)).collect()
     }
 
-    /// Adds what differs from the stored rows to `changes`, and gives the change in the counts.
-    pub fn write_to(self, changes: &mut Changes<'_>) -> Result<Counts> {
-        let mut counts = Counts { events: self.outbox.len() as i64, ..Counts::default() };
-        changes.events = self.outbox;
-        for (id, Slot { stored, instance, damage }) in self.slots {
-            let row = match instance {
-                Some(instance) => Some(row_of(&id, &instance)?),
+    /// How many instances of a workflow this transaction has added so far.
+    pub fn growth(&self, workflow: &str) -> i64 {
+        let change = |slot: &Slot| {
+            let was = slot.stored.as_ref().is_some_and(|row| row.workflow == workflow);
+            i64::from(slot.workflow() == Some(workflow)) - i64::from(was)
+        };
+        self.slots.iter().filter(|(id, _)| is_id(id)).map(|(_, slot)| change(slot)).sum()
+    }
+
+    pub fn show(&self, id: &str) -> Option<Stored> {
+        let slot = self.slots.get(id).filter(|_| is_id(id))?;
+        let workflow = slot.workflow()?;
+        let instance = match (&slot.instance, &slot.obstacle) {
+            (Some(instance), _) => Ok(instance.clone()),
+            (_, Some(Rejection::Damaged { cause })) => Err(cause.clone()),
+            _ => Stored::read(slot.stored.as_ref()?),
+        };
+        let history = Some(slot.history.events(workflow, id));
+        Some(Stored { id: id.into(), workflow: workflow.into(), instance, history })
+    }
+
+    /// Adds what differs from the stored rows to `changes` and to `totals`.
+    pub fn write_to(&mut self, changes: &mut Changes, totals: &mut Totals) -> Result<()> {
+        for (id, Slot { stored, instance, history, obstacle }) in std::mem::take(&mut self.slots) {
+            let row = match (instance, obstacle) {
+                (Some(instance), _) => Some(row_of(&id, &instance, history)?),
                 // Halted, a damaged row is never due again, and its text is left to be repaired.
-                None if damage.is_some() => {
+                (_, Some(Rejection::Damaged { .. })) => {
                     stored.clone().map(|row| InstanceRow { state: State::Failed, due: None, ..row })
                 }
-                None => None,
+                (_, Some(_)) => continue,
+                (None, None) => None,
             };
             for (row, change) in [(&stored, -1), (&row, 1)] {
                 if let Some(row) = row.as_ref().filter(|_| is_id(&id)) {
+                    let counts = totals.entry(row.workflow.clone()).or_default();
                     counts.instances[row.state as usize] += change;
                 }
             }
@@ -167,21 +277,12 @@ impl Workspace {
                 _ => {}
             }
         }
-        Ok(counts)
+        Ok(())
     }
 }
 
-fn keep(outbox: &mut Vec<NewEvent>, event: &Event<'_>) {
-    if event.kind.needs_delivery() {
-        outbox.push(NewEvent {
-            workflow: event.workflow.unwrap_or_default().into(),
-            instance: event.instance.map(Into::into),
-            body: Record::of(event).0,
-        });
-    }
-}
-
-fn row_of(id: &CompactString, instance: &Instance) -> Result<InstanceRow> {
+fn row_of(id: &CompactString, instance: &Instance, history: History) -> Result<InstanceRow> {
+    let (history, stamps) = history.into_columns()?;
     Ok(InstanceRow {
         id: id.clone(),
         workflow: instance.workflow().into(),
@@ -189,5 +290,7 @@ fn row_of(id: &CompactString, instance: &Instance) -> Result<InstanceRow> {
         state: instance.state(),
         due: instance.timers().filter_map(|timer| timer.due).min(),
         body: serde_json::to_string(instance)?,
+        history,
+        stamps,
     })
 }

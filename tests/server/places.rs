@@ -63,11 +63,26 @@ impl Place {
     }
 
     pub fn open(&self) -> Store {
+        self.open_with(Engine::default())
+    }
+
+    pub fn open_with(&self, engine: Engine) -> Store {
         match self {
-            Self::Memory => Store::memory(Engine::default()),
-            Self::File(_) => Store::sqlite(self.path(), Engine::default()).unwrap(),
-            Self::Schema { url, .. } => Store::postgres(url, Engine::default()).unwrap(),
+            Self::Memory => Store::memory(engine),
+            Self::File(_) => Store::sqlite(self.path(), engine).unwrap(),
+            Self::Schema { url, .. } => Store::postgres(url, engine).unwrap(),
         }
+    }
+
+    /// Counts the rows of a table, which may have a condition after it.
+    pub fn count(&self, rows: &str) -> i64 {
+        let sql = format!("SELECT count(*) FROM {rows}");
+        if let Self::Schema { url, .. } = self {
+            let mut client = postgres::Client::connect(url, postgres::NoTls).unwrap();
+            return client.query_one(&sql, &[]).unwrap().get(0);
+        }
+        let connection = rusqlite::Connection::open(self.path()).unwrap();
+        connection.query_row(&sql.replace("duetime_", ""), [], |row| row.get(0)).unwrap()
     }
 
     /// Runs SQL behind the store's back. Tables have the names that they have in PostgreSQL.

@@ -102,8 +102,8 @@ fn a_deploy_that_fails_to_be_stored_is_forgotten() {
 fn tables_of_a_later_release_are_refused() {
     let Some(place) = Place::schema() else { return };
     drop(place.open());
-    place.execute("UPDATE duetime_format SET format = 2");
-    assert!(refusal(&mut serve(&place.argument())).contains("the store has format 2"));
+    place.execute("UPDATE duetime_format SET format = 9");
+    assert!(refusal(&mut serve(&place.argument())).contains("the store has format 9"));
 }
 
 #[test]

@@ -13,7 +13,8 @@ use tokio_postgres::Row;
 
 use self::session::{Params, Session};
 use super::backend::{
-    Backend, Changes, Counts, EventRow, InstanceRow, Lease, Placed, Select, Summary, VersionRow,
+    Backend, BundleRow, Changes, Counter, Counts, EventRow, InstanceRow, Placed, ReceiptRow,
+    Scanned, Select, SelectEvents, Status, Totals, VersionRow,
 };
 use super::error::{Error, Result};
 use crate::base::time::Instant;
@@ -21,9 +22,26 @@ use crate::runtime::State;
 
 macro_rules! select_instances {
     ($rest:literal) => {
-        concat!("SELECT id, workflow, version, state, due, body FROM duetime_instances ", $rest)
+        concat!(
+            "SELECT id, workflow, version, state, due, body, history, stamps FROM duetime_instances ",
+            $rest
+        )
     };
 }
+
+macro_rules! select_events {
+    ($rest:literal) => {
+        concat!(
+            "SELECT id, workflow, instance, at, attempt, status, until, error, stamp, body ",
+            $rest
+        )
+    };
+}
+
+/// Moves both counters to `$1`, unless they are within `$2` of it.
+const SKIP_TO: &str = "
+    SELECT setval('duetime_runs', $1) FROM duetime_runs WHERE last_value + $2 <= $1 UNION ALL
+    SELECT setval('duetime_event_ids', $1) FROM duetime_event_ids WHERE last_value + $2 <= $1";
 
 pub(super) struct Postgres {
     session: Session,
@@ -31,13 +49,16 @@ pub(super) struct Postgres {
     holds_events: bool,
     /// Drawn ahead to save round trips. A sequence is not rolled back, so they stay unique.
     spare_runs: Vec<i64>,
+    /// The counters have not been checked since the connection was made.
+    is_new: bool,
 }
 
 type Read<T> = fn(&Row) -> Result<T, tokio_postgres::Error>;
 
 impl Postgres {
     pub fn open(url: &str) -> Result<Self> {
-        Ok(Self { session: Session::new(url)?, holds_events: false, spare_runs: Vec::new() })
+        let session = Session::new(url)?;
+        Ok(Self { session, holds_events: false, spare_runs: Vec::new(), is_new: true })
     }
 
     pub fn name(&self) -> String {
@@ -57,13 +78,18 @@ impl Postgres {
         row.ok_or_else(|| Error::Database("a query gave no row".to_owned()))
     }
 
-    /// Claims and acknowledgements take turns. Passing over a locked event, as firing does with a
-    /// locked instance, would let its instance's next event overtake it.
-    fn take_turn_at_events(&mut self) -> Result<()> {
-        if std::mem::replace(&mut self.holds_events, true) {
-            return Ok(());
+    /// A restored backup or a replica that has taken over has counters behind the ids that workers
+    /// have seen. No store uses a number each microsecond, so the clock is ahead of them all.
+    fn skip_past_ids(&mut self) -> Result<()> {
+        self.spare_runs.clear();
+        let sql =
+            "UPDATE duetime_format SET connections = connections + 1 RETURNING connections > 1";
+        if self.one(sql, &[], |row| row.try_get(0))? {
+            // Closer than this, another server's draws could overtake the jump.
+            let (micros, margin) = (self.now()?.0.saturating_mul(1_000), 100_000_i64);
+            self.execute(SKIP_TO, &[&micros, &margin])?;
         }
-        self.execute("SELECT pg_advisory_xact_lock('duetime_events'::regclass::oid::bigint)", &[])
+        self.session.commit(false)
     }
 
     fn write_instances(&mut self, sql: &'static str, rows: &[InstanceRow]) -> Result<()> {
@@ -77,36 +103,39 @@ impl Postgres {
             &column(rows, |row| row.state.name()),
             &column(rows, |row| row.due.map(|due| due.0)),
             &column(rows, |row| row.body.as_str()),
+            &column(rows, |row| row.history.as_str()),
+            &column(rows, |row| row.stamps.as_str()),
         ];
         self.execute(sql, columns)
     }
 }
 
 impl Backend for Postgres {
-    fn begin(&mut self, deploys: bool, known: i64) -> Result<Vec<VersionRow>> {
+    fn begin(&mut self, exclusive: bool, known: i64) -> Result<Vec<VersionRow>> {
         self.holds_events = false;
-        if self.session.begin()? {
-            // A database that comes back from a crash may give these out again.
-            self.spare_runs.clear();
+        self.is_new |= self.session.begin()?;
+        if self.is_new {
+            self.skip_past_ids()?;
+            self.is_new = self.session.begin()?;
         }
-        let lock = match deploys {
+        let lock = match exclusive {
             true => "LOCK duetime_versions IN EXCLUSIVE MODE",
             false => "LOCK duetime_versions IN ROW SHARE MODE",
         };
         self.execute(lock, &[])?;
-        let sql = "SELECT serial, workflow, number, at, from_file, bundle FROM duetime_versions
-                   WHERE serial > $1 AND NOT retired ORDER BY serial";
+        let sql =
+            "SELECT * FROM duetime_versions WHERE serial > $1 AND NOT retired ORDER BY serial";
         self.query(sql, &[&known], version)
     }
 
-    fn commit(&mut self, change: Counts, news: bool) -> Result<()> {
-        if change != Counts::default() {
-            let [running, paused, failed, incompatible] = change.instances;
+    fn commit(&mut self, change: &Totals, news: bool) -> Result<()> {
+        for (workflow, Counts { instances: [a, b, c, d], events, dead }) in change {
             self.execute(
-                "UPDATE duetime_totals SET running = running + $1, paused = paused + $2,
-                     failed = failed + $3, incompatible = incompatible + $4, events = events + $5
-                 WHERE share = pg_backend_pid() % 64",
-                &[&running, &paused, &failed, &incompatible, &change.events],
+                "INSERT INTO duetime_totals AS old VALUES ($1, pg_backend_pid() % 16, $2, $3, $4, $5, $6, $7)
+                 ON CONFLICT (workflow, share) DO UPDATE SET running = old.running + $2,
+                     paused = old.paused + $3, failed = old.failed + $4,
+                     incompatible = old.incompatible + $5, events = old.events + $6, dead = old.dead + $7",
+                &[&workflow.as_str(), a, b, c, d, events, dead],
             )?;
         }
         self.session.commit(news)
@@ -121,18 +150,48 @@ impl Backend for Postgres {
         self.one(sql, &[], |row| row.try_get(0).map(Instant))
     }
 
+    fn is_shared(&self) -> bool {
+        true
+    }
+
+    fn versions(&mut self) -> Result<Vec<VersionRow>> {
+        self.query("SELECT * FROM duetime_versions ORDER BY serial", &[], version)
+    }
+
+    fn bundles(&mut self) -> Result<Vec<BundleRow>> {
+        self.query("SELECT id, file, digest FROM duetime_bundles ORDER BY id", &[], |row| {
+            Ok(BundleRow { id: row.try_get(0)?, file: row.try_get(1)?, digest: row.try_get(2)? })
+        })
+    }
+
+    fn bundle(&mut self, id: i64) -> Result<String> {
+        let sql = "SELECT body FROM duetime_bundles WHERE id = $1";
+        Ok(self.query(sql, &[&id], |row| row.try_get(0))?.pop().unwrap_or_default())
+    }
+
+    fn save_bundle(&mut self, row: &BundleRow, body: &str) -> Result<()> {
+        self.execute(
+            "INSERT INTO duetime_bundles VALUES ($1, $2, $3, $4)
+             ON CONFLICT (id) DO UPDATE SET file = $2, digest = $3, body = $4",
+            &[&row.id, &row.file, &row.digest, &body],
+        )
+    }
+
     fn instances(&mut self, select: Select<'_>) -> Result<Vec<InstanceRow>> {
         match select {
             Select::Ids(ids) => {
                 let sql = select_instances!("WHERE id = ANY ($1) ORDER BY id FOR UPDATE");
                 self.query(sql, &[&ids], instance)
             }
-            Select::Due { now, most } => {
+            Select::Unlocked(ids) => {
+                self.query(select_instances!("WHERE id = ANY ($1)"), &[&ids], instance)
+            }
+            Select::Due { now, except, most } => {
                 let sql = select_instances!(
-                    "WHERE state = 'running' AND due <= $1 ORDER BY due LIMIT $2
-                     FOR UPDATE SKIP LOCKED"
+                    "WHERE state = 'running' AND due <= $1 AND workflow <> ALL ($3)
+                     ORDER BY due LIMIT $2 FOR UPDATE SKIP LOCKED"
                 );
-                self.query(sql, &[&now.0, &(most as i64)], instance)
+                self.query(sql, &[&now.0, &(most as i64), &except], instance)
             }
             Select::ById { only_halted, from, most } => {
                 let sql = match only_halted {
@@ -167,8 +226,8 @@ impl Backend for Postgres {
         })
     }
 
-    fn scan(&mut self, cursor: &mut String, most: usize) -> Result<Vec<Summary>> {
-        let rows: Vec<Summary> = self.query(
+    fn scan(&mut self, cursor: &mut String, most: usize) -> Result<Vec<Scanned>> {
+        let rows: Vec<Scanned> = self.query(
             "SELECT id, workflow, version FROM duetime_instances WHERE id > $1 ORDER BY id LIMIT $2",
             &[cursor, &(most as i64)],
             |row| Ok((name(row, 0)?, name(row, 1)?, row.try_get(2)?)),
@@ -182,27 +241,44 @@ impl Backend for Postgres {
             "SELECT least(
                  (SELECT due FROM duetime_instances
                   WHERE state = 'running' AND due > $1 ORDER BY due LIMIT 1),
-                 (SELECT leased_until FROM duetime_events
-                  WHERE leased_until > 0 AND leased_until > $1 ORDER BY leased_until LIMIT 1))",
+                 (SELECT until FROM duetime_events WHERE until > 0 AND until > $1 ORDER BY until LIMIT 1))",
             &[&now.0],
             |row| time(row, 0),
         )
     }
 
-    fn new_runs(&mut self, count: usize) -> Result<Vec<i64>> {
-        if self.spare_runs.len() < count {
-            self.spare_runs = self.one(
-                "SELECT array_agg(nextval('duetime_runs')) FROM generate_series(1, $1::bigint)",
-                &[&(count.max(256) as i64)],
+    fn draw(&mut self, counter: Counter, count: usize) -> Result<Vec<i64>> {
+        let spare = self.spare_runs.len();
+        let mut draw = |sequence: &str, count: usize| {
+            self.one(
+                "SELECT array_agg(nextval((SELECT $1::text::regclass))) FROM generate_series(1, $2::bigint)",
+                &[&sequence, &(count as i64)],
                 |row| row.try_get(0),
-            )?;
+            )
+        };
+        match counter {
+            Counter::Events => draw("duetime_event_ids", count),
+            Counter::Runs => {
+                if spare < count {
+                    self.spare_runs = draw("duetime_runs", count.max(256))?;
+                }
+                Ok(self.spare_runs.drain(..count).collect())
+            }
         }
-        Ok(self.spare_runs.drain(..count).collect())
     }
 
-    fn receipts(&mut self, ids: &[&str]) -> Result<Vec<(CompactString, String)>> {
-        let sql = "SELECT id, answer FROM duetime_receipts WHERE id = ANY ($1)";
-        self.query(sql, &[&ids], |row| Ok((name(row, 0)?, row.try_get(1)?)))
+    fn skip_to(&mut self, last: i64) -> Result<()> {
+        self.spare_runs.clear();
+        self.execute(SKIP_TO, &[&last, &0_i64])
+    }
+
+    fn receipts(&mut self, ids: &[&str]) -> Result<Vec<ReceiptRow>> {
+        self.query("SELECT * FROM duetime_receipts WHERE id = ANY ($1)", &[&ids], receipt)
+    }
+
+    fn receipts_after(&mut self, id: &str, most: usize) -> Result<Vec<ReceiptRow>> {
+        let sql = "SELECT * FROM duetime_receipts WHERE id > $1 ORDER BY id LIMIT $2";
+        self.query(sql, &[&id, &(most as i64)], receipt)
     }
 
     fn forget_receipts(&mut self, before: Instant, most: usize) -> Result<usize> {
@@ -212,24 +288,18 @@ impl Backend for Postgres {
         Ok(self.query(sql, &[&before.0, &(most as i64)], |_| Ok(()))?.len())
     }
 
-    fn last_file(&mut self, workflow: &str) -> Result<Option<String>> {
-        let sql = "SELECT bundle FROM duetime_versions WHERE workflow = $1 AND from_file
-                   ORDER BY serial DESC LIMIT 1";
-        Ok(self.query(sql, &[&workflow], |row| row.try_get(0))?.pop())
-    }
-
-    fn save(&mut self, changes: &Changes<'_>, now: Instant) -> Result<()> {
-        let Changes { inserted, updated, deleted, events, receipts, versions, retired } = changes;
+    fn save(&mut self, changes: &Changes) -> Result<()> {
+        let Changes { inserted, updated, deleted, receipts, versions, retired } = changes;
         self.write_instances(
-            "INSERT INTO duetime_instances SELECT * FROM
-             unnest($1::text[], $2::text[], $3::bigint[], $4::text[], $5::bigint[], $6::text[])",
+            "INSERT INTO duetime_instances SELECT * FROM unnest($1::text[], $2::text[], $3::bigint[],
+                 $4::text[], $5::bigint[], $6::text[], $7::text[], $8::text[])",
             inserted,
         )?;
         self.write_instances(
-            "UPDATE duetime_instances AS old SET (workflow, version, state, due, body)
-                 = (new.workflow, new.version, new.state, new.due, new.body)
-             FROM unnest($1::text[], $2::text[], $3::bigint[], $4::text[], $5::bigint[], $6::text[])
-                 AS new (id, workflow, version, state, due, body)
+            "UPDATE duetime_instances AS old SET (workflow, version, state, due, body, history, stamps)
+                 = (new.workflow, new.version, new.state, new.due, new.body, new.history, new.stamps)
+             FROM unnest($1::text[], $2::text[], $3::bigint[], $4::text[], $5::bigint[], $6::text[],
+                 $7::text[], $8::text[]) AS new (id, workflow, version, state, due, body, history, stamps)
              WHERE old.id = new.id",
             updated,
         )?;
@@ -237,30 +307,16 @@ impl Backend for Postgres {
             let ids = column(deleted, CompactString::as_str);
             self.execute("DELETE FROM duetime_instances WHERE id = ANY ($1)", &[&ids])?;
         }
-        if !events.is_empty() {
-            self.execute(
-                "INSERT INTO duetime_events (at, workflow, instance, body)
-                 SELECT $1, * FROM unnest($2::text[], $3::text[], $4::text[])",
-                &[
-                    &now.0,
-                    &column(events, |event| event.workflow.as_str()),
-                    &column(events, |event| event.instance.as_deref()),
-                    &column(events, |event| event.body.as_str()),
-                ],
-            )?;
-        }
         if !receipts.is_empty() {
             self.execute(
-                "INSERT INTO duetime_receipts (at, id, answer)
-                 SELECT $1, * FROM unnest($2::text[], $3::text[])",
-                &[&now.0, &column(receipts, |it| it.0), &column(receipts, |it| it.1.as_str())],
-            )?;
-        }
-        for row in versions {
-            self.execute(
-                "INSERT INTO duetime_versions (serial, workflow, number, at, from_file, bundle)
-                 VALUES ($1, $2, $3, $4, $5, $6)",
-                &[&row.serial, &row.workflow, &row.number, &row.at.0, &row.from_file, &row.bundle],
+                "INSERT INTO duetime_receipts
+                 SELECT * FROM unnest($1::text[], $2::bigint[], $3::text[], $4::bigint[])",
+                &[
+                    &column(receipts, |row| row.id.as_str()),
+                    &column(receipts, |row| row.at.0),
+                    &column(receipts, |row| row.answer.as_str()),
+                    &column(receipts, |row| row.digest),
+                ],
             )?;
         }
         for (workflow, number) in retired {
@@ -270,55 +326,141 @@ impl Backend for Postgres {
                 &[&workflow.as_str(), &i64::from(*number)],
             )?;
         }
+        for row in versions {
+            self.execute(
+                "INSERT INTO duetime_versions VALUES ($1, $2, $3, $4, $5, $6)",
+                &[&row.serial, &row.workflow, &row.number, &row.at.0, &row.retired, &row.bundle],
+            )?;
+        }
         Ok(())
     }
 
-    fn claim(&mut self, lease: Lease<'_>, now: Instant) -> Result<Vec<EventRow>> {
-        self.take_turn_at_events()?;
+    /// Servers take turns. Passing over a locked event, as firing does with a locked instance,
+    /// would let its instance's next event overtake it.
+    fn lock_events(&mut self) -> Result<()> {
+        if std::mem::replace(&mut self.holds_events, true) {
+            return Ok(());
+        }
+        self.execute("SELECT pg_advisory_xact_lock('duetime_events'::regclass::oid::bigint)", &[])
+    }
+
+    fn events(&mut self, select: SelectEvents<'_>) -> Result<Vec<EventRow>> {
+        let limit = |most: usize| most as i64;
+        // As a range, a name keeps its place in the order, which only one index has.
+        let (sql, params): (_, Params<'_>) = match select {
+            SelectEvents::Ids(ids) => {
+                (select_events!("FROM duetime_events WHERE id = ANY ($1)"), &[&{ ids }])
+            }
+            SelectEvents::Ready { workflows, most } => (
+                select_events!(
+                    "FROM unnest($1::text[]) AS wanted, LATERAL (
+                         SELECT * FROM duetime_events
+                         WHERE workflow BETWEEN wanted AND wanted AND status = 'ready'
+                         ORDER BY workflow, id LIMIT $2) AS oldest
+                     ORDER BY id LIMIT $2"
+                ),
+                &[&{ workflows }, &limit(most)],
+            ),
+            SelectEvents::Front(lines) => (
+                select_events!(
+                    "FROM unnest($1::text[], $2::text[]) AS line (of, name), LATERAL (
+                         SELECT * FROM duetime_events WHERE instance = name AND workflow = of
+                         AND status <> 'queued' AND status <> 'dead' LIMIT 1) AS front"
+                ),
+                &[&column(lines, |line| line.0), &column(lines, |line| line.1)],
+            ),
+            SelectEvents::Queued { lines, each } => (
+                select_events!(
+                    "FROM unnest($1::text[], $2::text[]) AS line (of, name), LATERAL (
+                         SELECT * FROM duetime_events
+                         WHERE instance = name AND workflow BETWEEN of AND of AND status = 'queued'
+                         ORDER BY workflow, id LIMIT $3) AS queued"
+                ),
+                &[&column(lines, |line| line.0), &column(lines, |line| line.1), &limit(each)],
+            ),
+            SelectEvents::Lapsed { now, most } => (
+                select_events!(
+                    "FROM duetime_events WHERE until > 0 AND until <= $1 ORDER BY until LIMIT $2"
+                ),
+                &[&{ now.0 }, &limit(most)],
+            ),
+            SelectEvents::After { id, dead: false, most } => (
+                select_events!(
+                    "FROM duetime_events WHERE id > $1 AND status <> 'dead' ORDER BY id LIMIT $2"
+                ),
+                &[&{ id }, &limit(most)],
+            ),
+            SelectEvents::After { id, dead: true, most } => (
+                select_events!(
+                    "FROM duetime_events WHERE id > $1 AND status = 'dead' ORDER BY id LIMIT $2"
+                ),
+                &[&{ id }, &limit(most)],
+            ),
+        };
+        self.query(sql, params, event)
+    }
+
+    fn insert_events(&mut self, rows: &[EventRow]) -> Result<()> {
+        if rows.is_empty() {
+            return Ok(());
+        }
         self.execute(
-            "UPDATE duetime_events SET leased_until = NULL
-             WHERE leased_until > 0 AND leased_until <= $1",
-            &[&now.0],
-        )?;
-        // As a range, the workflow keeps its place in the order, which only one index has.
-        self.query(
-            "UPDATE duetime_events SET attempt = attempt + 1, leased_until = $3 WHERE id = ANY (ARRAY(
-                 SELECT id FROM unnest($1::text[]) AS wanted, LATERAL (
-                     SELECT id FROM duetime_events AS free
-                     WHERE workflow BETWEEN wanted AND wanted AND leased_until IS NULL AND NOT EXISTS (
-                         SELECT FROM duetime_events
-                         WHERE instance = free.instance AND leased_until IS NOT NULL OFFSET 0)
-                     ORDER BY workflow, id LIMIT $2) AS oldest
-                 ORDER BY id LIMIT $2))
-             RETURNING id, workflow, at, attempt, leased_until, body",
-            &[&lease.workflows, &(lease.most as i64), &lease.until.0],
-            event,
+            "INSERT INTO duetime_events
+                 (id, workflow, instance, at, attempt, status, until, error, stamp, body)
+             SELECT * FROM unnest($1::bigint[], $2::text[], $3::text[], $4::bigint[], $5::bigint[],
+                 $6::text[], $7::bigint[], $8::text[], $9::bigint[], $10::text[])",
+            &[
+                &column(rows, |row| row.id),
+                &column(rows, |row| row.workflow.as_str()),
+                &column(rows, |row| row.instance.as_deref()),
+                &column(rows, |row| row.at.0),
+                &column(rows, |row| row.attempt),
+                &column(rows, |row| row.status.name()),
+                &column(rows, |row| row.until.map(|until| until.0)),
+                &column(rows, |row| row.error.as_deref()),
+                &column(rows, |row| row.stamp),
+                &column(rows, |row| row.body.as_str()),
+            ],
         )
     }
 
-    fn ack(&mut self, ids: &[i64]) -> Result<Vec<i64>> {
-        self.take_turn_at_events()?;
-        let sql = "DELETE FROM duetime_events WHERE id = ANY ($1) RETURNING id";
-        self.query(sql, &[&ids], |row| row.try_get(0))
-    }
-
-    fn events(&mut self, after: i64, most: usize) -> Result<Vec<EventRow>> {
-        let sql = "SELECT id, workflow, at, attempt, leased_until, body FROM duetime_events
-                   WHERE id > $1 ORDER BY id LIMIT $2";
-        self.query(sql, &[&after, &(most as i64)], event)
-    }
-
-    fn counts(&mut self) -> Result<Counts> {
-        self.one(
-            "SELECT sum(running)::bigint, sum(paused)::bigint, sum(failed)::bigint,
-                 sum(incompatible)::bigint, sum(events)::bigint FROM duetime_totals",
-            &[],
-            |row| {
-                let instances =
-                    [row.try_get(0)?, row.try_get(1)?, row.try_get(2)?, row.try_get(3)?];
-                Ok(Counts { instances, events: row.try_get(4)? })
-            },
+    fn update_events(&mut self, rows: &[EventRow]) -> Result<()> {
+        if rows.is_empty() {
+            return Ok(());
+        }
+        self.execute(
+            "UPDATE duetime_events AS old
+             SET (attempt, status, until, error) = (new.attempt, new.status, new.until, new.error)
+             FROM unnest($1::bigint[], $2::bigint[], $3::text[], $4::bigint[], $5::text[])
+                 AS new (id, attempt, status, until, error)
+             WHERE old.id = new.id",
+            &[
+                &column(rows, |row| row.id),
+                &column(rows, |row| row.attempt),
+                &column(rows, |row| row.status.name()),
+                &column(rows, |row| row.until.map(|until| until.0)),
+                &column(rows, |row| row.error.as_deref()),
+            ],
         )
+    }
+
+    fn delete_events(&mut self, ids: &[i64]) -> Result<Vec<EventRow>> {
+        let sql = "DELETE FROM duetime_events WHERE id = ANY ($1)
+                   RETURNING id, workflow, instance, at, attempt, status, until, NULL, stamp, ''";
+        self.query(sql, &[&ids], event)
+    }
+
+    fn totals(&mut self) -> Result<Totals> {
+        let rows = self.query("SELECT * FROM duetime_totals", &[], |row| {
+            let instances = [row.try_get(2)?, row.try_get(3)?, row.try_get(4)?, row.try_get(5)?];
+            Ok((
+                name(row, 0)?,
+                Counts { instances, events: row.try_get(6)?, dead: row.try_get(7)? },
+            ))
+        });
+        let mut totals = Totals::new();
+        rows?.into_iter().for_each(|(name, share)| totals.entry(name).or_default().add(&share));
+        Ok(totals)
     }
 
     fn watch(&mut self, wake: Box<dyn Fn() + Send>) {
@@ -336,7 +478,7 @@ fn version(row: &Row) -> Result<VersionRow, tokio_postgres::Error> {
         workflow: row.try_get(1)?,
         number: row.try_get(2)?,
         at: Instant(row.try_get(3)?),
-        from_file: row.try_get(4)?,
+        retired: row.try_get(4)?,
         bundle: row.try_get(5)?,
     })
 }
@@ -349,17 +491,28 @@ fn instance(row: &Row) -> Result<InstanceRow, tokio_postgres::Error> {
         state: name(row, 3)?.parse().unwrap_or(State::Failed),
         due: time(row, 4)?,
         body: row.try_get(5)?,
+        history: row.try_get(6)?,
+        stamps: row.try_get(7)?,
     })
+}
+
+fn receipt(row: &Row) -> Result<ReceiptRow, tokio_postgres::Error> {
+    let (id, at, answer) = (name(row, 0)?, Instant(row.try_get(1)?), row.try_get(2)?);
+    Ok(ReceiptRow { id, at, answer, digest: row.try_get(3)? })
 }
 
 fn event(row: &Row) -> Result<EventRow, tokio_postgres::Error> {
     Ok(EventRow {
         id: row.try_get(0)?,
         workflow: name(row, 1)?,
-        at: Instant(row.try_get(2)?),
-        attempt: row.try_get(3)?,
-        leased_until: time(row, 4)?,
-        body: row.try_get(5)?,
+        instance: row.try_get::<_, Option<&str>>(2)?.map(Into::into),
+        at: Instant(row.try_get(3)?),
+        attempt: row.try_get(4)?,
+        status: Status::named(row.try_get(5)?),
+        until: time(row, 6)?,
+        error: row.try_get(7)?,
+        stamp: row.try_get(8)?,
+        body: row.try_get(9)?,
     })
 }
 

@@ -21,7 +21,7 @@ use super::error::describe;
 use crate::store::error::{Error, Result, migrations_after};
 
 /// Each brings the format one further. One that has been released never changes.
-const MIGRATIONS: &[&str] = &[include_str!("1.sql")];
+const MIGRATIONS: &[&str] = &[include_str!("1.sql"), include_str!("2.sql")];
 
 const SETTINGS: &[(&str, &str)] = &[
     // These tables swing between empty and huge faster than their statistics follow, and every

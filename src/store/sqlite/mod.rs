@@ -6,10 +6,11 @@ use std::fs::File;
 use std::path::Path;
 
 use compact_str::{CompactString, format_compact};
-use rusqlite::{Connection, ErrorCode, Params, Row, params};
+use rusqlite::{Connection, ErrorCode, Params, Row};
 
 use super::backend::{
-    Backend, Changes, Counts, EventRow, InstanceRow, Lease, Placed, Select, Summary, VersionRow,
+    Backend, BundleRow, Changes, Counter, Counts, EventRow, InstanceRow, Placed, ReceiptRow,
+    Scanned, Select, SelectEvents, Status, Totals, VersionRow,
 };
 use super::error::{Error, Result};
 use crate::base::time::Instant;
@@ -17,13 +18,19 @@ use crate::runtime::State;
 
 macro_rules! select_instances {
     ($rest:literal) => {
-        concat!("SELECT id, workflow, version, state, due, body, rowid FROM instances ", $rest)
+        concat!(
+            "SELECT id, workflow, version, state, due, body, history, stamps, rowid FROM instances ",
+            $rest
+        )
     };
 }
 
 macro_rules! select_events {
     ($rest:literal) => {
-        concat!("SELECT id, workflow, at, attempt, leased_until, body FROM events ", $rest)
+        concat!(
+            "SELECT id, workflow, instance, at, attempt, status, until, error, stamp, body FROM events ",
+            $rest
+        )
     };
 }
 
@@ -81,23 +88,19 @@ impl Sqlite {
 impl Backend for Sqlite {
     fn begin(&mut self, _: bool, known: i64) -> Result<Vec<VersionRow>> {
         self.execute("BEGIN IMMEDIATE", [])?;
-        let sql = "SELECT serial, workflow, number, at, from_file, bundle FROM versions
-                   WHERE serial > ? AND NOT retired ORDER BY serial";
-        self.query(sql, [known], |row| {
-            let (serial, workflow, number, at, from_file, bundle) = row.try_into()?;
-            Ok(VersionRow { serial, workflow, number, at: Instant(at), from_file, bundle })
-        })
+        let sql = "SELECT * FROM versions WHERE serial > ? AND NOT retired ORDER BY serial";
+        self.query(sql, [known], version)
     }
 
-    fn commit(&mut self, change: Counts, _: bool) -> Result<()> {
-        if change != Counts::default() {
-            let [running, paused, failed, incompatible] = change.instances;
-            self.execute(
-                "UPDATE totals SET running = running + ?, paused = paused + ?, failed = failed + ?,
-                 incompatible = incompatible + ?, events = events + ?",
-                [running, paused, failed, incompatible, change.events],
-            )?;
-        }
+    fn commit(&mut self, change: &Totals, _: bool) -> Result<()> {
+        self.execute_each(
+            "INSERT INTO totals VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7) ON CONFLICT DO UPDATE SET
+                 running = running + ?2, paused = paused + ?3, failed = failed + ?4,
+                 incompatible = incompatible + ?5, events = events + ?6, dead = dead + ?7",
+            change.iter().map(|(workflow, &Counts { instances: [a, b, c, d], events, dead })| {
+                (workflow.as_str(), a, b, c, d, events, dead)
+            }),
+        )?;
         self.execute("COMMIT", []).map(drop)
     }
 
@@ -106,15 +109,42 @@ impl Backend for Sqlite {
         _ = self.execute("ROLLBACK", []);
     }
 
+    fn versions(&mut self) -> Result<Vec<VersionRow>> {
+        self.query("SELECT * FROM versions ORDER BY serial", [], version)
+    }
+
+    fn bundles(&mut self) -> Result<Vec<BundleRow>> {
+        self.query("SELECT id, file, digest FROM bundles ORDER BY id", [], |row| {
+            row.try_into().map(|(id, file, digest)| BundleRow { id, file, digest })
+        })
+    }
+
+    fn bundle(&mut self, id: i64) -> Result<String> {
+        let found = self.query("SELECT body FROM bundles WHERE id = ?", [id], |row| text(row, 0));
+        Ok(found?.pop().unwrap_or_default())
+    }
+
+    fn save_bundle(&mut self, row: &BundleRow, body: &str) -> Result<()> {
+        let sql = "REPLACE INTO bundles VALUES (?, ?, ?, ?)";
+        self.execute(sql, (row.id, &row.file, row.digest, body)).map(drop)
+    }
+
     fn instances(&mut self, select: Select<'_>) -> Result<Vec<InstanceRow>> {
         match select {
-            Select::Ids(ids) => {
+            Select::Ids(ids) | Select::Unlocked(ids) => {
                 let sql = select_instances!("WHERE id = ?");
                 self.query_each(sql, ids.iter().map(|id| [id]), 1, instance)
             }
-            Select::Due { now, most } => {
+            Select::Due { now, except: [], most } => {
                 let sql = select_instances!("WHERE state = 'running' AND due <= ? ORDER BY due");
                 self.query_each(sql, [[now.0]], most, instance)
+            }
+            Select::Due { now, except, most } => {
+                let sql = select_instances!(
+                    "WHERE state = 'running' AND due <= ?
+                     AND workflow NOT IN (SELECT value FROM json_each(?)) ORDER BY due"
+                );
+                self.query_each(sql, [(now.0, serde_json::to_string(except)?)], most, instance)
             }
             Select::ById { only_halted, from, most } => {
                 let sql = match only_halted {
@@ -142,36 +172,51 @@ impl Backend for Sqlite {
              UNION ALL {select} {state} AND due > ?1 ORDER BY due, rowid"
         );
         self.query_each(&sql, [[due.0, place.parse().unwrap_or(0)]], most, |row| {
-            Ok((format_compact!("{:019}", row.get::<_, i64>(6)?), instance(row)?))
+            Ok((format_compact!("{:019}", row.get::<_, i64>(8)?), instance(row)?))
         })
     }
 
-    fn scan(&mut self, cursor: &mut String, most: usize) -> Result<Vec<Summary>> {
-        let rows: Vec<(i64, Summary)> = self.query_each(
+    fn scan(&mut self, cursor: &mut String, most: usize) -> Result<Vec<Scanned>> {
+        let rows: Vec<(i64, Scanned)> = self.query_each(
             "SELECT rowid, id, workflow, version FROM instances WHERE rowid > ? ORDER BY rowid",
             [[cursor.parse().unwrap_or(0_i64)]],
             most,
             |row| Ok((row.get(0)?, (text(row, 1)?, text(row, 2)?, row.get(3)?))),
         )?;
         *cursor = rows.last().map(|(place, _)| place.to_string()).unwrap_or_default();
-        Ok(rows.into_iter().map(|(_, summary)| summary).collect())
+        Ok(rows.into_iter().map(|(_, row)| row).collect())
     }
 
     fn next_deadline(&mut self, now: Instant) -> Result<Option<Instant>> {
         let sql = "SELECT (SELECT min(due) FROM instances WHERE state = 'running' AND due > ?1),
-                          (SELECT min(leased_until) FROM events WHERE leased_until > ?1)";
+                          (SELECT min(until) FROM events WHERE until > ?1)";
         self.one(sql, [now.0], |row| Ok(time(row, 0)?.into_iter().chain(time(row, 1)?).min()))
     }
 
-    fn new_runs(&mut self, count: usize) -> Result<Vec<i64>> {
-        let last: i64 = self.one("SELECT last_run FROM totals", [], |row| row.get(0))?;
-        self.execute("UPDATE totals SET last_run = last_run + ?", [count as i64])?;
+    fn draw(&mut self, counter: Counter, count: usize) -> Result<Vec<i64>> {
+        let sql = match counter {
+            Counter::Runs => "UPDATE counters SET runs = runs + ?1 RETURNING runs - ?1",
+            Counter::Events => "UPDATE counters SET events = events + ?1 RETURNING events - ?1",
+        };
+        let last: i64 = self.one(sql, [count as i64], |row| row.get(0))?;
         Ok((last + 1..).take(count).collect())
     }
 
-    fn receipts(&mut self, ids: &[&str]) -> Result<Vec<(CompactString, String)>> {
-        let sql = "SELECT id, answer FROM receipts WHERE id = ?";
-        self.query_each(sql, ids.iter().map(|id| [id]), 1, |row| Ok((text(row, 0)?, text(row, 1)?)))
+    fn skip_to(&mut self, last: i64) -> Result<()> {
+        self.execute(open::SKIP_TO, [last]).map(drop)
+    }
+
+    fn receipts(&mut self, ids: &[&str]) -> Result<Vec<ReceiptRow>> {
+        self.query_each(
+            "SELECT * FROM receipts WHERE id = ?",
+            ids.iter().map(|id| [id]),
+            1,
+            receipt,
+        )
+    }
+
+    fn receipts_after(&mut self, id: &str, most: usize) -> Result<Vec<ReceiptRow>> {
+        self.query_each("SELECT * FROM receipts WHERE id > ? ORDER BY id", [[id]], most, receipt)
     }
 
     fn forget_receipts(&mut self, before: Instant, most: usize) -> Result<usize> {
@@ -181,101 +226,122 @@ impl Backend for Sqlite {
         )
     }
 
-    fn last_file(&mut self, workflow: &str) -> Result<Option<String>> {
-        let sql = "SELECT bundle FROM versions WHERE workflow = ? AND from_file
-                   ORDER BY serial DESC LIMIT 1";
-        Ok(self.query(sql, [workflow], |row| row.get(0))?.pop())
-    }
-
-    fn save(&mut self, changes: &Changes<'_>, now: Instant) -> Result<()> {
+    fn save(&mut self, changes: &Changes) -> Result<()> {
         self.execute_each(
-            "INSERT INTO instances VALUES (?, ?, ?, ?, ?, ?)",
+            "INSERT INTO instances VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
             changes.inserted.iter().map(columns),
         )?;
         self.execute_each(
-            "UPDATE instances SET workflow = ?2, version = ?3, state = ?4, due = ?5, body = ?6
-             WHERE id = ?1",
+            "UPDATE instances SET (workflow, version, state, due, body, history, stamps)
+                 = (?2, ?3, ?4, ?5, ?6, ?7, ?8) WHERE id = ?1",
             changes.updated.iter().map(columns),
         )?;
         self.execute_each(
             "DELETE FROM instances WHERE id = ?",
             changes.deleted.iter().map(|id| [id.as_str()]),
         )?;
-        if !changes.events.is_empty() {
-            let last: i64 = self.one("SELECT last_event FROM totals", [], |row| row.get(0))?;
-            let count = changes.events.len() as i64;
-            self.execute("UPDATE totals SET last_event = last_event + ?", [count])?;
-            self.execute_each(
-                "INSERT INTO events (id, workflow, instance, at, body) VALUES (?, ?, ?, ?, ?)",
-                changes.events.iter().zip(last + 1..).map(|(event, id)| {
-                    (id, event.workflow.as_str(), event.instance.as_deref(), now.0, &event.body)
-                }),
-            )?;
-        }
         self.execute_each(
-            "INSERT INTO receipts VALUES (?, ?, ?)",
-            changes.receipts.iter().map(|(id, answer)| (id, now.0, answer)),
+            "INSERT INTO receipts VALUES (?, ?, ?, ?)",
+            changes.receipts.iter().map(|it| (it.id.as_str(), it.at.0, &it.answer, it.digest)),
         )?;
-        for row in &changes.versions {
-            self.execute(
-                "INSERT INTO versions (serial, workflow, number, at, from_file, bundle)
-                 VALUES (?, ?, ?, ?, ?, ?)",
-                params![row.serial, row.workflow, row.number, row.at.0, row.from_file, row.bundle],
-            )?;
-        }
-        for (workflow, number) in &changes.retired {
-            self.execute(
-                "UPDATE versions SET retired = 1 WHERE workflow = ? AND number < ? AND NOT retired",
-                (workflow.as_str(), number),
-            )?;
-        }
-        Ok(())
+        self.execute_each(
+            "UPDATE versions SET retired = 1 WHERE workflow = ? AND number < ? AND NOT retired",
+            changes.retired.iter().map(|(workflow, number)| (workflow.as_str(), number)),
+        )?;
+        self.execute_each(
+            "INSERT INTO versions VALUES (?, ?, ?, ?, ?, ?)",
+            (changes.versions.iter())
+                .map(|it| (it.serial, &it.workflow, it.number, it.at.0, it.bundle, it.retired)),
+        )
     }
 
-    fn claim(&mut self, lease: Lease<'_>, now: Instant) -> Result<Vec<EventRow>> {
-        self.execute("UPDATE events SET leased_until = NULL WHERE leased_until <= ?", [now.0])?;
-        let mut ids: Vec<i64> = self.query_each(
-            "SELECT id FROM events AS free WHERE workflow = ? AND leased_until IS NULL AND NOT EXISTS
-                 (SELECT 1 FROM events WHERE instance = free.instance AND leased_until IS NOT NULL)
-             ORDER BY id",
-            lease.workflows.iter().map(|workflow| [workflow]),
-            lease.most,
-            |row| row.get(0),
-        )?;
-        ids.sort_unstable();
-        ids.truncate(lease.most);
-        self.execute_each(
-            "UPDATE events SET attempt = attempt + 1, leased_until = ? WHERE id = ?",
-            ids.iter().map(|&id| [lease.until.0, id]),
-        )?;
-        self.query_each(select_events!("WHERE id = ?"), ids.iter().map(|id| [id]), 1, event)
-    }
-
-    fn ack(&mut self, ids: &[i64]) -> Result<Vec<i64>> {
-        let mut statement = self.connection.prepare_cached("DELETE FROM events WHERE id = ?")?;
-        let mut deleted = Vec::with_capacity(ids.len());
-        for &id in ids {
-            if statement.execute([id])? > 0 {
-                deleted.push(id);
+    fn events(&mut self, select: SelectEvents<'_>) -> Result<Vec<EventRow>> {
+        match select {
+            SelectEvents::Ids(ids) => {
+                self.query_each(select_events!("WHERE id = ?"), ids.iter().map(|id| [id]), 1, event)
+            }
+            SelectEvents::Ready { workflows, most } => {
+                let sql =
+                    "SELECT id FROM events WHERE workflow = ? AND status = 'ready' ORDER BY id";
+                let workflows = workflows.iter().map(|workflow| [workflow]);
+                let mut ids: Vec<i64> = self.query_each(sql, workflows, most, |row| row.get(0))?;
+                ids.sort_unstable();
+                ids.truncate(most);
+                self.events(SelectEvents::Ids(&ids))
+            }
+            SelectEvents::Front(lines) => {
+                let sql = select_events!(
+                    "INDEXED BY events_front WHERE workflow = ? AND instance = ?
+                     AND status <> 'queued' AND status <> 'dead'"
+                );
+                self.query_each(sql, lines.iter().copied(), 1, event)
+            }
+            SelectEvents::Queued { lines, each } => {
+                let sql = select_events!(
+                    "WHERE workflow = ? AND instance = ? AND status = 'queued' ORDER BY id"
+                );
+                self.query_each(sql, lines.iter().copied(), each, event)
+            }
+            SelectEvents::Lapsed { now, most } => {
+                let sql = select_events!("WHERE until <= ? ORDER BY until");
+                self.query_each(sql, [[now.0]], most, event)
+            }
+            SelectEvents::After { id, dead, most } => {
+                let sql = match dead {
+                    false => select_events!("WHERE id > ? AND status <> 'dead' ORDER BY id"),
+                    true => select_events!("WHERE id > ? AND status = 'dead' ORDER BY id"),
+                };
+                self.query_each(sql, [[id]], most, event)
             }
         }
-        Ok(deleted)
     }
 
-    fn events(&mut self, after: i64, most: usize) -> Result<Vec<EventRow>> {
-        self.query_each(select_events!("WHERE id > ? ORDER BY id"), [[after]], most, event)
+    fn insert_events(&mut self, rows: &[EventRow]) -> Result<()> {
+        self.execute_each(
+            "INSERT INTO events VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            rows.iter().map(|row| {
+                let EventRow { id, at, attempt, status, error, stamp, body, .. } = row;
+                let (workflow, instance) = (row.workflow.as_str(), row.instance.as_deref());
+                let until = row.until.map(|until| until.0);
+                (id, workflow, instance, at.0, attempt, status.name(), until, error, stamp, body)
+            }),
+        )
     }
 
-    fn counts(&mut self) -> Result<Counts> {
-        self.one("SELECT running, paused, failed, incompatible, events FROM totals", [], |row| {
-            let (running, paused, failed, incompatible, events) = row.try_into()?;
-            Ok(Counts { instances: [running, paused, failed, incompatible], events })
-        })
+    fn update_events(&mut self, rows: &[EventRow]) -> Result<()> {
+        self.execute_each(
+            "UPDATE events SET attempt = ?, status = ?, until = ?, error = ? WHERE id = ?",
+            rows.iter().map(|row| {
+                (row.attempt, row.status.name(), row.until.map(|it| it.0), &row.error, row.id)
+            }),
+        )
+    }
+
+    fn delete_events(&mut self, ids: &[i64]) -> Result<Vec<EventRow>> {
+        let sql = "DELETE FROM events WHERE id = ?
+                   RETURNING id, workflow, instance, at, attempt, status, NULL, NULL, NULL, ''";
+        self.query_each(sql, ids.iter().map(|id| [id]), usize::MAX, event)
+    }
+
+    fn totals(&mut self) -> Result<Totals> {
+        let rows = self.query("SELECT * FROM totals", [], |row| {
+            let (workflow, a, b, c, d, events, dead): (String, _, _, _, _, _, _) =
+                row.try_into()?;
+            Ok((workflow.into(), Counts { instances: [a, b, c, d], events, dead }))
+        });
+        rows.map(Totals::from_iter)
     }
 }
 
-fn columns(row: &InstanceRow) -> (&str, &str, i64, &str, Option<i64>, &str) {
-    (&row.id, &row.workflow, row.version, row.state.name(), row.due.map(|due| due.0), &row.body)
+fn columns(row: &InstanceRow) -> impl Params {
+    let InstanceRow { id, workflow, version, state, due, body, history, stamps } = row;
+    let due = due.map(|due| due.0);
+    (id.as_str(), workflow.as_str(), version, state.name(), due, body, history, stamps)
+}
+
+fn version(row: &Row<'_>) -> rusqlite::Result<VersionRow> {
+    let (serial, workflow, number, at, bundle, retired) = row.try_into()?;
+    Ok(VersionRow { serial, workflow, number, at: Instant(at), bundle, retired })
 }
 
 fn instance(row: &Row<'_>) -> rusqlite::Result<InstanceRow> {
@@ -286,17 +352,28 @@ fn instance(row: &Row<'_>) -> rusqlite::Result<InstanceRow> {
         state: text::<CompactString>(row, 3)?.parse().unwrap_or(State::Failed),
         due: time(row, 4)?,
         body: text(row, 5)?,
+        history: text(row, 6)?,
+        stamps: text(row, 7)?,
     })
+}
+
+fn receipt(row: &Row<'_>) -> rusqlite::Result<ReceiptRow> {
+    let (id, at, answer) = (text(row, 0)?, Instant(row.get(1)?), text(row, 2)?);
+    Ok(ReceiptRow { id, at, answer, digest: row.get(3)? })
 }
 
 fn event(row: &Row<'_>) -> rusqlite::Result<EventRow> {
     Ok(EventRow {
         id: row.get(0)?,
         workflow: text(row, 1)?,
-        at: Instant(row.get(2)?),
-        attempt: row.get(3)?,
-        leased_until: time(row, 4)?,
-        body: text(row, 5)?,
+        instance: row.get_ref(2)?.as_str().ok().map(Into::into),
+        at: Instant(row.get(3)?),
+        attempt: row.get(4)?,
+        status: Status::named(&text::<CompactString>(row, 5)?),
+        until: time(row, 6)?,
+        error: row.get_ref(7)?.as_str().ok().map(Into::into),
+        stamp: row.get(8)?,
+        body: text(row, 9)?,
     })
 }
 

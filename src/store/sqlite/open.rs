@@ -10,7 +10,10 @@ use rusqlite::{Connection, ErrorCode, OpenFlags};
 use crate::store::error::{Error, Result, migrations_after};
 
 /// Each brings the format one further. One that has been released never changes.
-const MIGRATIONS: &[&str] = &[include_str!("1.sql")];
+const MIGRATIONS: &[&str] = &[include_str!("1.sql"), include_str!("2.sql")];
+
+pub(super) const SKIP_TO: &str =
+    "UPDATE counters SET runs = max(runs, ?1), events = max(events, ?1)";
 
 /// Marks the file's header as ours.
 const APPLICATION_ID: i32 = i32::from_be_bytes(*b"duet");
@@ -51,6 +54,11 @@ pub(super) fn open(path: &Path) -> Result<(Connection, File)> {
             "BEGIN IMMEDIATE; {steps}
              PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {format}; COMMIT"
         ))?;
+    }
+    // The file may be a restored backup, whose counters are behind the ids that workers have seen.
+    // No store uses a number each microsecond, so the clock is ahead of them all.
+    if needed.len() < MIGRATIONS.len() {
+        connection.execute(SKIP_TO, [chrono::Utc::now().timestamp_micros()])?;
     }
     connection.set_prepared_statement_cache_capacity(64);
     Ok((connection, lock))

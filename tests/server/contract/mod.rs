@@ -3,25 +3,31 @@
 use std::collections::BTreeSet;
 use std::time::Duration;
 
+use duetime::Instant;
 use duetime::import::Loader;
-use duetime::runtime::{Action, Command, State};
+use duetime::runtime::{Action, Command, RejectionCode, State};
 use duetime::schedule::Weekdays;
 use duetime::store::{
-    Claim, Delivery, Deployment, Entry, Error, Filter, Page, Record, Round, Store,
+    Claim, Delivery, Deployment, Entry, Error, Filter, Page, Record, Release, Round, Store,
 };
 use duetime::time::{DAY, HOUR, MINUTE};
-use duetime::{Engine, Instant};
 use serde_json::{Value, json};
 
 use crate::places::Place;
 use crate::{ALARM, REVIEW, common, each, start_alarm};
 
-macro_rules! on {
+/// Makes a test of each function for every kind of store, or for those that keep their rows.
+macro_rules! contract {
+    (all: $($test:ident)*; durable: $($durable:ident)*) => {
+        contract!(memory, Some(Place::Memory), $($test)*);
+        contract!(sqlite, Some(Place::file()), $($test)* $($durable)*);
+        contract!(postgres, Place::schema(), $($test)* $($durable)*);
+    };
     ($kind:ident, $place:expr, $($test:ident)*) => {
         mod $kind {
-            use super::Place;
             $(#[test]
             fn $test() {
+                use crate::places::Place;
                 if let Some(place) = $place {
                     super::$test(&place);
                 }
@@ -30,13 +36,9 @@ macro_rules! on {
     };
 }
 
-macro_rules! contract {
-    (all: $($test:ident)*; durable: $($durable:ident)*) => {
-        on!(memory, Some(Place::Memory), $($test)*);
-        on!(sqlite, Some(Place::file()), $($test)* $($durable)*);
-        on!(postgres, Place::schema(), $($test)* $($durable)*);
-    };
-}
+mod deploys;
+mod upgrades;
+mod workers;
 
 contract! {
     all:
@@ -46,18 +48,21 @@ contract! {
     downtime_causes_no_storm
     of_leave_and_the_interrupting_timer_one_wins
     a_command_with_an_id_is_applied_once
+    another_command_under_a_used_id_is_rejected
     runs_and_event_ids_are_never_used_again
     an_instance_is_claimed_in_order
     claims_choose_workflows_and_share_a_round
     a_failing_expression_stops_no_other_instance
     start_timers_fire_with_no_instance
     a_sweep_migrates_in_slices
-    a_file_deploys_only_when_it_changes
-    lists_page_through_everything_once;
+    lists_page_through_everything_once
+    history_keeps_the_last_twenty_events
+    a_still_clock_advances_through_every_due_time
+    a_copy_goes_on_where_its_source_stopped;
     durable:
     everything_outlives_the_store
     a_damaged_row_stops_no_other
-    a_version_that_no_longer_compiles_is_refused
+    a_restored_backup_repeats_no_id
 }
 
 const NINE: Instant = Instant(1_803_891_600_000);
@@ -374,21 +379,6 @@ fn a_sweep_migrates_in_slices(place: &Place) {
     assert_eq!(each(&take(&mut store), "due"), json!(vec![at(25 * MINUTE); 700]));
 }
 
-fn a_file_deploys_only_when_it_changes(place: &Place) {
-    let mut store = open(place, &[]);
-    let offer = |store: &mut Store, source: &str| {
-        let deployment = Deployment::new(Loader::new(store.engine()).text(source)).unwrap();
-        store.apply([deployment.if_changed()]).unwrap();
-        reach(store, NINE);
-        store.statistics().unwrap().versions[0].1
-    };
-    let other = REVIEW.replace("1 day", "2 days");
-    assert_eq!([offer(&mut store, REVIEW), offer(&mut store, REVIEW)], [1, 1]);
-    store.deploy(&other).unwrap();
-    assert_eq!([REVIEW, REVIEW, &other, REVIEW].map(|it| offer(&mut store, it)), [2, 2, 3, 4]);
-    assert!(matches!(store.deploy("workflow = 7"), Err(Error::Mistakes(_))));
-}
-
 fn lists_page_through_everything_once(place: &Place) {
     let mut store = open(place, &[REVIEW, ALARM]);
     let ids: Vec<String> = (0..600).map(|number| format!("é.{number:03}")).collect();
@@ -485,13 +475,120 @@ fn a_damaged_row_stops_no_other(place: &Place) {
     assert_eq!(counts(&mut store), [3, 0, 0, 0]);
 }
 
-fn a_version_that_no_longer_compiles_is_refused(place: &Place) {
-    drop(open(place, &[REVIEW]));
-    place.execute("UPDATE duetime_versions SET bundle = replace(bundle, '1 day', '1 aeon')");
-    let opened = match place {
-        Place::Schema { url, .. } => Store::postgres(url, Engine::default()),
-        _ => Store::sqlite(place.path(), Engine::default()),
+fn code(store: &mut Store, entry: impl Into<Entry>) -> Option<RejectionCode> {
+    store.apply([entry]).unwrap().concat().last().and_then(Record::code)
+}
+
+fn another_command_under_a_used_id_is_rejected(place: &Place) {
+    let mut store = open(place, &[ALARM]);
+    let start = |instance: &str, context: &str| {
+        let json = format!(r#"{{"do": "start", "instance": "{instance}", "context": {context}}}"#);
+        Entry::from(json.parse::<Command>().unwrap()).with_id("1")
     };
-    let message = opened.unwrap_err().to_string();
-    assert!(message.starts_with("the stored version 1 of `Review` does not load: 4:"), "{message}");
+    let first = start("a", r#"{"wait": "P1D", "n": 1}"#);
+    let answers = store.apply([first.clone(), start("b", r#"{"wait": "P1D", "n": 1}"#)]).unwrap();
+    assert_eq!(answers[1][0].code(), Some(RejectionCode::IdReused));
+    assert_eq!(view(&mut store, "b"), Value::Null);
+    let others = [start("a", r#"{"wait": "P2D", "n": 1}"#), Entry::undeploy("Alarm").with_id("1")];
+    assert_eq!(others.map(|it| code(&mut store, it)), [Some(RejectionCode::IdReused); 2]);
+    let again = store.apply([first, start("a", r#"{ "n": 1, "wait": "P1D" }"#)]).unwrap();
+    assert_eq!(again, [answers[0].clone(), answers[0].clone()]);
+}
+
+fn history_keeps_the_last_twenty_events(place: &Place) {
+    let mut store = open(place, &[REVIEW]);
+    let mut told = store.apply(review("a")).unwrap().concat();
+    told.extend(store.apply([Command::leave("a", "pay")]).unwrap().concat());
+    assert_eq!(view(&mut store, "a")["history"], json!(told));
+    store.apply([Entry::advance(at(12 * HOUR))]).unwrap();
+    store.apply([Command::leave("a", "review")]).unwrap();
+    let history = view(&mut store, "a")["history"].take();
+    let want = [["fired", "scheduled"].repeat(9), vec!["cancelled"; 2]].concat();
+    assert_eq!(each(&history, "event"), json!(want));
+    assert_eq!((&history[0]["occurrence"], &history[0]["instance"]), (&json!(4), &json!("a")));
+    assert_eq!(history[19]["reason"], "`review` was left");
+    assert_eq!(store.instances(&Filter::default()).unwrap().items[0].history, None);
+    // The id's next instance has a story of its own.
+    store.apply([Command::new("a", Action::Complete), Command::start("a")]).unwrap();
+    assert_eq!(view(&mut store, "a")["history"], json!([]));
+}
+
+fn a_still_clock_advances_through_every_due_time(place: &Place) {
+    let mut store = open(place, &[REVIEW]);
+    let [start, enter] = review("a").map(Entry::from);
+    let late = Entry::from(Command::leave("a", "review")).at(at(HOUR));
+    let entries = [start, enter.at(at(HOUR)), Entry::advance(at(4 * HOUR)), late];
+    let answers = store.apply(entries).unwrap();
+    assert_eq!(each(&json!(answers[2]), "at"), json!([2, 3, 4].map(|it| at(it * HOUR))));
+    assert_eq!(each(&json!(answers[3]), "code"), json!(["bad-time"]));
+    assert_eq!(view(&mut store, "a")["activities"], json!([{ "activity": "review" }]));
+
+    assert_eq!(claim(&mut store, 9).len(), 3);
+    store.apply([Entry::advance(at(4 * HOUR + MINUTE))]).unwrap();
+    assert_eq!(each(&take(&mut store), "attempt"), json!([2, 2, 2]));
+}
+
+fn a_copy_goes_on_where_its_source_stopped(place: &Place) {
+    let nightly = "workflow = 'Nightly'\ntimers.run = { kind = 'start', cycle = 'R/PT5H' }";
+    let file = Place::file();
+    let mut source = open(&file, &[REVIEW, nightly, REVIEW]);
+    let entries = || {
+        let commands = (0..450).flat_map(|number| review(&format!("r{number}"))).zip(0..);
+        commands.map(|(command, id)| Entry::from(command).with_id(id.to_string()))
+    };
+    let answers = source.apply(entries()).unwrap();
+    source.apply([Command::new("r7", Action::Pause).into(), Entry::advance(at(2 * HOUR))]).unwrap();
+    let held = claim(&mut source, 3);
+    source.release(&[held[0].id], &Release { dead: true, ..Release::default() }).unwrap();
+    source
+        .release(&[held[1].id], &Release { error: Some("no".into()), ..Release::default() })
+        .unwrap();
+    let contents = |store: &mut Store| {
+        store.set_time(at(2 * HOUR));
+        let events = [false, true]
+            .map(|dead| all(store, Store::events, Filter { dead, ..Filter::default() }));
+        let (instances, workflows) =
+            (all(store, Store::instances, Filter::default()), store.workflows());
+        let counts = (counts(store), store.statistics().unwrap().events);
+        json!([events, instances, workflows.unwrap(), counts, view(store, "r9")])
+    };
+
+    // There and back again.
+    let (mut copy, second) = (place.open(), Place::file());
+    source.copy_to(&mut copy).unwrap();
+    assert!(matches!(source.copy_to(&mut copy), Err(Error::Refused(_))));
+    let mut back = second.open();
+    copy.copy_to(&mut back).unwrap();
+    let last = all(&mut source, Store::events, Filter::default()).pop().unwrap();
+    let want = contents(&mut source);
+    for store in [&mut copy, &mut back] {
+        assert_eq!(contents(store), want);
+        assert_eq!(store.apply(entries()).unwrap(), answers);
+        let fired = store.apply([Entry::advance(at(5 * HOUR))]).unwrap().concat();
+        assert_eq!(fired.len(), 3 * 449 + 1);
+        let events = take(store);
+        let is_new = |event: &&Value| event["id"].as_i64() > Some(last.id);
+        assert_eq!(events.as_array().unwrap().iter().filter(is_new).count(), fired.len());
+        assert!(store.apply(review("new")).unwrap()[1][0].run > Some(450));
+    }
+}
+
+fn a_restored_backup_repeats_no_id(place: &Place) {
+    drop(open(place, &[ALARM]));
+    let fire = |instance: &str| {
+        let mut store = open(place, &[]);
+        store.apply([alarm(instance, "PT0S")]).unwrap();
+        take(&mut store)[0].take()
+    };
+    let before = fire("a");
+    // The counters as a backup from before that firing has them.
+    place.execute(match place {
+        Place::Schema { .. } => "SELECT setval('duetime_runs', 1), setval('duetime_event_ids', 1)",
+        _ => "UPDATE counters SET runs = 0, events = 0",
+    });
+    let after = fire("b");
+    for key in ["id", "run"] {
+        let (before, after) = (before[key].as_i64().unwrap(), after[key].as_i64().unwrap());
+        assert!(before < after && after < 1 << 53, "{before} {after}");
+    }
 }

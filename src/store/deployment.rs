@@ -1,0 +1,126 @@
+//! A bundle on its way into a store.
+
+use std::collections::BTreeMap;
+use std::hash::{Hash, Hasher};
+use std::path::Path;
+use std::sync::Arc;
+
+use serde::Deserialize;
+
+use super::backend::{Backend, BundleRow};
+use super::error::{Error, Result};
+use crate::base::diagnostic::{Report, quoted};
+use crate::import::{Bundle, Document, Loader};
+use crate::timer::Workflow;
+use crate::timer::schedule::Weekdays;
+use crate::{Engine, Limits};
+
+/// The workflows of a timer file, BPMN or Mendix project, ready to store.
+#[derive(Clone, Debug)]
+pub struct Deployment {
+    /// The bundle's JSON.
+    pub(super) bundle: String,
+    pub(super) digest: i64,
+    pub(super) workflows: Vec<Arc<Workflow>>,
+    /// The workflows were compiled from that JSON, as every later start will compile them.
+    is_reloaded: bool,
+    pub(crate) warnings: Report,
+    /// The file that it is offered as, which is empty if that has no name.
+    pub(super) file: Option<String>,
+}
+
+impl Deployment {
+    /// Takes a document's bundle.
+    ///
+    /// # Errors
+    /// Fails if the document has an error, or no workflow.
+    pub fn new(document: Document) -> Result<Self, Error> {
+        let (bundle, digest) = (serde_json::to_string(&document.bundle)?, of(&document.bundle));
+        let warnings = Report::new(document.source.clone(), document.diagnostics.clone());
+        let workflows = workflows(document)?;
+        Ok(Self { bundle, digest, workflows, is_reloaded: false, warnings, file: None })
+    }
+
+    /// Makes it deploy only if it differs from the last one that was given this way. A program
+    /// can then offer its files at every start, without undoing what was deployed since. On a
+    /// shared store, it never brings back an earlier version.
+    #[must_use]
+    pub fn if_changed(self) -> Self {
+        Self { file: Some(String::new()), ..self }
+    }
+
+    /// As [`Deployment::if_changed`]. Besides, a workflow that last came from this path and is no
+    /// longer in it loses its `start` timers, and is removed if it has no instances.
+    #[must_use]
+    pub fn as_file(self, path: impl AsRef<Path>) -> Self {
+        // Links are not followed: `current/a.bpmn` is one file through all releases.
+        let path = std::path::absolute(&path).unwrap_or_else(|_| path.as_ref().into());
+        Self { file: Some(path.display().to_string()), ..self }
+    }
+
+    /// The names of its workflows.
+    pub fn workflows(&self) -> impl Iterator<Item = &str> {
+        self.workflows.iter().map(|workflow| workflow.name.as_str())
+    }
+
+    /// Compiles what will be stored, so that what a store accepts it can also load.
+    pub(crate) fn reload(&mut self, engine: &Engine) -> Result<()> {
+        if !self.is_reloaded {
+            self.workflows = workflows(serde_json::from_str::<Bundle>(&self.bundle)?.load(engine))?;
+            self.is_reloaded = true;
+        }
+        Ok(())
+    }
+}
+
+fn workflows(document: Document) -> Result<Vec<Arc<Workflow>>> {
+    let workflows = document.into_workflows()?;
+    let most = Limits::DEFAULT.name_bytes;
+    let is_odd = |name: &&str| name.len() > most || name.contains('\0');
+    let message = match workflows.iter().map(|workflow| workflow.name.as_str()).find(is_odd) {
+        None if workflows.is_empty() => "there is no workflow in it".to_owned(),
+        None => return Ok(workflows.into_iter().map(Arc::new).collect()),
+        Some(odd) => {
+            format!("the name {} is over {most} bytes or holds a null character", quoted(odd))
+        }
+    };
+    Err(Error::Invalid(message))
+}
+
+/// A hash that is stored, and so the same in every release and on every machine.
+pub(super) fn digest<'a>(texts: impl IntoIterator<Item = &'a str>) -> i64 {
+    let mut hasher = siphasher::sip::SipHasher::new();
+    for text in texts {
+        hasher.write(text.as_bytes());
+        // No text holds this byte.
+        0xFF_u8.hash(&mut hasher);
+    }
+    hasher.finish().cast_signed()
+}
+
+/// Leaves the settings out, so that a file is known again under other options.
+fn of(bundle: &Bundle) -> i64 {
+    digest(bundle.texts())
+}
+
+/// Completes the bundles of format 1, which kept no settings, with those of this engine.
+pub(super) fn upgrade_bundles(backend: &mut dyn Backend, engine: &Engine) -> Result<()> {
+    #[derive(Deserialize)]
+    struct Format1 {
+        source: String,
+        files: BTreeMap<String, String>,
+        weekdays: Option<Weekdays>,
+    }
+    for row in backend.bundles()?.into_iter().filter(|row| row.digest.is_none()) {
+        // A damaged one is left to be repaired.
+        let Ok(Format1 { source, files, weekdays }) =
+            serde_json::from_str(&backend.bundle(row.id)?)
+        else {
+            continue;
+        };
+        let bundle = Loader::new(engine).files(&files).weekdays(weekdays).text(&source).bundle;
+        let row = BundleRow { digest: Some(of(&bundle)), ..row };
+        backend.save_bundle(&row, &serde_json::to_string(&bundle)?)?;
+    }
+    Ok(())
+}
