@@ -10,6 +10,9 @@ const site = await context({
   loader: { ".html": "copy", ".svg": "copy", ".wasm": "copy" },
   outdir: "dist",
   bundle: true,
+  tsconfig: "tsconfig.json",
+  // CodeMirror must be loaded once, so the linked package uses ours.
+  alias: { "@codemirror": "@codemirror" },
   minify: true,
   format: "esm",
   target: "es2022",

@@ -54,8 +54,11 @@ impl Call<'_> {
     pub fn rule(&self) -> Result<Rule, Failure> {
         let (text, environment) = (&self.query.text, self.environment());
         let engine = environment.engine.clone();
-        let fits = |rule: &Rule| self.query.files.is_empty() && rule.is_of(&engine);
-        self.session.rule.get(text, fits, || Rule::new(text, environment, self.unit))
+        let compile = || Rule::new(text, environment, self.unit, self.session.clock);
+        if !self.query.functions.is_empty() {
+            return compile();
+        }
+        self.session.rule.get(text, |rule| rule.is_of(&engine), compile)
     }
 
     /// Compiles an expression and evaluates it. A variable that the command line gives wins.

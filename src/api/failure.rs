@@ -5,6 +5,7 @@ use std::fmt::Display;
 use serde::Serialize;
 
 use super::diagnostics::{Diagnostics, Unit};
+use crate::base::diagnostic::quoted;
 use crate::{Diagnostic, Error};
 
 /// Why there is no result.
@@ -54,6 +55,15 @@ impl Failure {
         Self::new(Stage::Request, format_args!("{option}: {cause}"))
     }
 
+    /// As a binding gets it.
+    pub fn to_json(&self) -> String {
+        to_json(self).unwrap_or_default()
+    }
+
+    pub(super) fn unknown_call(name: &str) -> Self {
+        Self::new(Stage::Request, format_args!("there is no call {}", quoted(name)))
+    }
+
     pub(super) fn of(error: impl Into<Error>, source: &str, unit: Unit) -> Self {
         let (stage, message, list) = match error.into() {
             Error::Compile(report) => (Stage::Compile, report.to_string(), report.diagnostics),
@@ -85,4 +95,9 @@ impl Failure {
         let error = if self.error == Stage::Request { Stage::Compile } else { self.error };
         Brief { error, message: &self.message }
     }
+}
+
+/// An answer as JSON text.
+pub fn to_json(answer: &impl Serialize) -> Result<String, Failure> {
+    serde_json::to_string(answer).map_err(|error| Failure::new(Stage::Runtime, error))
 }

@@ -1,38 +1,82 @@
-//! Every call by its name, with JSON in and out. This is what a binding passes through.
+//! Every call by its name, with JSON out. This is what a binding passes through.
 
-use serde::Serialize;
-
-use super::failure::{Failure, Stage};
-use super::query::Query;
-use super::session::Session;
+use super::failure::{Failure, to_json};
+use super::runtime::RuntimeHandle;
+use super::session::Call;
 use super::timers::TestResult;
 use crate::Zone;
-use crate::base::diagnostic::quoted;
 
-impl Session {
-    /// Answers the [`Query`] in `json`.
-    pub fn call(&self, name: &str, json: &str) -> Result<String, Failure> {
-        let query = Query::parse(json)?;
-        let call = self.prepare(&query)?;
+/// Something that a host keeps between calls.
+pub enum Handle {
+    /// An in-memory runtime.
+    Runtime(RuntimeHandle),
+}
+
+impl Call<'_> {
+    /// Answers one of the calls about an expression alone. A small build links only these.
+    pub fn answer_expression(&self, name: &str) -> Result<String, Failure> {
         match name {
-            "check" => to_json(&call.check()),
-            "evaluate" => to_json(&call.evaluate()?),
-            "next" => to_json(&call.next()?),
-            "compile" => to_json(&call.compile()),
-            "simulate" => to_json(&call.simulate()?),
-            "test" => to_json(&TestResult::all(&call.test(), &query.text)),
-            "complete" => to_json(&call.complete()),
-            "hover" => to_json(&call.hover()),
-            "signature" => to_json(&call.signature()),
-            "highlights" => to_json(&call.highlights()),
-            "hints" => to_json(&call.hints()),
+            "check" => to_json(&self.check_expression()),
+            "evaluate" => to_json(&self.evaluate()?),
             "zones" => to_json(&Zone::names().collect::<Vec<_>>()),
-            _ => Err(Failure::new(Stage::Request, format!("there is no call {}", quoted(name)))),
+            _ => Err(Failure::unknown_call(name)),
+        }
+    }
+
+    /// Answers any call.
+    pub fn answer(&self, name: &str) -> Result<String, Failure> {
+        match name {
+            "check" => to_json(&self.check()),
+            "next" => to_json(&self.next()?),
+            "compile" => to_json(&self.compile()),
+            "simulate" => to_json(&self.simulate()?),
+            "test" => to_json(&TestResult::all(&self.test(), &self.query.text)),
+            "complete" => to_json(&self.complete()),
+            "hover" => to_json(&self.hover()),
+            "signature" => to_json(&self.signature()),
+            "highlights" => to_json(&self.highlights()),
+            "hints" => to_json(&self.hints()),
+            _ => self.answer_expression(name),
+        }
+    }
+
+    /// Makes a `runtime`.
+    pub fn open(&self, kind: &str) -> Result<Handle, Failure> {
+        match kind {
+            "runtime" => Ok(Handle::Runtime(RuntimeHandle::new(self))),
+            _ => Err(Failure::unknown_call(kind)),
         }
     }
 }
 
-/// An answer as JSON text.
-pub fn to_json(answer: &impl Serialize) -> Result<String, Failure> {
-    serde_json::to_string(answer).map_err(|error| Failure::new(Stage::Runtime, error))
+impl Handle {
+    /// Answers one of its own calls.
+    pub fn answer(&self, name: &str, call: &Call<'_>) -> Result<String, Failure> {
+        match self {
+            Self::Runtime(runtime) => runtime.call(name, call),
+        }
+    }
+}
+
+/// The JSON Schema of the query and the answers, from which the TypeScript types are generated.
+#[cfg(feature = "lsp")]
+pub fn json_schema() -> serde_json::Value {
+    use schemars::generate::SchemaSettings;
+
+    use super::{expressions, rule, timers};
+    use crate::ide;
+
+    type Answers<'a> = (
+        (Failure, expressions::Checked, expressions::Evaluated, rule::RuleInfo<'a>),
+        (timers::Firings, crate::runtime::OwnedEvent),
+        (crate::runtime::Command,),
+        (ide::Completions, ide::Hover, ide::SignatureHelp, ide::Highlight, ide::Hint),
+    );
+    let mut asked = SchemaSettings::draft07().into_generator();
+    let mut answered = SchemaSettings::draft07().for_serialize().into_generator();
+    asked.subschema_for::<super::query::Query>();
+    answered.subschema_for::<Answers<'_>>();
+    let mut definitions = answered.take_definitions(true);
+    definitions.extend(asked.take_definitions(true));
+    serde_json::json!({"definitions": definitions})
 }

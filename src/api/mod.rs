@@ -7,21 +7,27 @@ mod diagnostics;
 mod editor;
 mod expressions;
 mod failure;
+mod functions;
 mod json;
+mod packed;
 mod query;
 mod rule;
+mod runtime;
 mod session;
 mod simulation;
 mod timers;
 
 pub use diagnostics::{Diagnostics, Unit};
-pub use expressions::{Checked, Evaluated};
-pub use failure::{Failure, Stage};
-pub use json::to_json;
-pub use query::{LanguageName, Query};
+pub use failure::{Failure, Stage, to_json};
+pub use json::Handle;
+#[cfg(feature = "lsp")]
+pub use json::json_schema;
+pub use packed::{Dates, pack, value_of};
+pub use query::Query;
 pub use rule::Rule;
 pub use session::{Call, Session};
-pub use simulation::Simulated;
+pub use timers::Summary;
 #[cfg(feature = "cli")]
 pub(crate) use timers::TestResult;
-pub use timers::{Firings, Summary};
+
+pub use crate::expr::context::{Input, Inputs};

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 
 use super::failure::Failure;
+use super::functions::Functions;
 use crate::Limits;
 use crate::base::decimal::Rounding;
 use crate::base::diagnostic::quoted;
@@ -24,7 +25,7 @@ pub struct Query {
     pub r#type: Option<String>,
     /// A schema as TOML or JSON text. Without one, names are taken on trust.
     pub schema: Option<String>,
-    /// The texts of the files that a timer file or a scenario names, and of `duetime.toml`.
+    /// The texts of the files that a timer file or a scenario names, and of its `duetime.toml`.
     pub files: BTreeMap<String, String>,
     /// The variables, as JSON text.
     pub context: Option<String>,
@@ -51,6 +52,9 @@ pub struct Query {
     pub lenient_dates: bool,
     /// Limits to change, by the names that `--limit` takes.
     pub limits: BTreeMap<String, usize>,
+    /// The host's own functions.
+    #[cfg_attr(feature = "lsp", schemars(skip))]
+    pub functions: Functions,
 }
 
 /// What a text holds.

@@ -6,14 +6,15 @@ use super::diagnostics::{Diagnostics, Unit};
 use super::failure::Failure;
 use super::query::Query;
 use super::rule::Rule;
-use crate::import::{Environment, Loader, Options, read_schema};
+use crate::import::{Environment, Levels, Loader, Options, read_schema};
+use crate::timer::Workflow;
 use crate::{Diagnostic, Engine, Instant, Report, Schema, Zone};
 
 /// Answers the queries of one caller. Any number of threads can use it at once.
 pub struct Session {
     engine: Engine,
     unit: Unit,
-    clock: fn() -> Instant,
+    pub(super) clock: fn() -> Instant,
     command_line: Option<CommandLine>,
     // An editor or a batch gives the same schema, and often the same expression, again and again.
     schema: Latest<Arc<Schema>>,
@@ -42,10 +43,10 @@ pub struct Call<'a> {
 }
 
 impl Session {
-    /// `engine` has the host's functions, and `clock` serves queries that give no `now`.
-    pub fn new(engine: Engine, unit: Unit, clock: fn() -> Instant) -> Self {
+    /// `clock` serves queries that give no `now`.
+    pub fn new(unit: Unit, clock: fn() -> Instant) -> Self {
         let (schema, rule) = (Latest(Mutex::default()), Latest(Mutex::default()));
-        Self { engine, unit, clock, command_line: None, schema, rule }
+        Self { engine: Engine::default(), unit, clock, command_line: None, schema, rule }
     }
 
     /// For the command: its options and the keys of `given` win over any query's, and the project
@@ -56,7 +57,7 @@ impl Session {
         let environment = sources.at("".as_ref()).environment();
         let command_line = Some(CommandLine { options, given, environment });
         let clock = || chrono::Utc::now().into();
-        Self { command_line, ..Self::new(Engine::default(), Unit::Bytes, clock) }
+        Self { command_line, ..Self::new(Unit::Bytes, clock) }
     }
 
     pub(super) fn is_of_command(&self) -> bool {
@@ -77,10 +78,9 @@ impl Session {
         options.weekdays = options.weekdays.or(query.weekdays);
         let schema = query.schema.as_ref().filter(|_| options.schema.is_none());
         let schema = schema.map(|text| self.schema(text)).transpose()?;
-        let mut loader = Loader::new(&self.engine).options(options).files(&query.files);
-        if let Some(schema) = schema {
-            loader = loader.or_schema(schema);
-        }
+        let engine = schema.map_or_else(|| self.engine.clone(), |it| self.engine.with_schema(it));
+        let loader =
+            Loader::new(&query.functions.add_to(engine)?).options(options).files(&query.files);
         let zone = given.zone.as_ref().or(query.zone.as_ref()).map(|name| name.parse::<Zone>());
         let zone = zone.transpose().map_err(|error| Failure::request("zone", error))?;
         let now = match given.now.as_ref().or(query.now.as_ref()) {
@@ -108,12 +108,20 @@ impl Session {
 impl Call<'_> {
     /// What holds for the query's expression.
     pub(super) fn environment(&self) -> Environment {
-        let Some(line) = &self.session.command_line else { return self.loader.environment() };
-        let mut environment = line.environment.clone();
-        if self.query.schema.is_some() && line.options.schema.is_none() {
-            environment.engine = self.loader.engine().clone();
+        let engine = self.loader.engine().clone();
+        match &self.session.command_line {
+            None => Environment { engine, levels: Levels::default(), error: None },
+            Some(line) if self.query.schema.is_some() && line.options.schema.is_none() => {
+                Environment { engine, ..line.environment.clone() }
+            }
+            Some(line) => line.environment.clone(),
         }
-        environment
+    }
+
+    /// The workflows of the query's file.
+    pub(super) fn workflows(&self) -> Result<Vec<Workflow>, Failure> {
+        let workflows = self.loader.text(&self.query.text).into_workflows();
+        workflows.map_err(|report| Failure::of(report, &self.query.text, self.unit))
     }
 
     pub(super) fn diagnostics(&self, list: Vec<Diagnostic>) -> Diagnostics {

@@ -7,6 +7,7 @@ use crate::timer::Text;
 
 /// What kind of thing a name or a piece of text is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "lsp", derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
 pub enum Class {
     /// `if`, `and`, `true`, `empty`.
@@ -39,6 +40,7 @@ pub enum Class {
 
 /// A part of the text that has a colour.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "lsp", derive(schemars::JsonSchema))]
 pub struct Highlight {
     /// Where it is.
     #[serde(flatten)]
@@ -49,6 +51,7 @@ pub struct Highlight {
 
 /// What may be typed at a place.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "lsp", derive(schemars::JsonSchema))]
 pub struct Completions {
     /// The half-typed text that an item replaces.
     #[serde(flatten)]
@@ -59,6 +62,7 @@ pub struct Completions {
 
 /// One thing that may be typed.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "lsp", derive(schemars::JsonSchema))]
 pub struct Completion {
     /// Its name in a list.
     pub label: String,
@@ -94,6 +98,7 @@ impl Completions {
 
 /// What the thing under the pointer is.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "lsp", derive(schemars::JsonSchema))]
 pub struct Hover {
     /// The thing.
     #[serde(flatten)]
@@ -108,6 +113,7 @@ pub struct Hover {
 
 /// The ways to call the function whose arguments are being typed.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "lsp", derive(schemars::JsonSchema))]
 pub struct SignatureHelp {
     /// What the function does, with code in backticks.
     pub doc: String,
@@ -119,6 +125,7 @@ pub struct SignatureHelp {
 
 /// One signature. Its text is `before`, the `parameters` joined by `", "`, and `after`.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "lsp", derive(schemars::JsonSchema))]
 pub struct SignatureLabel {
     /// `addDays(`.
     pub before: String,
@@ -133,6 +140,7 @@ pub struct SignatureLabel {
 
 /// A note to show inside the text.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "lsp", derive(schemars::JsonSchema))]
 pub struct Hint {
     /// Where it goes.
     pub offset: usize,

@@ -1,6 +1,6 @@
 // JSON that loses no digit on its way to or from wasm.
 
-/** `JSON.stringify`, with a `bigint` as a number. */
+/** `JSON.stringify`, with a `bigint` as a number, a `Map` as an object and a `Set` as a list. */
 export function stringify(value: unknown): string {
   // A string of the user's cannot equal this mark by accident.
   const mark = `bigint${Math.random().toString(36).slice(2)}:`;
@@ -8,6 +8,8 @@ export function stringify(value: unknown): string {
     if (typeof member === "number" && !Number.isFinite(member)) {
       throw new Error(`\`${key}\` is ${member}, which JSON cannot hold`);
     }
+    if (member instanceof Map) return Object.fromEntries(member) as unknown;
+    if (member instanceof Set) return Array.from<unknown>(member);
     return typeof member === "bigint" ? `${mark}${member}` : member;
   });
   return json.includes(mark) ? json.replace(new RegExp(`"${mark}(-?\\d+)"`, "g"), "$1") : json;

@@ -1,0 +1,3 @@
+// The entry `duetime`.
+export * from "./api.js";
+export { init } from "./load.js";
