@@ -5,6 +5,7 @@
 pub mod completion;
 pub mod expression;
 pub mod files;
+pub mod formula;
 pub mod pattern;
 #[cfg(feature = "mendix")]
 pub mod project;

@@ -79,8 +79,6 @@ impl Session {
         let schema = query.schema.as_ref().filter(|_| options.schema.is_none());
         let schema = schema.map(|text| self.schema(text)).transpose()?;
         let engine = schema.map_or_else(|| self.engine.clone(), |it| self.engine.with_schema(it));
-        let loader =
-            Loader::new(&query.functions.add_to(engine)?).options(options).files(&query.files);
         let zone = given.zone.as_ref().or(query.zone.as_ref()).map(|name| name.parse::<Zone>());
         let zone = zone.transpose().map_err(|error| Failure::request("zone", error))?;
         let now = match given.now.as_ref().or(query.now.as_ref()) {
@@ -88,6 +86,9 @@ impl Session {
             None => Ok((self.clock)()),
         };
         let now = now.map_err(|error| Failure::request("now", error))?;
+        options.now = Some(now);
+        let loader =
+            Loader::new(&query.functions.add_to(engine)?).options(options).files(&query.files);
         Ok(Call { session: self, query, given, loader, zone, now, unit: self.unit })
     }
 

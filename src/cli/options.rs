@@ -23,7 +23,8 @@ pub(super) struct LoadOptions {
 
 impl LoadOptions {
     pub(super) fn options(&self) -> Outcome<Options> {
-        Ok(Options { weekdays: self.weekdays, ..self.engine.options()? })
+        let now = Some(chrono::Utc::now().into());
+        Ok(Options { weekdays: self.weekdays, now, ..self.engine.options()? })
     }
 
     pub(super) fn sources(&self) -> Outcome<Sources> {

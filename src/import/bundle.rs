@@ -44,6 +44,9 @@ pub(crate) struct Options {
     /// Not kept: a warning that a later release adds must not stop a stored version.
     #[serde(skip)]
     pub levels: Levels,
+    /// The present, for the warnings that depend on it. Not kept either.
+    #[serde(skip)]
+    pub now: Option<crate::Instant>,
 }
 
 impl Bundle {

@@ -199,7 +199,7 @@ impl<'a> Loader<'a> {
             project: project_way,
             schema: Some(self.engine.schema().clone()).filter(|it| **it != Schema::default()),
             settings: Overrides::of(self.engine.settings()),
-            options: Options { levels: Levels::default(), ..self.options.clone() },
+            options: Options { levels: Levels::default(), now: None, ..self.options.clone() },
         };
         (document, self.options.levels.clone().or(project.levels))
     }
@@ -207,6 +207,7 @@ impl<'a> Loader<'a> {
     fn complete(&self, workflow: &mut WorkflowDefinition, project: &ProjectFile) {
         workflow.schema = self.options.schema.clone().or(workflow.schema.take());
         workflow.weekdays = self.options.weekdays.or(workflow.weekdays);
+        workflow.now = self.options.now;
         project.complete(workflow);
     }
 

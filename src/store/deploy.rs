@@ -5,7 +5,7 @@ use foldhash::{HashMap, HashSet};
 use super::backend::{Backend, BundleRow, Changes, Select, VersionRow};
 use super::catalogue::Catalogue;
 use super::deployment::Deployment;
-use super::error::Result;
+use super::error::{Error, Result};
 use super::id::holder_key;
 use super::record::Record;
 use super::workspace::Workspace;
@@ -38,6 +38,9 @@ impl Deployer<'_> {
         let latest: HashMap<&str, Option<i64>> =
             versions.iter().map(|row| (row.workflow.as_str(), row.bundle)).collect();
         let mut answer = match self.standing(new, &bundles, &versions, &latest)? {
+            Standing::New if let Some(report) = &new.lost_timers => {
+                return Err(Error::Invalid(format!("{file} is not deployed: {report}")));
+            }
             Standing::New => self.store(new)?,
             Standing::Current(row) if row.file == new.file => Vec::new(),
             Standing::Current(row) => {

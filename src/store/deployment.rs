@@ -9,9 +9,11 @@ use serde::Deserialize;
 
 use super::backend::{Backend, BundleRow};
 use super::error::{Error, Result};
-use crate::base::diagnostic::{Report, quoted};
+use crate::base::diagnostic::{Diagnostic, Report, Severity, quoted};
+use crate::import::codes::MISPLACED_TIMER;
 use crate::import::{Bundle, Document, Loader};
 use crate::timer::Workflow;
+use crate::timer::codes::{EMPTY_TIMER, FOREIGN_EXPRESSION};
 use crate::timer::schedule::Weekdays;
 use crate::{Engine, Limits};
 
@@ -25,20 +27,32 @@ pub struct Deployment {
     /// The workflows were compiled from that JSON, as every later start will compile them.
     is_reloaded: bool,
     pub(crate) warnings: Report,
+    /// The warnings of timers that can never fire, which keep it from becoming a new version.
+    pub(super) lost_timers: Option<Report>,
     /// The file that it is offered as, which is empty if that has no name.
     pub(super) file: Option<String>,
 }
 
 impl Deployment {
-    /// Takes a document's bundle.
+    /// Takes a document's bundle. A store refuses it while the document warns of a timer that can
+    /// never fire, unless that version is stored already.
     ///
     /// # Errors
     /// Fails if the document has an error, or no workflow.
     pub fn new(document: Document) -> Result<Self, Error> {
         let (bundle, digest) = (serde_json::to_string(&document.bundle)?, of(&document.bundle));
         let warnings = Report::new(document.source.clone(), document.diagnostics.clone());
+        let lost_timers = lost_timers(&document);
         let workflows = workflows(document)?;
-        Ok(Self { bundle, digest, workflows, is_reloaded: false, warnings, file: None })
+        Ok(Self {
+            bundle,
+            digest,
+            workflows,
+            is_reloaded: false,
+            warnings,
+            lost_timers,
+            file: None,
+        })
     }
 
     /// Makes it deploy only if it differs from the last one that was given this way. A program
@@ -65,12 +79,27 @@ impl Deployment {
 
     /// Compiles what will be stored, so that what a store accepts it can also load.
     pub(crate) fn reload(&mut self, engine: &Engine) -> Result<()> {
+        // Whether a file is stored already, only the transaction can tell.
+        if let (Some(report), None) = (&self.lost_timers, &self.file) {
+            return Err(report.clone().into());
+        }
         if !self.is_reloaded {
             self.workflows = workflows(serde_json::from_str::<Bundle>(&self.bundle)?.load(engine))?;
             self.is_reloaded = true;
         }
         Ok(())
     }
+}
+
+fn lost_timers(document: &Document) -> Option<Report> {
+    let codes = [&EMPTY_TIMER, &FOREIGN_EXPRESSION, &MISPLACED_TIMER];
+    let lost = document.diagnostics.iter().filter(|found| codes.contains(&found.code));
+    let errors = Vec::from_iter(lost.map(|found| Diagnostic {
+        severity: Severity::Error,
+        help: format!("{}; or allow `{}` to deploy without it", found.help, found.code.name),
+        ..found.clone()
+    }));
+    (!errors.is_empty()).then(|| Report::new(document.source.clone(), errors))
 }
 
 fn workflows(document: Document) -> Result<Vec<Arc<Workflow>>> {

@@ -133,7 +133,10 @@ fn offers_no_key_that_the_table_has_or_excludes() {
         ["caption", "kind", "from", "interrupting", "repeat", "until", "pause_while", "calendar"]
     );
     assert_eq!(labels(&timer("# af‸"), Language::Timers), [""; 0]);
-    assert_eq!(labels("‸", Language::Project), ["schema", "variables", "allow", "deny"]);
+    assert_eq!(
+        labels("‸", Language::Project)[..5],
+        ["schema", "variables", "zone", "calendars", "override"]
+    );
 }
 
 #[test]

@@ -101,7 +101,10 @@ fn a_fix_is_escaped_for_its_place() {
 #[test]
 fn a_project_file_has_only_its_own_keys() {
     let (document, _) =
-        at_cursor("zone = 'UTC'\nshema = 'a'\n[schema.variables]\nA = 'String'", Language::Project);
+        at_cursor("paths = []\nshema = 'a'\n[schema.variables]\nA = 'String'", Language::Project);
     let messages: Vec<_> = document.diagnostics().iter().map(|found| &found.message).collect();
-    assert_eq!(messages, ["`duetime.toml` has no key `zone`", "`duetime.toml` has no key `shema`"]);
+    assert_eq!(
+        messages,
+        ["`duetime.toml` has no key `paths`", "`duetime.toml` has no key `shema`"]
+    );
 }

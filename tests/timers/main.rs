@@ -6,6 +6,8 @@ mod common;
 mod bpmn;
 mod calendars;
 mod commands;
+mod engines;
+mod formulas;
 mod icalendar;
 mod schedules;
 mod schemas;

@@ -8,6 +8,7 @@ contract! {
     all:
     a_file_deploys_only_when_it_changes
     a_renamed_workflow_loses_its_start_timers
+    a_timer_that_can_never_fire_is_refused_unless_allowed_or_overridden
     undeploy_waits_for_the_last_instance;
     durable:
     a_deploy_keeps_one_bundle_with_its_settings
@@ -35,6 +36,33 @@ fn fire_until(store: &mut Store, time: Instant, key: &str) -> Value {
     let mut events = take(store);
     events.as_array_mut().unwrap().sort_by_key(|it| format!("{} {}", it["due"], it["workflow"]));
     each(&events, key)
+}
+
+fn a_timer_that_can_never_fire_is_refused_unless_allowed_or_overridden(place: &Place) {
+    const MODEL: &str = "<process id='P'><intermediateCatchEvent id='t'><timerEventDefinition>
+        <timeDate>${bean.next()}</timeDate></timerEventDefinition></intermediateCatchEvent></process>";
+    let store = &mut place.open();
+    let load = |project: &str| {
+        let files = std::collections::BTreeMap::from([("duetime.toml".into(), project.into())]);
+        Loader::new(&Engine::default()).files(&files).text(MODEL)
+    };
+    let file = |document| [Deployment::new(document).unwrap().as_file("p.bpmn")];
+    for refused in [
+        store.apply([Deployment::new(load("")).unwrap()]).map(drop),
+        store.apply(file(load(""))).map(drop),
+    ] {
+        assert!(refused.unwrap_err().to_string().contains("${bean.next()}"));
+    }
+    assert_eq!(json!(store.statistics().unwrap().versions), json!([]));
+
+    // A version that is stored already goes on being offered, as after an upgrade of duetime.
+    let mut unwarned = load("");
+    unwarned.diagnostics.clear();
+    store.apply(file(unwarned)).unwrap();
+    store.apply(file(load(""))).unwrap();
+    store.apply([Deployment::new(load("allow = 'foreign-expression'")).unwrap()]).unwrap();
+    store.apply([Deployment::new(load("override.P.t.after = 'PT1H'")).unwrap()]).unwrap();
+    assert_eq!(json!(store.statistics().unwrap().versions), json!([["P", 3]]));
 }
 
 fn a_file_deploys_only_when_it_changes(place: &Place) {

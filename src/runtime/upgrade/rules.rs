@@ -1,0 +1,160 @@
+//! What a new version does to an instance, as far as the two versions decide it.
+
+use foldhash::HashMap;
+
+use super::conflict::ConflictKind;
+use super::mendix::{Standing, Tree, waits};
+use crate::base::diagnostic::quoted;
+use crate::timer::{Kind, Timer, Workflow};
+
+/// The step from one version of a workflow to the next.
+pub(crate) struct Upgrade<'a> {
+    pub old: Option<&'a Workflow>,
+    pub new: &'a Workflow,
+    /// The old and the new model, if Mendix's rules apply.
+    trees: Option<[Tree<'a>; 2]>,
+}
+
+/// A conflict, and the step or the workflow that it is about.
+pub(crate) struct Clash {
+    pub kind: ConflictKind,
+    pub subject: String,
+    pub reason: String,
+}
+
+impl Clash {
+    fn new(kind: ConflictKind, subject: &str, cause: String) -> Self {
+        Self { kind, subject: subject.to_owned(), reason: kind.reason(cause) }
+    }
+}
+
+impl<'a> Upgrade<'a> {
+    pub fn new(old: Option<&'a Workflow>, new: &'a Workflow) -> Self {
+        let tree = |workflow: &'a Workflow| Some(Tree::new(workflow.model.as_ref()?, &workflow.steps));
+        let trees = old.and_then(|old| Some([tree(old)?, tree(new)?]));
+        Self { old, new, trees }
+    }
+
+    /// With the rules of timer files, whatever the versions were read from.
+    pub fn by_name(old: Option<&'a Workflow>, new: &'a Workflow) -> Self {
+        Self { old, new, trees: None }
+    }
+
+    pub fn follows_mendix(&self) -> bool {
+        self.trees.is_some()
+    }
+
+    /// What the new version calls a step or a timer of the old. `None` if Mendix's id is gone.
+    pub fn new_name<'n>(&self, name: &'n str) -> Option<&'n str>
+    where
+        'a: 'n,
+    {
+        let Some([old, new]) = &self.trees else { return Some(name) };
+        old.named(name).map_or(Some(name), |activity| Some(&new.find(&activity.id)?.name))
+    }
+
+    /// What an old timer goes on as, if it stays in its place. A `start` timer must be unchanged.
+    pub fn successor(&self, before: &Timer) -> Option<&'a Timer> {
+        let after = self.new.timer(self.new_name(&before.name)?)?;
+        let stays = match after.kind {
+            Kind::Start => before.same_as(after) && self.old?.zone == self.new.zone,
+            // Mendix makes an event anew when that changes.
+            _ if self.follows_mendix() && before.interrupting != after.interrupting => false,
+            kind => {
+                let activity = before.activity().map(|name| self.new_name(name));
+                before.kind == kind && activity == after.activity().map(Some)
+            }
+        };
+        stays.then_some(after)
+    }
+
+    /// The old timers that go on, by their new names.
+    pub fn predecessors(&self) -> HashMap<&'a str, &'a Timer> {
+        let timers = self.old.into_iter().flat_map(Workflow::timers);
+        timers.filter_map(|before| Some((self.successor(before)?.name.as_str(), before))).collect()
+    }
+
+    /// The steps at which an instance of the old version can wait.
+    pub fn waiting_places(&self) -> Vec<&'a str> {
+        let Some(old) = self.old else { return Vec::new() };
+        if let Some([tree, _]) = &self.trees {
+            let activities = tree.model.activities.iter().filter(|it| waits(it));
+            return activities.map(|it| it.name.as_str()).collect();
+        }
+        // A timer file need not name an activity for a host to enter it.
+        let versions = [Some(old), (!old.steps.is_complete).then_some(self.new)];
+        let mut places = indexmap::IndexSet::<&str>::default();
+        for workflow in versions.into_iter().flatten() {
+            places.extend(workflow.steps.waiting());
+            places.extend(workflow.timers().iter().filter_map(Timer::activity));
+        }
+        places.retain(|place| !self.is_step_added(place) || old.steps.waiting().any(|it| it == *place));
+        places.into_iter().collect()
+    }
+
+    pub fn is_step_added(&self, name: &str) -> bool {
+        is_step(self.new, name) && !self.old.is_some_and(|old| is_step(old, name))
+    }
+
+    /// The conflict of an instance that waits on the standalone timer `name`, if that is gone.
+    pub fn removed_step(&self, name: &str) -> Option<Clash> {
+        (!is_step(self.new, name)).then(|| {
+            let cause = format!("the step {} was removed while the instance waits on it", quoted(name));
+            Clash::new(ConflictKind::StepRemoved, name, cause)
+        })
+    }
+
+    /// The conflicts with the standalone timers that `is_added` picks, each with the index of the
+    /// first of the `active` steps that has passed it.
+    pub fn added_steps(&self, active: &[&str], is_added: impl Fn(&str) -> bool) -> Vec<(usize, Clash)> {
+        let first_after = std::cell::LazyCell::new(|| self.new.steps.first_after(active.iter().copied()));
+        let steps = self.new.timers().iter().filter(|it| it.kind == Kind::Standalone);
+        let clashes = steps.filter(|step| is_added(&step.name)).filter_map(|step| {
+            let index = first_after(&step.name)?;
+            let (name, passed) = (quoted(&step.name), quoted(active[index]));
+            let cause = format!("the step {name} was added before {passed}, which is active");
+            Some((index, Clash::new(ConflictKind::StepAdded, &step.name, cause)))
+        });
+        clashes.collect()
+    }
+
+    /// The entity of the old version's context, under Mendix's rules.
+    pub fn context(&self) -> Option<&'a str> {
+        self.trees.as_ref().map(|[old, _]| old.model.context.as_str())
+    }
+
+    /// Mendix's conflict for every instance whose context is of this entity.
+    pub fn of_instance(&self, context: &str) -> Option<Clash> {
+        let ([_, new], name) = (self.trees.as_ref()?, self.new.name.as_str());
+        let (kind, cause) = if new.model.excluded {
+            (ConflictKind::WorkflowDefinitionDeleted, format!("the app no longer has {}", quoted(name)))
+        } else if new.model.context != context {
+            let [old, new] = [context, &new.model.context].map(quoted);
+            (ConflictKind::ContextEntityReplaced, format!("the context is {new}, and was {old}"))
+        } else {
+            return None;
+        };
+        Some(Clash::new(kind, name, cause))
+    }
+
+    /// Where an activity stands in the old version, under Mendix's rules.
+    pub fn standing(&self, activity: &str) -> Option<Standing> {
+        self.trees.as_ref()?[0].standing(activity)
+    }
+
+    /// What the new version calls the activity that stood there.
+    pub fn name_at(&self, standing: &Standing) -> Option<&'a str> {
+        Some(&self.trees.as_ref()?[1].find(&standing.id)?.name)
+    }
+
+    /// Mendix's conflicts for an instance at an activity that stood there.
+    pub fn at_activity(&self, activity: &str, standing: &Standing) -> Vec<Clash> {
+        let new = self.trees.iter().map(|[_, new]| new).filter(|new| !new.model.excluded);
+        let found = new.flat_map(|new| new.conflicts(activity, standing));
+        found.map(|(kind, cause)| Clash::new(kind, activity, cause)).collect()
+    }
+}
+
+pub(crate) fn is_step(workflow: &Workflow, name: &str) -> bool {
+    workflow.timer(name).is_some_and(|timer| timer.kind == Kind::Standalone)
+}
