@@ -1,5 +1,6 @@
 //! Every call by its name, with JSON out. This is what a binding passes through.
 
+use super::calendar::CalendarHandle;
 use super::failure::{Failure, to_json};
 use super::runtime::RuntimeHandle;
 use super::session::Call;
@@ -10,6 +11,8 @@ use crate::Zone;
 pub enum Handle {
     /// An in-memory runtime.
     Runtime(RuntimeHandle),
+    /// Working hours.
+    Calendar(CalendarHandle),
 }
 
 impl Call<'_> {
@@ -28,6 +31,8 @@ impl Call<'_> {
         match name {
             "check" => to_json(&self.check()),
             "next" => to_json(&self.next()?),
+            "describe" => to_json(&self.describe()?),
+            "closed_days" => to_json(&self.closed_days()?),
             "compile" => to_json(&self.compile()),
             "simulate" => to_json(&self.simulate()?),
             "test" => to_json(&TestResult::all(&self.test(), &self.query.text)),
@@ -40,10 +45,11 @@ impl Call<'_> {
         }
     }
 
-    /// Makes a `runtime`.
+    /// Makes a `runtime` or a `calendar`.
     pub fn open(&self, kind: &str) -> Result<Handle, Failure> {
         match kind {
             "runtime" => Ok(Handle::Runtime(RuntimeHandle::new(self))),
+            "calendar" => Ok(Handle::Calendar(self.calendar()?)),
             _ => Err(Failure::unknown_call(kind)),
         }
     }
@@ -54,6 +60,7 @@ impl Handle {
     pub fn answer(&self, name: &str, call: &Call<'_>) -> Result<String, Failure> {
         match self {
             Self::Runtime(runtime) => runtime.call(name, call),
+            Self::Calendar(calendar) => calendar.call(name, call),
         }
     }
 }
@@ -63,12 +70,12 @@ impl Handle {
 pub fn json_schema() -> serde_json::Value {
     use schemars::generate::SchemaSettings;
 
-    use super::{expressions, rule, timers};
+    use super::{calendar, expressions, rule, timers};
     use crate::ide;
 
     type Answers<'a> = (
         (Failure, expressions::Checked, expressions::Evaluated, rule::RuleInfo<'a>),
-        (timers::Firings, crate::runtime::OwnedEvent),
+        (timers::Firings, timers::Description, calendar::ClosedDays, crate::runtime::OwnedEvent),
         (crate::runtime::Command,),
         (ide::Completions, ide::Hover, ide::SignatureHelp, ide::Highlight, ide::Hint),
     );

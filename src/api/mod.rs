@@ -3,6 +3,7 @@
 //! A [`Session`] makes a [`Call`] of a [`Query`], and the call's methods give answers that serde
 //! writes. That JSON is stable; the Rust types here are not.
 
+mod calendar;
 mod diagnostics;
 mod editor;
 mod expressions;
@@ -17,6 +18,8 @@ mod session;
 mod simulation;
 mod timers;
 
+#[cfg(feature = "cli")]
+pub(crate) use calendar::CalendarYear;
 pub use diagnostics::{Diagnostics, Unit};
 pub use failure::{Failure, Stage, to_json};
 pub use json::Handle;

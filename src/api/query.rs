@@ -37,6 +37,10 @@ pub struct Query {
     pub offset: usize,
     /// How many firings to list at most. Default: 5.
     pub count: Option<usize>,
+    /// The calendar of a timer file to use. Default: its only one, or all for a listing.
+    pub calendar: Option<String>,
+    /// The year whose closed days to list. Default: the present one.
+    pub year: Option<i32>,
     /// The commands to simulate, as JSON Lines.
     pub scenario: Option<String>,
     /// How cron lines of 6 or 7 fields number their weekdays. Without it they must use names.

@@ -28,6 +28,16 @@ pub struct Firings {
     pub local: Option<Vec<String>>,
 }
 
+/// What a schedule says.
+#[derive(Debug, Serialize)]
+#[cfg_attr(feature = "lsp", derive(schemars::JsonSchema))]
+pub struct Description {
+    /// In English: `at 09:00, on Monday to Friday`.
+    pub words: String,
+    /// What is valid, but almost surely not meant.
+    pub diagnostics: Diagnostics,
+}
+
 /// A file's workflows as it states them, with the faulty timers too.
 #[derive(Debug, Serialize)]
 pub struct Summary {
@@ -73,9 +83,7 @@ impl<'a> TestResult<'a> {
 impl Call<'_> {
     /// When a duration, date, cycle or cron line fires if it is armed now.
     pub fn next(&self) -> Result<Firings, Failure> {
-        let (text, zone) = (&self.query.text, self.zone.unwrap_or_default());
-        let schedule = Schedule::parse(text, self.loader.given_weekdays())
-            .map_err(|error| Failure::of_one(*error, text, self.unit))?;
+        let (schedule, zone) = (self.schedule()?, self.zone.unwrap_or_default());
         let count = self.given.count.or(self.query.count).unwrap_or(DEFAULT_COUNT);
         let most = self.loader.limits().listed_firings;
         let times = schedule.times(self.now, zone.into()).take(count.min(most.saturating_add(1)));
@@ -88,6 +96,26 @@ impl Call<'_> {
         }
         let local = || times.iter().map(|&at| zone.show(at)).collect();
         Ok(Firings { local: (!self.session.is_of_command()).then(local), times })
+    }
+
+    /// Says a duration, date, cycle or cron line in words.
+    pub fn describe(&self) -> Result<Description, Failure> {
+        let (schedule, text) = (self.schedule()?, &self.query.text);
+        let (weekdays, zone) = (self.loader.given_weekdays(), self.zone.unwrap_or_default());
+        let mut found =
+            Vec::from_iter(schedule.review(text, weekdays, Some(self.now), zone.into()));
+        self.environment().levels.apply(&mut found);
+        match found.pop_if(|found| found.is_error()) {
+            Some(denied) => Err(Failure::of_one(denied, text, self.unit)),
+            None => {
+                Ok(Description { words: schedule.in_words(), diagnostics: self.diagnostics(found) })
+            }
+        }
+    }
+
+    fn schedule(&self) -> Result<Schedule, Failure> {
+        Schedule::parse(&self.query.text, self.loader.given_weekdays())
+            .map_err(|error| Failure::of_one(*error, &self.query.text, self.unit))
     }
 
     /// Compiles a timer file or BPMN.

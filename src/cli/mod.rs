@@ -1,6 +1,7 @@
 //! The command line: a file for each command, around shared input and output.
 
 mod batch;
+mod calendar;
 mod check;
 mod compile;
 mod completions;
@@ -45,6 +46,7 @@ enum Command {
     Eval(eval::Args),
     Check(check::Args),
     Next(next::Args),
+    Calendar(calendar::Args),
     Compile(compile::Args),
     Simulate(simulate::Args),
     Test(test::Args),
@@ -84,6 +86,7 @@ fn run(command: Command, out: &mut Out) -> Outcome {
         Command::Eval(args) => eval::run(&args, out),
         Command::Check(args) => check::run(&args, out),
         Command::Next(args) => next::run(&args, out),
+        Command::Calendar(args) => calendar::run(&args, out),
         Command::Compile(args) => compile::run(&args, out),
         Command::Simulate(args) => simulate::run(&args, out),
         Command::Test(args) => test::run(&args, out),

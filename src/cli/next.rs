@@ -59,11 +59,16 @@ pub(super) fn run(args: &Args, out: &mut Out) -> Outcome {
     let call = session.prepare(&query);
     let call =
         call.map_err(|cause| Failure::Input(format!("--{cause}").replace("--now", "--from")))?;
-    match call.next() {
-        Ok(firings) if args.json => out.json(&firings),
-        Ok(firings) => show(&firings.times, &call.now, &call.zone.unwrap_or_default(), out),
-        Err(failure) => out.fail(&failure, "<timer>", args.json),
+    let (description, firings) = match call.describe().and_then(|it| Ok((it, call.next()?))) {
+        Ok(answers) => answers,
+        Err(failure) => return out.fail(&failure, "<timer>", args.json),
+    };
+    Out::stderr().diagnostics("<timer>", &query.text, &description.diagnostics.list)?;
+    if args.json {
+        return out.json(&firings);
     }
+    writeln!(out, "Fires {}.", description.words)?;
+    show(&firings.times, &call.now, &call.zone.unwrap_or_default(), out)
 }
 
 fn show(times: &[Instant], armed: &Instant, zone: &Zone, out: &mut Out) -> Outcome {

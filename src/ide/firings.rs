@@ -9,6 +9,7 @@ use crate::expr::syntax::{self, Expr, ExprKind};
 use crate::import::Document;
 use crate::runtime::Variables;
 use crate::runtime::simulate::play_alone;
+use crate::timer::schedule::Schedule;
 use crate::timer::{self, Form, Site, Text, TimerDefinition, Trigger, WorkflowDefinition};
 
 /// The firings in a hint's label, and in its tooltip or a hover.
@@ -53,9 +54,17 @@ pub(super) fn hover(
     Some(Hover {
         span: site.map_or(&timer.name, |site| &site.text).span(),
         title: format!("{}: {} timer", timer.name.as_str(), timer.kind.name()),
-        doc: preview.heading(),
+        doc: in_words(workflow, timer).unwrap_or_default() + &preview.heading(),
         facts: preview.lines(),
     })
+}
+
+/// A paragraph that says a timer's schedule in words, where that alone tells when it fires.
+fn in_words(workflow: &WorkflowDefinition, timer: &TimerDefinition) -> Option<String> {
+    let schedule = Schedule::parse_working(timer.text.as_str(), workflow.weekdays).ok()?;
+    let is_whole = timer.from.is_none() && timer.repeat.is_none() && timer.form != Form::Expression;
+    let hours = timer.calendar.as_ref().map_or("", |_| ", in working time");
+    is_whole.then(|| format!("Fires {}{hours}.\n\n", schedule.in_words()))
 }
 
 fn timers(document: &Document) -> impl Iterator<Item = (&WorkflowDefinition, &TimerDefinition)> {

@@ -44,6 +44,12 @@ table! {
     }
 }
 
+/// Whether a name is that of an iCalendar file.
+pub(crate) fn is_icalendar(name: &str) -> bool {
+    let lower = name.trim().to_ascii_lowercase();
+    [".ics", ".ical", ".icalendar"].iter().any(|ending| lower.ends_with(ending))
+}
+
 enum Holiday {
     Days(Text),
     Feed(Text, Selection),
@@ -53,9 +59,7 @@ impl Read for Holiday {
     fn read(given: &Value<'_>, key: &str, reader: &mut Reader<'_>) -> Option<Self> {
         if !given.get_ref().is_table() {
             let text = Text::read(given, key, reader)?;
-            let lower = text.as_str().trim().to_ascii_lowercase();
-            let is_file = [".ics", ".ical", ".icalendar"].iter().any(|end| lower.ends_with(end));
-            return Some(if is_file {
+            return Some(if is_icalendar(text.as_str()) {
                 Self::Feed(text, Selection::default())
             } else {
                 Self::Days(text)
@@ -109,6 +113,17 @@ pub(super) fn read(
         (name.as_str().to_owned(), calendar.map(Arc::new))
     };
     tables.0.into_iter().map(named).collect()
+}
+
+/// Reads a text that holds the keys of one calendar, and nothing else.
+pub(crate) fn read_alone(
+    source: &str,
+    files: &mut NamedFiles<'_>,
+    diagnostics: &mut Vec<Diagnostic>,
+) -> IndexMap<String, Option<Arc<Calendar>>> {
+    let (mut reader, root) = Reader::parse(source, diagnostics);
+    let table = CalendarTable::read(&root, "", &mut reader);
+    read(Named(vec![(Text::default(), table)]), files, &mut reader)
 }
 
 fn calendar(

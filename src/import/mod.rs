@@ -40,6 +40,9 @@ mod xml;
 
 pub use bundle::Bundle;
 pub(crate) use bundle::Options;
+#[cfg(feature = "cli")]
+pub(crate) use calendars::is_icalendar;
+pub(crate) use calendars::read_alone as read_calendar;
 #[cfg(feature = "lsp")]
 pub(crate) use disk::Snapshot;
 pub use document::Document;

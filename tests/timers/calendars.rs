@@ -349,3 +349,37 @@ fn holidays_run_out_only_where_they_are_listed_year_by_year() {
         assert_eq!(calendar.last_listed_year(), want, "{listed:?}");
     }
 }
+
+#[test]
+fn a_binding_counts_working_time_with_a_calendar_alone() {
+    use duetime::api::{Query, Session, Unit};
+    use serde_json::json;
+
+    let session = Session::new(Unit::Bytes, || at("2027-03-06"));
+    let open = |query: serde_json::Value| {
+        let query = Query::parse(&query.to_string()).unwrap();
+        session.prepare(&query).unwrap().open("calendar").map_err(|failure| failure.message)
+    };
+    let keys = "hours.mon-fri = '09:00-17:00'\nzone = 'Europe/Amsterdam'\nholidays = 'easter+1'";
+    let file = format!("workflow = 'W'\ncalendars.other.hours.sun = '9-10'\n[calendars.c]\n{keys}");
+    for query in [json!({"text": keys}), json!({"text": file, "calendar": "c"})] {
+        let handle = open(query).unwrap();
+        let ask = |name: &str, now: &str, text: &str| {
+            let query = Query::parse(&json!({"now": now, "text": text}).to_string()).unwrap();
+            let answer = handle.answer(name, &session.prepare(&query).unwrap());
+            answer.unwrap_or_else(|failure| failure.message)
+        };
+        assert_eq!(
+            ask("add", "2027-03-26T15:00", "1 business day"),
+            r#""2027-03-30T13:00:00.000Z""#
+        );
+        assert_eq!(ask("subtract", "2027-03-30T10:00", "PT2H"), r#""2027-03-26T15:00:00.000Z""#);
+        assert_eq!(ask("between", "2027-03-30T10:00", "2027-03-26T16:00"), "-7200000");
+        assert_eq!(ask("next_opening", "2027-03-27", ""), r#""2027-03-30T07:00:00.000Z""#);
+        assert_eq!(ask("is_open", "2027-03-26T16:30", ""), "true");
+        assert!(ask("add", "2027-03-26", "R/P1D").starts_with("duration:"));
+    }
+    let error = |query| open(query).err().unwrap();
+    assert!(error(json!({"text": file, "language": "timers"})).contains("`other`, `c`"));
+    assert!(error(json!({"text": ""})).contains("never open"));
+}

@@ -424,3 +424,32 @@ fn cron_counts_back_from_the_last_day() {
     assert!(days("0 9 l-29,15 * *").eq(["01-02", "01-15", "02-15", "03-02"]));
     assert!(days("0 0 9 L-1W * ?").eq(["01-31", "02-28", "03-30", "04-28"]));
 }
+
+#[test]
+fn only_a_likely_slip_draws_a_warning() {
+    let help = |line: &str| {
+        let run = common::duetime(
+            &["next", "--json", "--from", "2027-01-01", "--deny", "warnings", line],
+            "",
+        );
+        Some(run.json()[0].get("message")?.as_str().unwrap().to_owned())
+    };
+    for (line, meant) in [
+        ("*/90 * * * *", "`R/PT90M`"),
+        ("0 0/45 * * * ?", "`R/PT45M`"),
+        ("0 */36 * * *", "`R/PT36H`"),
+        ("0 0 */45 * *", "`R/P45D`"),
+        ("* 4 * * *", "`0 4 * * *`"),
+        ("* */5 * * * *", "`0 */5 * * * *`"),
+        ("cron(* */2 * * ? *)", "`cron(0 */2 * * ? *)`"),
+        ("0 9 8-14 * 2", "`0 9 * * 2#2`"),
+        ("0 9 25-31 * FRI", "`0 9 * * FRIL`"),
+        ("R3/2020-01-01/P1D", "no slot left"),
+        ("0 0 9 * * ? 2026", "no slot left"),
+    ] {
+        assert!(help(line).is_some_and(|help| help.contains(meant)), "{line}: {:?}", help(line));
+    }
+    let sound = "* * * * *|* * * * * *|*/15 * * * *|*/7 * * * *|0 */5 * * *|0 0 */2 * *|* 9-17 * * *|\
+        */5 4 * * *|0 9 1,15 * MON|0 9 1-7 * *|0 9 1-7 * */7|@daily|R/2020-01-01/P1D|2020-01-01";
+    sound.split('|').for_each(|line| assert_eq!(help(line), None, "{line}"));
+}

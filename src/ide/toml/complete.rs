@@ -47,11 +47,11 @@ fn keys<'s>(
     let offered = keys_in(&word.path, language).filter_map(|key| {
         let around = match (word.role, key.name) {
             (_, "timers" | "calendars") => Some([".", ""]),
-            (WordRole::Heading, "schema" | "variables" | "repeat" | "hours") => None,
+            (WordRole::Heading, "schema" | "variables" | "repeat" | "hours" | "dates") => None,
             (WordRole::Heading, _) => return None,
             (_, name) if taken.contains(&name) => return None,
-            (_, "variables" | "repeat" | "hours") => Some([" = { ", " }"]),
-            (_, "paths" | "holidays" | "allow" | "deny") => Some([" = [", "]"]),
+            (_, "variables" | "repeat" | "hours" | "dates") => Some([" = { ", " }"]),
+            (_, "paths" | "holidays" | "only" | "except" | "allow" | "deny") => Some([" = [", "]"]),
             (_, name) if name == "max" || key.values.contains(&"true") => Some([" = ", ""]),
             _ => Some([" = \"", "\""]),
         };
@@ -92,6 +92,9 @@ fn values<'s>(
             choices([&Type::BUILT_IN.map(|(name, _)| name)[..], &declared].concat(), Class::Type)
         }
         (["zone"] | ["calendars", _, "zone"], _) => choices(Zone::names().collect(), Class::String),
+        (["calendars", _, "holidays"], _) => {
+            choices(vec!["01-01", "easter+1", "last mon of may", "12-25..12-26"], Class::String)
+        }
         (["timers", _, "calendar"], _) => choices(
             named(|role, path| {
                 matches!(role, WordRole::Key | WordRole::Heading) && path == ["calendars"]

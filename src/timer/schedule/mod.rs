@@ -32,7 +32,7 @@ mod words;
 
 pub(crate) use arithmetic::SignedPeriod;
 pub use calendar::Calendar;
-pub(crate) use calendar::Selection;
+pub(crate) use calendar::{Selection, SpecialDay};
 pub use clock::{Clock, Closed};
 pub use cron::Weekdays;
 pub(crate) use engines::{Arming, Difference, Vendor};

@@ -49,7 +49,7 @@ impl Hours {
     /// Opens on these days for these spans.
     pub fn open(&mut self, days: &[Weekday], spans: &[Range<i64>]) {
         for day in days {
-            join(&mut self.weekly[day.num_days_from_monday() as usize], spans);
+            self.weekly[day.num_days_from_monday() as usize].extend_from_slice(spans);
         }
     }
 
@@ -62,7 +62,7 @@ impl Hours {
             let (message, help) = (format!("{} is not a date", quoted(date)), "write `2027-12-24`");
             error(&INVALID_HOURS, 0..date.len(), message, help)
         })?;
-        join(self.dates.entry(day.to_epoch_days().into()).or_default(), spans);
+        self.dates.entry(day.to_epoch_days().into()).or_default().extend_from_slice(spans);
         Ok(())
     }
 
@@ -107,6 +107,12 @@ impl Hours {
         })
     }
 
+    /// The same hours with each day's spans in order and joined, as the methods below need them.
+    pub(super) fn joined(&self) -> Self {
+        let dates = self.dates.iter().map(|(&day, spans)| (day, merged(spans.clone()))).collect();
+        Self { weekly: self.weekly.clone().map(merged), dates }
+    }
+
     /// The spans of a day's weekday, in order.
     pub(super) fn usual(&self, day: i64) -> &[Range<i64>] {
         // 1970-01-01 was a Thursday.
@@ -143,10 +149,6 @@ impl Hours {
         let working = self.weekly.iter().zip(0..).filter(|(spans, _)| !spans.is_empty());
         working.map(|(_, day)| day * DAY..(day + 1) * DAY).collect()
     }
-}
-
-fn join(spans: &mut Vec<Range<i64>>, more: &[Range<i64>]) {
-    *spans = merged([spans, more].concat());
 }
 
 fn handover(yesterday: &[Range<i64>], today: &[Range<i64>]) -> i64 {

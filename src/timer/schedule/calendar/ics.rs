@@ -52,8 +52,8 @@ impl Holidays {
         selection: &Selection,
         budget: &Budget<'_>,
     ) -> Result<Vec<String>, String> {
-        let components = lines::events(text)
-            .ok_or("it is not iCalendar, which runs from `BEGIN:VCALENDAR` to `END:VCALENDAR`")?;
+        let components =
+            lines::events(text).map_err(|cause| format!("it is not iCalendar, as {cause}"))?;
         let mut feed = Feed::new(&components, selection, budget);
         let known = self.events.len();
         for (component, number) in components.iter().zip(1..) {
@@ -95,7 +95,10 @@ struct Time {
 
 impl Time {
     fn parse(property: &Property, text: &str) -> Result<Self, String> {
-        let moment = Moment::parse(text.trim());
+        // Some feeds end a plain date with a `Z`.
+        let text = text.trim();
+        let moment =
+            Moment::parse(text.strip_suffix('Z').filter(|it| it.len() == 8).unwrap_or(text));
         let moment = moment.map_err(|_| format!("has {} for a date", quoted(text)))?;
         let is_date = moment.wall % DAY == 0 && !text.contains(['T', 't']);
         let (wall, zone) = match moment.offset {
@@ -221,7 +224,7 @@ impl<'a> Feed<'a> {
             ["DESCRIPTION", "CATEGORIES"].map(|it| text(it).to_lowercase());
         let words = format!("{}\n{description}", summary.to_lowercase());
         let Selection { only, except } = self.selection;
-        self.spend(words.len() * (1 + only.len() + except.len()) / 16)?;
+        self.spend((own.size + original.size) * (1 + only.len() + except.len()) / 16)?;
         let mut has_any = |wanted: &'a [String]| {
             let found = wanted.iter().filter(|word| has_word(&words, word));
             found.map(|word| self.unused.remove(word.as_str())).count() > 0

@@ -1,5 +1,6 @@
 //! iCalendar's content lines, read as tolerantly as real feeds need.
 
+use crate::base::diagnostic::quoted;
 use crate::base::time::Zone;
 
 /// `NAME;PARAMETERS:value`.
@@ -42,12 +43,18 @@ fn zone(name: &str) -> Option<Zone> {
 
 /// The properties of one `VEVENT`.
 #[derive(Default)]
-pub(super) struct Component(Vec<Property>);
+pub(super) struct Component {
+    properties: Vec<Property>,
+    /// About as many bytes as it has in the file.
+    pub size: usize,
+}
 
 impl Component {
     /// The properties of that name that have a value.
     pub(super) fn all(&self, name: &str) -> impl Iterator<Item = &Property> {
-        self.0.iter().filter(move |property| property.name == name && !property.value.is_empty())
+        self.properties
+            .iter()
+            .filter(move |property| property.name == name && !property.value.is_empty())
     }
 
     pub(super) fn get(&self, name: &str) -> Option<&Property> {
@@ -66,8 +73,8 @@ impl Component {
     }
 }
 
-/// The events of all the calendars in a file. `None` if it has no calendar, or is cut short.
-pub(super) fn events(text: &str) -> Option<Vec<Component>> {
+/// The events of all the calendars in a file, or what is wrong with its structure.
+pub(super) fn events(text: &str) -> Result<Vec<Component>, String> {
     let (mut events, mut open) = (Vec::<Component>::new(), Vec::new());
     let mut has_ended = false;
     for property in unfolded(text).iter().filter_map(|line| Property::parse(line)) {
@@ -78,16 +85,25 @@ pub(super) fn events(text: &str) -> Option<Vec<Component>> {
                 open.push(kind);
             }
             "END" => {
-                let kind = open.pop().filter(|kind| kind.eq_ignore_ascii_case(&property.value))?;
+                let kind = open.pop().filter(|kind| kind.eq_ignore_ascii_case(&property.value));
+                let end = || quoted(&format!("END:{}", property.value));
+                let stray = || format!("{} after event {} has no `BEGIN`", end(), events.len());
+                let kind = kind.ok_or_else(stray)?;
                 has_ended |= kind == "VCALENDAR" || kind == "VEVENT";
             }
             _ if open.last().is_some_and(|kind| kind == "VEVENT") => {
-                events.last_mut()?.0.push(property)
+                let Some(event) = events.last_mut() else { continue };
+                event.size += property.value.len() + 16;
+                event.properties.push(property);
             }
             _ => {}
         }
     }
-    (has_ended && open.is_empty()).then_some(events)
+    match open.pop() {
+        Some(kind) => Err(format!("it is cut short before {}", quoted(&format!("END:{kind}")))),
+        None if has_ended => Ok(events),
+        None => Err("it has no `BEGIN:VCALENDAR`".to_owned()),
+    }
 }
 
 /// A line that begins with a space goes on from the one before, unless it is just indented.

@@ -17,4 +17,5 @@ pub use holidays::Holidays;
 pub use hours::Hours;
 pub(crate) use ics::Selection;
 pub use model::Calendar;
+pub(crate) use review::SpecialDay;
 pub(super) use working::WorkingTime;

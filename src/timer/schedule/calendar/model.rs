@@ -25,6 +25,8 @@ pub struct Calendar {
     has_zoned_events: bool,
     tables: Tables,
     last_listed_year: Option<i32>,
+    /// Set once a due time past that year has been logged.
+    pub(super) logged: OnceLock<()>,
 }
 
 /// Holidays are listed up to 2100 at once. The tables up to 2400 and 10000 wait for a question
@@ -68,7 +70,7 @@ impl Calendar {
         zone: Option<Zone>,
         budget: &Budget<'_>,
     ) -> Parsed<Self> {
-        let first_zone = zone.unwrap_or_default();
+        let (hours, first_zone) = (hours.joined(), zone.unwrap_or_default());
         let Ok(closed) = holidays.closed(HORIZONS[0], first_zone, budget) else {
             let message = "the holidays pass the limit of a million up to the year 2100";
             let help =
@@ -78,15 +80,16 @@ impl Calendar {
         let listed = closed.iter().filter(|(_, event)| !event.is_endless()).map(|it| it.0.start);
         let has_endless = holidays.events.iter().any(|event| event.is_endless());
         let last_listed_year = last_year(listed.collect(), has_endless);
-        let table = Table::new(hours, closed.into_iter().map(|it| it.0).collect(), HORIZONS[0]);
+        let table = Table::new(&hours, closed.into_iter().map(|it| it.0).collect(), HORIZONS[0]);
         let by_horizon = [Some(table).into(), OnceLock::new(), OnceLock::new()];
         let calendar = Self {
             zone,
-            hours: hours.clone(),
+            hours,
             has_zoned_events: holidays.events.iter().any(|event| event.zone.is_some()),
             holidays,
             tables: Tables { zone: first_zone, by_horizon, next: OnceLock::new() },
             last_listed_year,
+            logged: OnceLock::new(),
         };
         let open = calendar.tables(first_zone).next().map(|table| &table.open);
         if open.is_none_or(|open| open.before(0) == open.before(HORIZONS[0])) {

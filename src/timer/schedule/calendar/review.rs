@@ -11,11 +11,13 @@ use super::model::Calendar;
 use super::working::WorkingTime;
 use crate::base::diagnostic::{Diagnostic, Span};
 use crate::base::time::{DAY, Date, Instant, Wall, Zone};
-use crate::timer::schedule::codes::{HOLIDAYS_RUN_OUT, SUSPICIOUS_HOLIDAYS};
+use crate::timer::schedule::codes::SUSPICIOUS_HOLIDAYS;
 
 /// A day that a holiday closes in whole or in part, or that has hours of its own.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "lsp", derive(schemars::JsonSchema))]
 pub(crate) struct SpecialDay {
+    #[cfg_attr(feature = "lsp", schemars(with = "String"))]
     pub date: Date,
     /// Its holidays, by their summary in an iCalendar file or as the timer file spells them.
     pub names: BTreeSet<String>,
@@ -86,11 +88,13 @@ impl Calendar {
         (self.zone().unwrap_or(zone).wall(at).date().year() > last).then_some(last)
     }
 
-    /// A warning if the holidays have run out.
-    pub(crate) fn review_end(&self, now: Instant, span: Span) -> Option<Diagnostic> {
-        let message = format!("these holidays end in {}", self.has_run_out(now, Zone::UTC)?);
-        let help =
-            "add the later years, or write them as yearly ones, such as `12-25` and `easter+1`";
-        Some(Diagnostic::new(&HOLIDAYS_RUN_OUT, span, message, help))
+    /// Logs the first due time that passes the last listed year. The rest would flood the log.
+    pub(crate) fn log_if_run_out(&self, due: Instant, zone: Zone, workflow: &str, timer: &str) {
+        if let Some(last_listed_year) = self.has_run_out(due, zone)
+            && self.logged.set(()).is_ok()
+        {
+            let message = "a due time lies past the last year of its calendar's holidays";
+            tracing::warn!(workflow, timer, %due, last_listed_year, "{message}");
+        }
     }
 }
