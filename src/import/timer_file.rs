@@ -63,8 +63,13 @@ pub(super) fn workflow(
 
 pub(super) fn timer(name: Text, table: TimerTable, reader: &mut Reader<'_>) -> TimerDefinition {
     let known = reader.diagnostics.len();
-    let triggers =
-        [(Form::Duration, table.after), (Form::Expression, table.at), (Form::Cycle, table.cycle)];
+    let before = table.before.as_ref().map(|entry| Entry { key: entry.key, value: true });
+    let triggers = [
+        (Form::Duration, table.after),
+        (Form::Duration, table.before),
+        (Form::Expression, table.at),
+        (Form::Cycle, table.cycle),
+    ];
     let mut given: Vec<_> =
         triggers.into_iter().filter_map(|(form, entry)| Some((form, entry?))).collect();
     given.sort_by_key(|(_, entry)| entry.key.start);
@@ -77,8 +82,14 @@ pub(super) fn timer(name: Text, table: TimerTable, reader: &mut Reader<'_>) -> T
             &CONFLICTING_KEYS,
             extra.key,
             message,
-            "keep one of `after`, `at` and `cycle`",
+            "keep one of `after`, `before`, `at` and `cycle`",
         );
+    }
+    let places =
+        [table.kind.as_ref().map(|it| it.key), table.attached_to.as_ref().map(|it| it.key)];
+    for key in places.into_iter().flatten().filter(|_| table.of.is_some()) {
+        let message = "a timer with `of` sits where the other timer does";
+        reader.report(&CONFLICTING_KEYS, key, message, "remove this key");
     }
     let repeat = table.repeat.and_then(|table| repeat(table, reader));
     let implied = if table.attached_to.is_some() { Kind::Boundary } else { Kind::Standalone };
@@ -90,12 +101,15 @@ pub(super) fn timer(name: Text, table: TimerTable, reader: &mut Reader<'_>) -> T
         interrupting: table.interrupting.unwrap_or_default(),
         form,
         text: trigger.value,
+        before: before.unwrap_or_default(),
+        of: table.of,
         repeat,
         from: table.from,
         until: table.until,
         track: table.track.unwrap_or_default(),
         pause_while: table.pause_while,
         calendar: value(table.calendar),
+        closed: table.closed,
         faulty: !table.is_whole || reader.diagnostics.len() > known,
         ..TimerDefinition::default()
     }

@@ -6,7 +6,7 @@ use super::reader::{Key, Reader, Value};
 use super::schema_file::SchemaSource;
 use super::table::{Named, Read, choice, schema_of, table};
 use crate::base::diagnostic::Span;
-use crate::timer::schedule::Weekdays;
+use crate::timer::schedule::{Closed, Weekdays};
 use crate::timer::{Entry, Kind, Overlap, Text};
 
 table! {
@@ -45,16 +45,22 @@ table! {
         kind: Kind,
         /// The activity that a boundary timer runs beside.
         attached_to: Text,
-        /// A duration, such as `PT2H` or `2 days`. `${name}` reads the context.
+        /// A duration, such as `PT2H` or `2 days`. `${name}` reads the context. With `of` it may be
+        /// a percentage, such as `80%`.
         after: Text,
+        /// A duration that counts back from `from`, or from the end of the timer in `of`.
+        before: Text,
         /// A DateTime expression, such as `addDays($WorkflowContext/Due, -2)`.
         at: Text,
         /// An ISO 8601 cycle such as `R3/PT1H`, or a cron line such as `0 9 * * MON-FRI`.
         /// `${name}` reads the context.
         cycle: Text,
-        /// With `cycle`: a DateTime expression that the series counts from. Slots already past are
-        /// not owed.
+        /// A DateTime expression that `after`, `before` or `cycle` counts from. Default: the moment
+        /// of arming.
         from: Text,
+        /// The name of a timer with `after`. This one shares its activity, its clock and its
+        /// `until`, and never interrupts.
+        of: Text,
         /// Whether a boundary or event sub-process timer aborts what it runs beside. Default:
         /// false.
         interrupting: bool,
@@ -63,14 +69,16 @@ table! {
         repeat: RepeatTable,
         /// A Boolean expression that stops the timer. Not for standalone timers.
         until: Text,
-        /// Whether to follow `at` or `from` as the context changes. Default: evaluated once, when
-        /// the timer is armed.
+        /// Whether to follow `at`, `from` and a `${name}` in a duration as the context changes. A
+        /// new length keeps the time used. Default: they are read once, when the timer is armed.
         track: bool,
-        /// With `after`: a Boolean expression that stops this timer's clock, keeping the time left.
+        /// With `after`: a Boolean expression that stops this timer's clock, keeping the time used.
         pause_while: Text,
-        /// The name of a calendar. Hours, minutes and seconds then count open time only, days count
-        /// working days, and any other time moves to the next opening.
+        /// The name of a calendar, or a `${name}` that gives one at every update. Hours, minutes
+        /// and seconds then count open time only, and days count working days.
         calendar: Text,
+        /// With `calendar`: what becomes of a date or a slot in closed time. Default: `next`.
+        closed: Closed,
     }
 }
 
@@ -128,5 +136,6 @@ macro_rules! words {
 }
 
 words!(Kind: "standalone" Standalone, "boundary" Boundary, "event-subprocess" EventSubprocess, "start" Start);
+words!(Closed: "next" Next, "skip" Skip, "previous" Previous);
 words!(Overlap: "abort" Abort, "allow" Allow);
 words!(Weekdays: "quartz" Quartz, "spring" Spring);

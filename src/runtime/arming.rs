@@ -1,133 +1,117 @@
-//! How a timer gets its first due time, and how the context then moves it: `until`, `track` and
-//! `pause_while`.
+//! How a timer gets its first due time.
 
-use super::instance::{Armed, Position, Scope, Tracked};
-use super::turn::{Failure, Turn};
-use super::{Phase, Reason};
+use super::event::Reason;
+use super::instance::{Armed, Date, Phase, Position, Scope, Tracked};
+use super::series::{cycle_in, is_one_off};
+use super::stopwatch::Stopwatch;
+use super::transition::{Failure, TOO_LATE, Transition};
 use crate::Value;
 use crate::base::time::{Instant, Zone};
-use crate::timer::schedule::{Schedule, Series};
+use crate::timer::schedule::{Clock, Period, Schedule};
 use crate::timer::{Kind, Timer, Trigger};
 
-const TOO_LATE: &str = "the due time lies past the year 9999";
-
-/// A first due time, or why there is none.
-type First = Result<Instant, Reason<'static>>;
-
-impl<'a> Turn<'a, '_> {
+impl<'a> Transition<'a, '_> {
     /// Arms the timer at this place in the file.
     #[inline]
     pub fn add_timer(&mut self, place: usize, scope: Scope) {
+        let (index, timer) = self.insert_timer(place, scope);
+        let outcome = self.holds(index, "until", timer.until.as_ref()).and_then(|sleeps| {
+            if sleeps {
+                self.put_to_sleep(index, &timer.name, Reason::Until);
+                return Ok(());
+            }
+            self.start_series(index, timer, self.now)
+        });
+        self.settle(index, timer, outcome);
+    }
+
+    /// Makes room for the timer at this place in the file, and gives its index.
+    #[inline]
+    pub fn insert_timer(&mut self, place: usize, scope: Scope) -> (usize, &'a Timer) {
         let (workflow, timers) = (&self.version.workflow, &mut self.instance.timers);
         let index = timers.partition_point(|other| workflow.index_of(&other.name) <= Some(place));
-        let armed = Armed {
-            name: self.version.names[place].0.clone(),
-            scope,
-            phase: Phase::Unarmed,
-            due: self.now,
-            retry: false,
-            orphaned: false,
-            progress: None,
-        };
-        timers.insert(index, armed);
-        self.review(index, &workflow.timers()[place]);
+        timers.insert(index, Armed::new(self.version.names[place].0.clone(), scope, self.now));
+        (index, &workflow.timers()[place])
     }
 
-    /// Brings a timer in line with the context, arming it if it is not armed yet.
-    pub fn review(&mut self, index: usize, timer: &'a Timer) {
-        let outcome = self.follow_until(index, timer).and_then(|is_armed| {
-            if is_armed {
-                self.follow_track(index, timer)?;
-                self.follow_pause_while(index, timer)?;
-            }
-            Ok(())
-        });
-        self.settle(index, &timer.name, outcome);
-    }
-
-    /// Puts a timer to sleep, or arms it afresh. Gives true if there was no need for either.
-    pub fn follow_until(&mut self, index: usize, timer: &'a Timer) -> Result<bool, Failure> {
-        if self.holds(index, "until", timer.until.as_ref())? {
-            self.set_idle(index, &timer.name, Phase::Asleep, Reason::Until);
-            self.instance.timers[index].progress = None;
-            return Ok(false);
-        }
-        let armed = &mut self.instance.timers[index];
-        if !matches!(armed.phase, Phase::Asleep | Phase::Unarmed) {
-            return Ok(true);
-        }
-        armed.phase = Phase::Unarmed;
-        self.start_series(index, timer, self.now).map(|()| false)
-    }
-
-    /// The comparison is made in the zone of the last result, so a new zone alone moves nothing.
-    fn follow_track(&mut self, index: usize, timer: &'a Timer) -> Result<(), Failure> {
-        let Some(last) = self.instance.timers[index].tracked() else { return Ok(()) };
-        if self.origin(index, timer, last.armed, last.zone)?.result == last.result {
-            return Ok(());
-        }
-        self.start_series(index, timer, last.armed)
-    }
-
-    pub fn follow_pause_while(&mut self, index: usize, timer: &'a Timer) -> Result<(), Failure> {
-        if !self.instance.timers[index].is_counting() {
-            return Ok(());
-        }
-        let stands_still = self.holds(index, "pause_while", timer.pause_while.as_ref())?;
-        let clock = self.clock(timer);
-        let armed = &mut self.instance.timers[index];
-        match (armed.phase, stands_still) {
-            (Phase::Pending, true) => self.stop_clock(index, timer),
-            (Phase::Stopped, false) => {
-                let progress = armed.progress_mut();
-                let due = clock.add_open_time(self.now, progress.left).ok_or(TOO_LATE)?;
-                (progress.left, progress.position) = (0, None);
-                self.set_due(index, &timer.name, due, None);
-            }
-            _ => {}
-        }
-        Ok(())
-    }
-
-    fn stop_clock(&mut self, index: usize, timer: &'a Timer) {
-        let left = self.clock(timer).open_time(self.now, self.instance.timers[index].due);
-        self.instance.timers[index].progress_mut().left = left;
-        self.set_idle(index, &timer.name, Phase::Stopped, Reason::ClockStopped);
-    }
-
-    /// Starts at occurrence 1, forgetting earlier flows. A failure changes nothing.
+    /// Starts at occurrence 1, forgetting earlier flows. An expression that fails changes nothing.
     #[inline]
-    fn start_series(
+    pub fn start_series(
         &mut self,
         index: usize,
         timer: &'a Timer,
-        armed: Instant,
+        armed_at: Instant,
     ) -> Result<(), Failure> {
-        let origin = self.origin(index, timer, armed, self.zone())?;
-        let resolved = self.resolve(index, timer, armed)?;
-        let (first, position) = self.first_due(timer, resolved.as_ref(), origin.result)?;
+        let (now, zone) = (self.now, self.zone());
+        let origin = self.origin(index, timer, armed_at, zone)?;
+        let resolved = self.resolve(index, timer, armed_at)?;
+        let calendar = self.choose_calendar(index, timer)?;
         let stands_still = self.holds(index, "pause_while", timer.pause_while.as_ref())?;
+        let schedule = match &timer.trigger {
+            Trigger::Schedule(schedule) => Some(schedule),
+            _ => resolved.as_ref(),
+        };
+        let length =
+            if let Some(Schedule::Duration(period)) = schedule { Some(*period) } else { None };
+        let clock = timer.clock_with(zone, calendar.as_deref());
+
+        // `None` for a time that is empty.
+        let mut first = None;
+        let (mut date, mut position, mut watch) = (None, None, None);
+        match (origin, schedule) {
+            (None, _) => {}
+            (Some(start), _) if needs_stopwatch(timer, length.is_some()) => {
+                watch = Some(Stopwatch::new(start))
+            }
+            (_, None) if !matches!(timer.trigger, Trigger::At(_)) => {}
+            (Some(at), None) => date = Some(Date { at, lead: None }),
+            (_, Some(Schedule::Date(at))) => date = Some(Date { at: at.instant(zone), lead: None }),
+            (Some(at), _) if timer.counts_back => date = Some(Date { at, lead: length }),
+            (Some(start), Some(Schedule::Duration(period))) => {
+                first = Some(Ok(due_after(start, period, clock).ok_or(TOO_LATE)?));
+            }
+            (Some(anchor), Some(Schedule::Cycle(series))) => {
+                let slot = series.first(anchor, now, clock);
+                position = slot.map(|slot| Position::new(anchor, slot, series.firings(slot)));
+                first = Some(slot.map(|slot| slot.at).ok_or(Reason::NoSlot));
+            }
+        }
+        if let Some(date) = date {
+            first = Some(Ok(date.due(clock).ok_or(TOO_LATE)?));
+        }
 
         let armed = &mut self.instance.timers[index];
-        armed.progress = None;
+        let had_fired = armed.has_fired();
+        (armed.progress, armed.armed) = (None, armed_at);
         if timer.track {
-            armed.progress_mut().tracked = Some(origin);
+            armed.progress_mut().tracked =
+                Some(Tracked { armed: armed_at, zone, result: origin, length });
         }
         if position.is_some() && !is_one_off(timer) {
             let progress = armed.progress_mut();
             (progress.position, progress.cycle) = (position, cycle_in(resolved));
         }
-        match first {
-            Ok(due) if stands_still => {
-                armed.due = due;
-                self.stop_clock(index, timer);
+        if clock.calendar.is_some() && (calendar.is_some() || date.is_some()) || timer.counts_back {
+            let progress = armed.progress_mut();
+            (progress.calendar, progress.date) = (calendar, date);
+        }
+        if let Some(mut watch) = watch {
+            if armed.phase != Phase::Pending && armed.phase != Phase::Stopped {
+                armed.phase = Phase::Unarmed;
             }
+            if stands_still {
+                watch.stop(now);
+            }
+            return self.set_length(index, timer, watch, length);
+        }
+        match first.unwrap_or(Err(Reason::Empty)) {
             Ok(due) => self.set_due(index, &timer.name, due, Some(Reason::Tracked)),
             Err(Reason::Empty) if timer.track => {
+                armed.progress_mut().is_finished = had_fired;
                 self.set_idle(index, &timer.name, Phase::Empty, Reason::Empty);
             }
             Err(reason) if timer.kind == Kind::Standalone => {
-                self.set_due(index, &timer.name, self.now, Some(reason));
+                self.set_due(index, &timer.name, now, Some(reason));
             }
             Err(reason) => self.set_idle(index, &timer.name, Phase::Spent, reason),
         }
@@ -142,18 +126,13 @@ impl<'a> Turn<'a, '_> {
         timer: &Timer,
         armed: Instant,
         zone: Zone,
-    ) -> Result<Tracked, Failure> {
-        let source = match (&timer.trigger, &timer.from) {
-            (Trigger::At(at), _) => ("at", at),
-            (_, Some(from)) => ("from", from),
-            _ => return Ok(Tracked { armed, zone, result: Some(armed) }),
-        };
-        let result = match self.evaluate(index, source, armed, zone)? {
-            Value::DateTime(instant) => Some(instant),
-            Value::Empty => None,
-            other => return Err(format!("`{}` gives {}, not a DateTime", source.0, other.ty())),
-        };
-        Ok(Tracked { armed, zone, result })
+    ) -> Result<Option<Instant>, Failure> {
+        let Some(source) = timer.origin() else { return Ok(Some(armed)) };
+        match self.evaluate(index, source, armed, zone)? {
+            Value::DateTime(instant) => Ok(Some(instant)),
+            Value::Empty => Ok(None),
+            other => Err(format!("`{}` gives {}, not a DateTime", source.0, other.ty())),
+        }
     }
 
     /// The schedule that `${name}` gives, if the timer has one and it is not empty.
@@ -164,52 +143,27 @@ impl<'a> Turn<'a, '_> {
         timer: &Timer,
         armed: Instant,
     ) -> Result<Option<Schedule>, Failure> {
-        match &timer.trigger {
-            Trigger::Template(template) => {
-                template.resolve(&self.contexts(index), armed, self.zone())
-            }
-            Trigger::Schedule(_) | Trigger::At(_) => Ok(None),
-        }
-    }
-
-    #[inline]
-    fn first_due(
-        &self,
-        timer: &'a Timer,
-        resolved: Option<&Schedule>,
-        origin: Option<Instant>,
-    ) -> Result<(First, Option<Position>), Failure> {
-        let clock = self.clock(timer);
-        let (origin, schedule) = match (&timer.trigger, origin, resolved) {
-            (_, None, _) | (Trigger::Template(_), _, None) => {
-                return Ok((Err(Reason::Empty), None));
-            }
-            (Trigger::Schedule(schedule), Some(origin), _) => (origin, Some(schedule)),
-            (_, Some(origin), resolved) => (origin, resolved),
-        };
-        let due = match schedule {
-            None => clock.next_opening(origin),
-            Some(Schedule::Date(date)) => clock.next_opening(date.instant(clock.zone)),
-            Some(Schedule::Duration(period)) => clock.add(origin, period),
-            Some(Schedule::Cycle(series)) => {
-                let slot = series.first(origin, self.now, clock);
-                let position = |slot| Position { anchor: origin, slot, last: series.firings(slot) };
-                return Ok((slot.map(|slot| slot.at).ok_or(Reason::NoSlot), slot.map(position)));
-            }
-        };
-        Ok((Ok(due.ok_or(TOO_LATE)?), None))
+        let Trigger::Template(template) = &timer.trigger else { return Ok(None) };
+        template.resolve(&self.instance.contexts(index), armed, self.zone())
     }
 }
 
-/// Whether a timer fires once even if it has a cycle.
+/// Whether a timer's clock can be anything but a run from its arming to its due time.
 #[inline]
-pub(super) fn is_one_off(timer: &Timer) -> bool {
-    timer.interrupting || timer.kind == Kind::Standalone
+fn needs_stopwatch(timer: &Timer, gives_duration: bool) -> bool {
+    let is_plain = matches!(timer.trigger, Trigger::Schedule(_))
+        && timer.from.is_none()
+        && timer.of.is_none()
+        && timer.pause_while.is_none()
+        && timer.repeat.is_none();
+    !is_plain && !timer.counts_back && (gives_duration || timer.has_length && timer.track)
 }
 
-pub(super) fn cycle_in(resolved: Option<Schedule>) -> Option<Box<Series>> {
-    match resolved? {
-        Schedule::Cycle(series) => Some(Box::new(series)),
-        Schedule::Duration(_) | Schedule::Date(_) => None,
+/// As a stopwatch would have it: no time at all is used up at once, even when it is closed.
+#[inline]
+fn due_after(start: Instant, period: &Period, clock: Clock<'_>) -> Option<Instant> {
+    match period.exact_millis() {
+        Some(millis) => clock.add_open_time(start, millis),
+        None => clock.add(start, period),
     }
 }

@@ -234,6 +234,10 @@ pub enum Reason<'a> {
     Missed(State),
     /// The tracked expression has a new result.
     Tracked,
+    /// A deploy, a zone or another calendar has changed the working hours.
+    HoursChanged,
+    /// A deploy has given a `start` timer that has fired a time in the past.
+    AlreadyFired,
     /// A `reschedule` command.
     Operator,
 }
@@ -254,6 +258,8 @@ impl fmt::Display for Reason<'_> {
             Self::Empty => "its time is empty",
             Self::NoSlot => "no slot is left",
             Self::Tracked => "the tracked time changed",
+            Self::HoursChanged => "the working hours changed",
+            Self::AlreadyFired => "it has fired already",
             Self::Operator => "an operator moved it",
         })
     }

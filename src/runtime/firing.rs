@@ -2,15 +2,16 @@
 
 use smallvec::SmallVec;
 
-use super::arming::is_one_off;
-use super::instance::{Activity, Armed, Position, Scope};
-use super::turn::{Scopes, Turn};
-use super::{EventKind, Phase, Reason, State};
+use super::event::{EventKind, Reason};
+use super::instance::{Activity, Armed, Phase, Scope};
+use super::review::Change;
+use super::series::{move_to_next_slot, position_after, position_in_repeat, series_of};
+use super::state::State;
+use super::transition::{Scopes, Transition};
 use crate::base::time::Instant;
-use crate::timer::schedule::{Clock, Schedule, Series, Slot};
-use crate::timer::{Kind, Overlap, Timer, Trigger};
+use crate::timer::{Kind, Overlap, Timer};
 
-impl<'a> Turn<'a, '_> {
+impl<'a> Transition<'a, '_> {
     /// Fires all that is due, in order of due time and then of the file.
     #[inline]
     pub fn fire_due(&mut self) {
@@ -26,9 +27,9 @@ impl<'a> Turn<'a, '_> {
 
     fn come_due(&mut self, index: usize, timer: &'a Timer) {
         if timer.until.is_some() {
-            let outcome = self.follow_until(index, timer);
+            let outcome = self.follow_until(index, timer, Change::Nothing);
             if outcome != Ok(true) {
-                return self.settle(index, &timer.name, outcome.map(drop));
+                return self.settle(index, timer, outcome.map(drop));
             }
         }
         if timer.interrupting {
@@ -41,10 +42,10 @@ impl<'a> Turn<'a, '_> {
         }
     }
 
-    /// Emits `fired`, and leaves the timer spent.
+    /// Emits `fired`, and leaves the timer without a due time.
     #[inline]
     fn announce(&mut self, index: usize, timer: &Timer, aborted: &[Scope]) {
-        self.instance.timers[index].phase = Phase::Spent;
+        self.instance.timers[index].phase = Phase::Fired;
         let armed = &self.instance.timers[index];
         let mut names = SmallVec::<[&str; 4]>::new();
         for activity in aborted.iter().filter_map(|&scope| self.instance.activity(scope)) {
@@ -102,11 +103,11 @@ impl<'a> Turn<'a, '_> {
     /// Schedules the occurrence after the one that has just fired, if there is one.
     #[inline]
     fn go_on(&mut self, index: usize, timer: &'a Timer) {
-        let clock = self.clock(timer);
-        let armed = &mut self.instance.timers[index];
-        if series_of(timer, armed).is_none() {
+        if series_of(timer, &self.instance.timers[index]).is_none() {
             return;
         }
+        let clock = self.clock(index, timer);
+        let armed = &mut self.instance.timers[index];
         let fired = armed.fired() + 1;
         let next = position_after(timer, armed, self.now, clock).filter(|next| {
             let last = timer.repeat.as_ref().map_or(next.last, |repeat| repeat.max);
@@ -114,75 +115,35 @@ impl<'a> Turn<'a, '_> {
         });
         let progress = armed.progress_mut();
         (progress.fired, progress.flow_runs, progress.position) = (fired, true, next);
-        if let Some(next) = next {
-            self.set_due(index, &timer.name, next.slot.at, None);
+        progress.is_moved = false;
+        if let Some(due) = next.and_then(|next| next.due(clock)) {
+            self.schedule(index, timer, due, None);
         }
     }
 
     /// Moves a repeating timer that came due in a halt to its first slot after now, with its count.
     pub fn skip_missed(&mut self, index: usize, timer: &'a Timer, halt: State) {
-        let (clock, now) = (self.clock(timer), self.now);
+        let (clock, now) = (self.clock(index, timer), self.now);
         let armed = &mut self.instance.timers[index];
         if armed.phase != Phase::Pending || armed.due > now || series_of(timer, armed).is_none() {
             return;
         }
-        // An operator may have moved the occurrence ahead of its own slot.
-        let own = armed.position().filter(|position| position.slot.at > now);
-        match own.or_else(|| position_after(timer, armed, now, clock)) {
-            Some(next) => {
-                armed.progress_mut().position = Some(next);
-                self.set_due(index, &timer.name, next.slot.at, Some(Reason::Missed(halt)));
-            }
+        match move_to_next_slot(timer, armed, now, clock) {
+            Some(due) => self.schedule(index, timer, due, Some(Reason::Missed(halt))),
             None => self.set_idle(index, &timer.name, Phase::Spent, Reason::NoSlot),
         }
     }
 
     /// Moves the pending occurrence, and leaves the later slots where they are.
-    pub fn move_occurrence(&mut self, index: usize, timer: &Timer, due: Instant) {
+    pub fn move_occurrence(&mut self, index: usize, timer: &'a Timer, due: Instant) {
+        let watch = self.stopwatch(index, timer);
         let armed = &mut self.instance.timers[index];
         if timer.repeat.is_some() {
             armed.progress_mut().position = Some(position_in_repeat(armed));
         }
-        self.set_due(index, &timer.name, due, Some(Reason::Operator));
+        let progress = armed.progress_mut();
+        (progress.is_moved, progress.stopwatch) = (true, watch);
+        self.schedule(index, timer, due, Some(Reason::Operator));
+        self.move_followers(index, timer);
     }
-}
-
-/// The slots of a timer that fires more than once.
-#[inline]
-pub(super) fn series_of<'a>(timer: &'a Timer, armed: &'a Armed) -> Option<&'a Series> {
-    match (&timer.repeat, &timer.trigger) {
-        _ if is_one_off(timer) => None,
-        (Some(repeat), _) => Some(&repeat.series),
-        (_, Trigger::Schedule(Schedule::Cycle(series))) => Some(series),
-        _ => armed.progress.as_ref()?.cycle.as_deref(),
-    }
-}
-
-/// A `repeat` is anchored at its first due time, so until then it needs no state of its own.
-fn position_in_repeat(armed: &Armed) -> Position {
-    let slot = Slot { number: 0, at: armed.due };
-    armed.position().unwrap_or(Position { anchor: armed.due, slot, last: None })
-}
-
-/// The first slot that is later than both `now` and the slot of the pending occurrence.
-fn position_after(
-    timer: &Timer,
-    armed: &Armed,
-    now: Instant,
-    clock: Clock<'_>,
-) -> Option<Position> {
-    let series = series_of(timer, armed)?;
-    if timer.repeat.is_none() && armed.position().is_none() {
-        // A deploy has brought this cycle, which takes over after the pending occurrence. Only a
-        // cron line leaves out a slot at the very moment of arming by itself.
-        let armed_at = if series.period().is_some() { now.checked_add(1)? } else { now };
-        let slot = series.first(armed.due, armed_at, clock)?;
-        let before = if series.has_start() { armed.fired() + 1 } else { 0 };
-        let last = series.firings(slot).map(|firings| firings.saturating_add(before));
-        return Some(Position { anchor: armed.due, slot, last });
-    }
-    let position = position_in_repeat(armed);
-    let slot =
-        series.next(position.anchor, position.slot.number, now.max(position.slot.at), clock)?;
-    Some(Position { slot, ..position })
 }

@@ -9,9 +9,12 @@ use compact_str::CompactString;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-use super::{State, Token, Variables};
+use super::command::Token;
+use super::state::State;
+use super::stopwatch::Stopwatch;
+use super::variables::Variables;
 use crate::base::time::{Instant, Zone};
-use crate::timer::schedule::{Series, Slot};
+use crate::timer::schedule::{Clock, Period, Series, Slot};
 
 /// A name that all instances of a version share, as small as a pointer.
 pub(super) type Name = Arc<CompactString>;
@@ -99,19 +102,27 @@ pub(super) struct Armed {
     pub phase: Phase,
     /// When it fires if it is pending; otherwise when it last would have.
     pub due: Instant,
+    /// When it was armed. Format 1 does not say: see [`Armed::armed_at`].
+    #[serde(default = "unknown", skip_serializing_if = "is_unknown")]
+    pub armed: Instant,
     /// One of its expressions failed, and `resume` must try again.
     #[serde(default, skip_serializing_if = "is_default")]
     pub retry: bool,
     /// It is a step that the present version lacks. It is kept for a version that brings it back.
     #[serde(default, skip_serializing_if = "is_default")]
     pub orphaned: bool,
+    /// It had fired when a deploy removed it. It is kept so that no later one fires it again.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub retired: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub progress: Option<Box<Progress>>,
 }
 
 /// Where a timer stands.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "lsp", derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
+#[non_exhaustive]
 pub enum Phase {
     /// It has a due time.
     #[default]
@@ -124,7 +135,9 @@ pub enum Phase {
     Empty,
     /// It has no due time yet, because an expression failed.
     Unarmed,
-    /// It has no occurrence left, unless `until` or `track` starts it again.
+    /// Its last occurrence has fired, unless `until` or `track` starts it again.
+    Fired,
+    /// It has no occurrence left, because its time was `empty` or its series had no slot.
     Spent,
 }
 
@@ -146,9 +159,31 @@ pub(super) struct Progress {
     pub cycle: Option<Box<Series>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub tracked: Option<Tracked>,
-    /// Milliseconds of open time that a stopped clock has left.
+    /// Milliseconds of open time that a stopped clock has left, for whoever lacks the calendar.
     #[serde(skip_serializing_if = "is_default")]
     pub left: i64,
+    #[serde(rename = "clock", skip_serializing_if = "Option::is_none")]
+    pub stopwatch: Option<Stopwatch>,
+    /// The name that `calendar = "${…}"` last gave.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub calendar: Option<CompactString>,
+    /// What the first due time was worked out from, for when the hours change.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub date: Option<Date>,
+    /// An operator has chosen the pending occurrence's time.
+    #[serde(rename = "moved", skip_serializing_if = "is_default")]
+    pub is_moved: bool,
+    /// It sleeps, and its last occurrence had fired by then.
+    #[serde(rename = "finished", skip_serializing_if = "is_default")]
+    pub is_finished: bool,
+}
+
+/// The result of `at`, or that of `from` with the duration in `before`.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) struct Date {
+    pub at: Instant,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub lead: Option<Period>,
 }
 
 /// The slot that the pending occurrence stands for, wherever an operator has moved it.
@@ -159,6 +194,9 @@ pub(super) struct Position {
     /// The number of a cycle's last occurrence.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub last: Option<u64>,
+    /// The milliseconds by which stops have put off the slots.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub delay: i64,
 }
 
 /// The latest result of a tracked expression, with the time and the zone that it is evaluated for.
@@ -167,6 +205,18 @@ pub(super) struct Tracked {
     pub armed: Instant,
     pub zone: Zone,
     pub result: Option<Instant>,
+    /// The duration in `after` or `before`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub length: Option<Period>,
+}
+
+/// Stands for a time of arming that is not known, in less room than an `Option`.
+fn unknown() -> Instant {
+    Instant::MIN
+}
+
+fn is_unknown(at: &Instant) -> bool {
+    *at == unknown()
 }
 
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {
@@ -262,6 +312,13 @@ impl Instance {
         self.activities.get(usize::from(scope).checked_sub(1)?)
     }
 
+    /// Its variables, and those of a timer's activity, which overlay them.
+    pub(super) fn contexts(&self, index: usize) -> [&str; 2] {
+        let activity = self.activity(self.timers[index].scope);
+        [self.context.as_ref(), activity.and_then(Activity::context)]
+            .map(|context| context.map_or("{}", Variables::json))
+    }
+
     /// The active activities with their scopes.
     pub(super) fn visits(&self) -> impl Iterator<Item = (Scope, &Activity)> + Clone {
         (1..=Scope::MAX).zip(&self.activities)
@@ -285,7 +342,91 @@ impl Activity {
     }
 }
 
+impl Date {
+    pub fn due(&self, clock: Clock<'_>) -> Option<Instant> {
+        match &self.lead {
+            Some(lead) => Some(clock.subtract(self.at, lead).unwrap_or(Instant::MIN)),
+            None => clock.place(self.at),
+        }
+    }
+}
+
+impl Position {
+    pub fn new(anchor: Instant, slot: Slot, last: Option<u64>) -> Self {
+        Self { anchor, slot, last, delay: 0 }
+    }
+
+    pub fn due(&self, clock: Clock<'_>) -> Option<Instant> {
+        match self.delay {
+            0 => Some(self.slot.at),
+            delay => clock.next_opening(self.slot.at.checked_add(delay)?),
+        }
+    }
+}
+
+impl Progress {
+    /// Forgets the occurrences so far.
+    pub fn start_again(&mut self) {
+        (self.fired, self.flow_runs, self.position) = (0, false, None);
+        (self.is_moved, self.is_finished) = (false, false);
+    }
+}
+
 impl Armed {
+    #[inline]
+    pub fn new(name: Name, scope: Scope, now: Instant) -> Self {
+        let (retry, orphaned, retired, progress) = Default::default();
+        Self {
+            name,
+            scope,
+            phase: Phase::Unarmed,
+            due: now,
+            armed: now,
+            retry,
+            orphaned,
+            retired,
+            progress,
+        }
+    }
+
+    /// `None` for a timer that was stored in format 1.
+    pub fn armed_at(&self) -> Option<Instant> {
+        Some(self.armed).filter(|at| !is_unknown(at))
+    }
+
+    /// Whether the present version has it.
+    #[inline]
+    pub fn has_definition(&self) -> bool {
+        !self.orphaned && !self.retired
+    }
+
+    /// Whether its last occurrence has fired. Format 1 called that `spent` too.
+    #[inline]
+    pub fn is_finished(&self) -> bool {
+        self.phase == Phase::Fired || self.phase == Phase::Spent && self.armed_at().is_none()
+    }
+
+    /// Whether any occurrence of its present series has fired.
+    #[inline]
+    pub fn has_fired(&self) -> bool {
+        self.is_finished()
+            || self.progress.as_ref().is_some_and(|it| it.fired > 0 || it.is_finished)
+    }
+
+    pub fn is_moved(&self) -> bool {
+        self.progress.as_ref().is_some_and(|progress| progress.is_moved)
+    }
+
+    #[inline]
+    pub fn stopwatch(&self) -> Option<Stopwatch> {
+        self.progress.as_ref()?.stopwatch
+    }
+
+    #[inline]
+    pub fn calendar(&self) -> Option<&str> {
+        self.progress.as_ref()?.calendar.as_deref()
+    }
+
     pub fn progress_mut(&mut self) -> &mut Progress {
         self.progress.get_or_insert_default()
     }

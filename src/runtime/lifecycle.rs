@@ -1,14 +1,19 @@
 //! What each command does to a live instance. A command is checked before anything changes.
 
-use super::instance::{Activity, INSTANCE, Name, Scope, Visit};
-use super::turn::Turn;
-use super::{Action, Due, Phase, Reason, Rejection, State, Token, Variables};
+use super::command::{Action, Due, Token};
+use super::event::Reason;
+use super::instance::{Activity, INSTANCE, Name, Phase, Scope, Visit};
+use super::rejection::Rejection;
+use super::review::Change;
+use super::state::State;
+use super::transition::Transition;
+use super::variables::Variables;
 use crate::base::limits::Limits;
 use crate::base::time::Zone;
 
 type Outcome<T = ()> = Result<T, Rejection>;
 
-impl Turn<'_, '_> {
+impl Transition<'_, '_> {
     pub fn perform(
         &mut self,
         action: &Action,
@@ -77,22 +82,24 @@ impl Turn<'_, '_> {
         zone: Option<Zone>,
         limits: &Limits,
     ) -> Outcome {
+        let (mut replaced, old_zone) = (None, self.zone());
         if let Some(patch) = patch {
             let context = match &self.instance.context {
                 Some(context) => context.patched(patch)?,
                 None => Variables::default().patched(patch)?,
             };
             context.check_limits(limits)?;
-            self.instance.context = Some(context);
+            replaced = Some(self.instance.context.replace(context).unwrap_or_default());
         }
         if zone.is_some() {
             self.instance.status_mut().zone = zone;
         }
+        let change = replaced.as_ref().map_or(Change::Nothing, |old| Change::Context(old.json()));
         for index in 0..self.instance.timers.len() {
             // A timer that could not be armed waits for `resume`.
-            let is_armed = self.instance.timers[index].phase != Phase::Unarmed;
-            if let Some(timer) = self.definition(index).filter(|_| is_armed) {
-                self.review(index, timer);
+            let armed = &self.instance.timers[index];
+            if let Some(timer) = self.definition(index).filter(|_| armed.phase != Phase::Unarmed) {
+                self.review(index, timer, timer.clock_with(old_zone, armed.calendar()), change);
             }
         }
         Ok(())
@@ -114,6 +121,8 @@ impl Turn<'_, '_> {
         }
         let places = self.version.workflow.armed_on_enter(name);
         let shared = places.first().and_then(|&place| self.version.names[place].1.clone());
+        // An event-based gateway arms timers whose own activity is another.
+        let shared = shared.filter(|shared| **shared == name);
         let visit = (token.is_some() || context.is_some())
             .then(|| Box::new(Visit { token: token.cloned(), context: context.cloned() }));
         let name = shared.unwrap_or_else(|| Name::new(name.into()));
@@ -137,7 +146,7 @@ impl Turn<'_, '_> {
         Ok(())
     }
 
-    /// A flow may outlive its timer, so it is no mistake to finish one that is not followed any
+    /// A flow may outlive its timer, so it is no error to finish one that is not followed any
     /// more.
     fn finish(&mut self, name: &str, token: Option<&Token>, occurrence: Option<u64>) -> Outcome {
         let index = self.find_timer(name, token)?;
@@ -166,7 +175,7 @@ impl Turn<'_, '_> {
                 Phase::Asleep => "`until` is true",
                 Phase::Empty => "its time is empty",
                 Phase::Unarmed => "its expression failed",
-                Phase::Spent => "none is left",
+                Phase::Fired | Phase::Spent => "none is left",
             },
         };
         Err(Rejection::NotPending { timer: name.into(), cause })
@@ -184,7 +193,7 @@ impl Turn<'_, '_> {
         }
         Ok(self.instance.timers.iter().position(|armed| {
             let own_token = self.instance.activity(armed.scope).and_then(Activity::token);
-            *armed.name == name && own_token == token && !armed.orphaned
+            *armed.name == name && own_token == token && armed.has_definition()
         }))
     }
 
@@ -211,7 +220,7 @@ impl Turn<'_, '_> {
             let Some(timer) = self.definition(index) else { continue };
             self.skip_missed(index, timer, halt);
             if std::mem::take(&mut self.instance.timers[index].retry) {
-                self.review(index, timer);
+                self.review(index, timer, self.clock(index, timer), Change::Anything);
             }
         }
     }

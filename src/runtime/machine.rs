@@ -5,9 +5,13 @@ use std::sync::Arc;
 use compact_str::CompactString;
 use indexmap::IndexMap;
 
-use super::instance::{Label, Name};
-use super::turn::Turn;
-use super::{Action, Command, Event, EventKind, Instance, Rejection, Sink};
+use super::command::{Action, Command};
+use super::event::{Event, EventKind, Sink};
+use super::instance::{Instance, Label, Name};
+use super::rejection::Rejection;
+use super::transition::Transition;
+use super::version::Version;
+use super::view::{InstanceView, Readings};
 use crate::base::limits::Limits;
 use crate::base::time::Instant;
 use crate::timer::Workflow;
@@ -28,33 +32,6 @@ pub struct Machine {
     /// The versions of each workflow, oldest first.
     workflows: IndexMap<CompactString, Vec<Version>, foldhash::fast::RandomState>,
     limits: Limits,
-}
-
-/// One deployed version of a workflow.
-#[derive(Clone, Debug)]
-pub struct Version {
-    pub(super) label: Arc<Label>,
-    pub(super) workflow: Arc<Workflow>,
-    /// For each timer, its name and that of the activity which arms it.
-    pub(super) names: Arc<[(Name, Option<Name>)]>,
-    deployed_at: Instant,
-}
-
-impl Version {
-    /// Its number, from 1.
-    pub fn number(&self) -> u32 {
-        self.label.version
-    }
-
-    /// Its timers.
-    pub fn workflow(&self) -> &Arc<Workflow> {
-        &self.workflow
-    }
-
-    /// The moment as of which instances migrate to it.
-    pub fn deployed_at(&self) -> Instant {
-        self.deployed_at
-    }
 }
 
 impl Machine {
@@ -113,6 +90,17 @@ impl Machine {
     /// The latest version of each workflow, in the order of their first deploys.
     pub fn workflows(&self) -> impl Iterator<Item = &Version> + Clone {
         self.workflows.values().filter_map(|versions| versions.last())
+    }
+
+    /// What an operator wants to know about an instance, with each clock as it reads at `now`.
+    pub fn view<'a>(&self, id: &'a str, instance: &'a Instance, now: Instant) -> InstanceView<'a> {
+        instance.view_with(id, &self.read_clocks(instance, now))
+    }
+
+    pub(crate) fn read_clocks(&self, instance: &Instance, now: Instant) -> Readings {
+        let mut versions = self.workflows.get(instance.workflow()).into_iter().flatten();
+        let version = versions.rfind(|version| version.number() == instance.version());
+        version.map(|version| instance.read_clocks(&version.workflow, now)).unwrap_or_default()
     }
 
     /// Brings an instance up to `now`: migrates it through each later version as of that version's
@@ -178,9 +166,9 @@ impl Machine {
         if zone.is_some() {
             instance.status_mut().zone = *zone;
         }
-        let mut turn = Turn { version, id: &command.instance, instance, now, sink };
-        turn.begin_run();
-        turn.fire_due();
+        let mut transition = Transition { version, id: &command.instance, instance, now, sink };
+        transition.begin_run();
+        transition.fire_due();
         Ok(())
     }
 
@@ -216,9 +204,9 @@ impl Machine {
         if let Some(given) = command.run.filter(|&run| run != instance.run) {
             return Err(Rejection::WrongRun { instance: id.into(), run: instance.run, given });
         }
-        let mut turn = Turn { version, id, instance, now, sink };
-        turn.perform(&command.action, &self.limits, new_run)?;
-        turn.fire_due();
+        let mut transition = Transition { version, id, instance, now, sink };
+        transition.perform(&command.action, &self.limits, new_run)?;
+        transition.fire_due();
         Ok(())
     }
 
@@ -245,15 +233,15 @@ impl Machine {
             // A clock that has stepped back must not make anything fire early.
             let now = next.deployed_at.min(now);
             if let Some(version) = current {
-                Turn { version, id, instance, now, sink }.fire_due();
+                Transition { version, id, instance, now, sink }.fire_due();
             }
-            let mut turn = Turn { version: next, id, instance, now, sink };
-            turn.migrate(current.map(|version| &*version.workflow));
-            turn.fire_due();
+            let mut transition = Transition { version: next, id, instance, now, sink };
+            transition.migrate(current.map(|version| &*version.workflow));
+            transition.fire_due();
             current = Some(next);
         }
         let version = current.ok_or_else(|| unknown(instance))?;
-        Turn { version, id, instance, now, sink }.fire_due();
+        Transition { version, id, instance, now, sink }.fire_due();
         Ok(version)
     }
 }

@@ -6,7 +6,13 @@ use std::sync::Arc;
 use compact_str::CompactString;
 use hashbrown::HashTable;
 
-use super::{Command, Event, Instance, Key, Machine, Queue, Rejection, Sink};
+use super::command::Command;
+use super::event::{Event, Sink};
+use super::instance::Instance;
+use super::machine::Machine;
+use super::queue::{Key, Queue};
+use super::rejection::Rejection;
+use super::view::InstanceView;
 use crate::base::limits::Limits;
 use crate::base::time::Instant;
 use crate::timer::Workflow;
@@ -176,6 +182,11 @@ impl Runtime {
     /// The live instance with this id.
     pub fn instance(&self, id: &str) -> Option<&Instance> {
         self.cells[self.find(id, self.hash(id))? as usize].instance.as_ref()
+    }
+
+    /// The instance with this id as an operator sees it, with each clock as it reads at `now`.
+    pub fn view<'a>(&'a self, id: &'a str, now: Instant) -> Option<InstanceView<'a>> {
+        Some(self.machine.view(id, self.instance(id)?, now))
     }
 
     /// The live instances with their ids.

@@ -2,12 +2,16 @@
 
 use serde::Serialize;
 
-use super::instance::{Activity, Armed};
-use super::{Instance, Phase, State, Token, Variables};
+use super::command::Token;
+use super::instance::{Activity, Armed, Instance, Phase};
+use super::state::State;
+use super::variables::Variables;
 use crate::base::time::{Instant, Zone};
+use crate::timer::Workflow;
 
 /// An instance's state, active activities and timers. See [`Instance::view`].
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "lsp", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct InstanceView<'a> {
     /// Its id.
@@ -25,18 +29,20 @@ pub struct InstanceView<'a> {
     pub reason: Option<&'a str>,
     /// Its own zone.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "lsp", schemars(with = "Option<String>"))]
     pub zone: Option<Zone>,
     /// Its variables.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub context: Option<&'a Variables>,
     /// Its active activities, in the order of entering.
     pub activities: Vec<ActivityView<'a>>,
-    /// Its timers that are not spent, in the order of the file.
+    /// Its timers in the order of the file, but for those that were skipped.
     pub timers: Vec<TimerView<'a>>,
 }
 
 /// An active activity.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "lsp", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct ActivityView<'a> {
     /// Its name.
@@ -48,6 +54,7 @@ pub struct ActivityView<'a> {
 
 /// A timer of an instance.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "lsp", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct TimerView<'a> {
     /// Its name.
@@ -57,19 +64,36 @@ pub struct TimerView<'a> {
     pub activity: Option<ActivityView<'a>>,
     /// Where it stands.
     pub phase: Phase,
-    /// The number of its next occurrence.
+    /// The number of its next occurrence or, once that has fired, of its last.
     pub occurrence: u64,
     /// When a pending timer is due, even if its instance is halted.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub due: Option<Instant>,
-    /// The milliseconds that a stopped clock has left.
+    /// With `after`: the milliseconds of open time that its clock has counted.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub used_ms: Option<i64>,
+    /// With `after`: the milliseconds of open time until its next occurrence.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub left_ms: Option<i64>,
 }
 
+/// The milliseconds that each timer of an instance has used and has left, if it has a clock.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Readings(Vec<Option<(i64, Option<i64>)>>);
+
 impl Instance {
-    /// What an operator wants to know about the instance with this id.
+    /// What an operator wants to know about the instance with this id. Reading a clock that runs
+    /// takes its calendar and the time, so for that see [`Machine::view`](super::Machine::view).
     pub fn view<'a>(&'a self, id: &'a str) -> InstanceView<'a> {
+        self.view_with(id, &Readings::default())
+    }
+
+    pub(crate) fn view_with<'a>(&'a self, id: &'a str, readings: &Readings) -> InstanceView<'a> {
+        let timers = (0..self.timers.len()).filter_map(|index| {
+            let view = self.show(index)?;
+            let Some(&Some((used, left_ms))) = readings.0.get(index) else { return Some(view) };
+            Some(TimerView { used_ms: Some(used), left_ms, ..view })
+        });
         let reason = self.status.as_ref().and_then(|status| {
             status.conflicts.first().map(|conflict| &conflict.reason).or(status.failure.as_ref())
         });
@@ -83,7 +107,7 @@ impl Instance {
             zone: self.zone(),
             context: self.context.as_ref(),
             activities: self.activities().collect(),
-            timers: self.timers().collect(),
+            timers: timers.collect(),
         }
     }
 
@@ -92,21 +116,48 @@ impl Instance {
         self.activities.iter().map(Activity::view)
     }
 
-    /// Its timers that are not spent, in the order of the file.
+    /// Its timers that may still fire, in the order of the file.
     pub fn timers(&self) -> impl Iterator<Item = TimerView<'_>> {
-        self.timers.iter().filter(|timer| timer.phase != Phase::Spent).map(|timer| self.show(timer))
+        let all = (0..self.timers.len()).filter_map(|index| self.show(index));
+        all.filter(|timer| timer.phase != Phase::Fired)
     }
 
-    fn show<'a>(&'a self, timer: &'a Armed) -> TimerView<'a> {
+    /// Each timer's clock as it reads at `now`. `workflow` is the instance's version.
+    pub(super) fn read_clocks(&self, workflow: &Workflow, now: Instant) -> Readings {
+        let zone = self.zone().or(workflow.zone).unwrap_or_default();
+        let read = |(index, armed): (usize, &Armed)| {
+            let timer = workflow.timer(&armed.name).filter(|_| armed.phase != Phase::Asleep)?;
+            let clock = timer.clock_with(zone, armed.calendar());
+            let watch = self.stopwatch(index, timer, clock, now)?;
+            let left = armed.is_counting().then(|| watch.left(now, clock));
+            Some((watch.used(now, clock), left.or(armed.has_fired().then_some(0))))
+        };
+        Readings(self.timers.iter().enumerate().map(read).collect())
+    }
+
+    fn show(&self, index: usize) -> Option<TimerView<'_>> {
+        let timer = &self.timers[index];
         let stopped = timer.progress.as_ref().filter(|_| timer.phase == Phase::Stopped);
-        TimerView {
+        let phase = match timer.phase {
+            _ if timer.retired => return None,
+            _ if timer.is_finished() => Phase::Fired,
+            Phase::Spent if timer.has_fired() => Phase::Fired,
+            Phase::Spent => return None,
+            phase => phase,
+        };
+        Some(TimerView {
             timer: &timer.name,
             activity: self.activity(timer.scope).map(Activity::view),
-            phase: timer.phase,
-            occurrence: timer.fired() + 1,
-            due: (timer.phase == Phase::Pending).then_some(timer.due),
+            phase,
+            occurrence: match phase {
+                Phase::Fired => timer.fired().max(1),
+                Phase::Asleep | Phase::Empty => 1,
+                _ => timer.fired() + 1,
+            },
+            due: (phase == Phase::Pending).then_some(timer.due),
+            used_ms: None,
             left_ms: stopped.map(|progress| progress.left),
-        }
+        })
     }
 }
 

@@ -1,4 +1,4 @@
-//! The mistakes that a timer can have, whatever file it comes from.
+//! What can be wrong with a timer, whatever file it comes from.
 
 crate::base::diagnostic::codes! {
     Error DUPLICATE_NAME "duplicate-name"
@@ -15,6 +15,8 @@ crate::base::diagnostic::codes! {
         "A `${name}` is not closed, or holds more than a name.";
     Error UNKNOWN_CALENDAR "unknown-calendar"
         "A timer names a calendar that the file lacks.";
+    Error UNKNOWN_TIMER "unknown-timer"
+        "`of` names a timer that the workflow lacks.";
     Warning SHORT_INTERVAL "short-interval"
         "A timer repeats more often than once a minute, which Mendix cannot.";
     Warning UNDECLARED_NAME "undeclared-name"

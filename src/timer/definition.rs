@@ -11,7 +11,7 @@ use crate::Engine;
 use crate::base::diagnostic::Diagnostic;
 use crate::base::time::{Instant, Zone};
 use crate::expr::schema::{Named, Schema, Type};
-use crate::timer::schedule::{Calendar, Vendor, Weekdays};
+use crate::timer::schedule::{Calendar, Closed, Vendor, Weekdays};
 
 /// A workflow as its file states it.
 #[derive(Clone, Debug, Default, Serialize)]
@@ -33,7 +33,7 @@ pub struct WorkflowDefinition {
     /// The order and the nesting of its steps.
     #[serde(skip)]
     pub steps: Steps,
-    /// Its calendars. `None` for one whose mistakes have been reported.
+    /// Its calendars. `None` for one whose errors have been reported.
     #[serde(skip)]
     pub calendars: IndexMap<String, Option<Arc<Calendar>>>,
     /// How its cron lines number weekdays, if the file says.
@@ -98,20 +98,29 @@ pub struct TimerDefinition {
     pub form: Form,
     /// When it fires.
     pub text: Text,
+    /// Whether its duration is `before`, which counts backwards.
+    #[serde(skip_serializing_if = "is_unset")]
+    pub before: Entry<bool>,
+    /// The timer whose clock it shares.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub of: Option<Entry<Text>>,
     /// The sub-process that holds it. For an event sub-process timer, the one around that.
     pub within: Option<String>,
     /// How it goes on after its first occurrence.
     pub repeat: Option<Entry<RepeatDefinition>>,
-    /// A DateTime expression that a cycle counts from.
+    /// A DateTime expression that a duration or a cycle counts from.
     pub from: Option<Entry<Text>>,
     /// A Boolean expression that stops it.
     pub until: Option<Entry<Text>>,
-    /// Whether `at` or `from` follows the context.
+    /// Whether `at`, `from` or a `${name}` in its duration follows the context.
     pub track: Entry<bool>,
     /// A Boolean expression that stops its clock.
     pub pause_while: Option<Entry<Text>>,
-    /// The name of its calendar.
+    /// The name of its calendar, or a `${name}` that gives one.
     pub calendar: Option<Text>,
+    /// What becomes of a slot in closed time.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub closed: Option<Entry<Closed>>,
     /// The date at which a cycle stops: BPMN's `endDate`.
     pub end_date: Option<Text>,
     /// The ids of the sequence flows that leave a BPMN event.
@@ -133,11 +142,15 @@ pub struct TimerDefinition {
     pub faulty: bool,
 }
 
+fn is_unset(flag: &Entry<bool>) -> bool {
+    !flag.value
+}
+
 /// What a timer's text is meant to be.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Form {
-    /// `after`, or BPMN's `timeDuration`.
+    /// `after`, `before`, or BPMN's `timeDuration`.
     Duration,
     /// BPMN's `timeDate`.
     Date,

@@ -1,15 +1,18 @@
 //! Schedules with `${name}` in them, which are read from the context when a timer is armed.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use compact_str::CompactString;
+use indexmap::IndexMap;
 use serde_json::value::RawValue;
 
 use super::codes;
 use super::formula::Formula;
-use crate::base::diagnostic::{Diagnostic, Span, quoted};
+use crate::Engine;
+use crate::base::diagnostic::{Diagnostic, Span, hint, listed, quoted};
 use crate::base::time::{Instant, Zone};
-use crate::timer::schedule::{BareNumbers, Schedule, SignedPeriod, Weekdays};
+use crate::timer::schedule::{BareNumbers, Calendar, Schedule, SignedPeriod, Weekdays};
 
 /// A schedule's text with names in it: `PT${hours}H`, `#{order.due}` or FEEL's `=duration(wait)`.
 #[derive(Clone, Debug, PartialEq)]
@@ -19,6 +22,37 @@ pub struct Template {
     pub(super) end: Option<Pieces>,
     pub(super) accepts: Accepts,
     pub(super) weekdays: Option<Weekdays>,
+    pub(super) has_calendar: bool,
+}
+
+pub(super) type CalendarsByName = IndexMap<String, Arc<Calendar>>;
+
+/// `calendar = "${name}"`: the context names one of the workflow's calendars.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct CalendarChoice {
+    pub(super) name: Pieces,
+    pub(super) calendars: Arc<CalendarsByName>,
+}
+
+impl CalendarChoice {
+    /// The calendar's name for these contexts. Without one a deadline would silently count nights
+    /// and weekends, so that is an error.
+    pub fn choose(&self, contexts: &[&str]) -> Result<CompactString, String> {
+        let given = self.name.fill(contexts, Instant(0), Zone::UTC);
+        let known = self.calendars.keys().map(String::as_str);
+        match given.map_err(|cause| format!("`calendar` failed: {cause}"))? {
+            Some(name) if self.calendars.contains_key(name.trim()) => Ok(name.trim().into()),
+            Some(name) => {
+                Err(format!("there is no calendar {}; {}", quoted(&name), hint(&name, known)))
+            }
+            None => Err(format!("the context names no calendar; use one of {}", listed(known))),
+        }
+    }
+
+    /// The names that it reads, each with the members after it.
+    pub fn paths(&self) -> impl Iterator<Item = &[CompactString]> {
+        self.name.paths()
+    }
 }
 
 /// The kinds of schedule that a place takes.
@@ -36,9 +70,11 @@ impl Accepts {
         self,
         text: &str,
         weekdays: Option<Weekdays>,
+        has_calendar: bool,
     ) -> Result<Schedule, Box<Diagnostic>> {
         match self {
             Self::Any(bare) => Schedule::parse_foreign(text, weekdays, bare),
+            _ if has_calendar => Schedule::parse_working(text, weekdays),
             _ => Schedule::parse(text, weekdays),
         }
     }
@@ -81,7 +117,7 @@ impl Template {
     ) -> Result<Option<Schedule>, String> {
         let read = |pieces: &Pieces, accepts: Accepts| {
             let Some(text) = pieces.fill(contexts, armed, zone)? else { return Ok(None) };
-            let cause = match accepts.parse(&text, self.weekdays) {
+            let cause = match accepts.parse(&text, self.weekdays, self.has_calendar) {
                 Ok(schedule) if accepts.allows(&schedule) => return Ok(Some(schedule)),
                 Ok(_) => format!("{} is needed", accepts.described()),
                 // A time that is worked out may well have passed, and engines then fire at once.
@@ -92,7 +128,7 @@ impl Template {
                 {
                     return Ok(Some(Schedule::Duration(wait)));
                 }
-                Err(mistake) => format!("{}; {}", mistake.message, mistake.help),
+                Err(error) => format!("{}; {}", error.message, error.help),
             };
             Err(format!("the context gives {}, but {cause}", quoted(&text)))
         };
@@ -140,8 +176,8 @@ impl Pieces {
         }]))
     }
 
-    /// Splits a text. A mistake's span lies in `text`.
-    pub(super) fn parse(text: &str) -> Result<Self, Box<Diagnostic>> {
+    /// Splits a text. A diagnostic's span lies in `text`.
+    pub(super) fn parse(text: &str, engine: &Engine) -> Result<Self, Box<Diagnostic>> {
         let foreign = |span: Span, help: &str| {
             let message = format!("{} is more than a name to read", quoted(span.of(text).trim()));
             Box::new(Diagnostic::new(&codes::FOREIGN_EXPRESSION, span, message, help))
@@ -169,8 +205,14 @@ impl Pieces {
             let help = "work the value out in the host, put it in the context and write `${name}`";
             let span = Span::new(brace - 1, brace + length + 1);
             pieces.push(Piece::Text(text[done..span.start].to_owned()));
-            pieces
-                .push(operand(&text[brace + 1..span.end - 1]).ok_or_else(|| foreign(span, help))?);
+            let inside = &text[brace + 1..span.end - 1];
+            let piece = match association_path(inside, engine) {
+                Some(path) => {
+                    Piece::Path(path.map_err(|error| Diagnostic { span, fix: None, ..*error })?)
+                }
+                None => operand(inside).ok_or_else(|| foreign(span, help))?,
+            };
+            pieces.push(piece);
             done = span.end;
         }
         pieces.push(Piece::Text(text[done..].to_owned()));
@@ -269,11 +311,32 @@ fn operand(text: &str) -> Option<Piece> {
     names.map(|name| is_name(name).then(|| name.into())).collect::<Option<_>>().map(Piece::Path)
 }
 
-fn look_up<'a>(contexts: &[&'a str], path: &[CompactString]) -> Option<&'a str> {
+/// The keys of a path such as `Order/Sales.Order_Customer/Sales.Customer/Wait`, as an expression
+/// reads them. `None` for a text with no association in it.
+fn association_path(
+    text: &str,
+    engine: &Engine,
+) -> Option<Result<Vec<CompactString>, Box<Diagnostic>>> {
+    let text = text.trim().trim_start_matches('$');
+    let is_qualified = |step: &str| step.contains('.') && step.starts_with(char::is_uppercase);
+    let (first, steps) = text.rsplit_once('/')?.0.split_once('/')?;
+    if !steps.split('/').any(is_qualified) || !matches!(operand(text), Some(Piece::Path(_))) {
+        return None;
+    }
+    let root = if is_qualified(first) { "WorkflowContext/" } else { "" };
+    Some(match engine.compile_adaptive(&format!("${root}{text}")) {
+        Ok(path) => Ok(path.reads().next()?.path.into_iter().map(Into::into).collect()),
+        Err(report) => Err(report.diagnostics.into_iter().find(Diagnostic::is_error)?.into()),
+    })
+}
+
+/// The JSON at a path in a stack of contexts.
+pub(super) fn look_up<'a>(contexts: &[&'a str], path: &[impl AsRef<str>]) -> Option<&'a str> {
     let (name, members) = path.split_first()?;
+    let name = name.as_ref();
     let variable = |name| contexts.iter().rev().find_map(|context| member(context, name));
     let root = variable(name).or_else(|| member(variable("WorkflowContext")?, name))?;
-    members.iter().try_fold(root, |object, name| member(object, name))
+    members.iter().try_fold(root, |object, name| member(object, name.as_ref()))
 }
 
 fn member<'a>(object: &'a str, name: &str) -> Option<&'a str> {

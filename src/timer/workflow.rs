@@ -7,10 +7,12 @@ use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
 use super::activity::WorkflowModel;
-use super::{Steps, Template};
-use crate::Expression;
-use crate::base::time::Zone;
-use crate::timer::schedule::{Calendar, Clock, Schedule, Series};
+use super::computed::Computed;
+use super::share::Share;
+use super::steps::Steps;
+use super::template::{CalendarChoice, Template};
+use crate::base::time::{Instant, Zone};
+use crate::timer::schedule::{Calendar, Clock, Closed, Period, Schedule, Series};
 
 /// The timers of one workflow, checked and ready to run.
 #[derive(Clone, Debug)]
@@ -124,18 +126,44 @@ pub struct Timer {
     pub interrupting: bool,
     /// When it first fires.
     pub trigger: Trigger,
+    /// Whether `trigger` is the length of a clock, as `after` is.
+    pub(crate) has_length: bool,
+    /// Whether `trigger` counts back from `from`, as `before` does.
+    pub(crate) counts_back: bool,
+    /// Where it fires on another timer's clock. Its other keys are copies of that timer's.
+    pub(crate) of: Option<Follows>,
     /// How it goes on after a duration or a date. Never with a cycle.
     pub repeat: Option<Repeat>,
-    /// The DateTime that a cycle counts from.
-    pub from: Option<Expression>,
+    /// The DateTime that a duration or a cycle counts from.
+    pub from: Option<Computed>,
     /// A Boolean that stops it.
-    pub until: Option<Expression>,
-    /// Whether `at` or `from` is evaluated again on every update.
+    pub until: Option<Computed>,
+    /// Whether `at`, `from` and a `${name}` in its duration are read again on every update.
     pub track: bool,
     /// A Boolean that stops the clock of a duration.
-    pub pause_while: Option<Expression>,
+    pub pause_while: Option<Computed>,
     /// The working hours that it keeps.
     pub calendar: Option<Arc<Calendar>>,
+    /// The calendars that the context chooses from, in the place of `calendar`.
+    pub(crate) calendar_choice: Option<CalendarChoice>,
+    pub(crate) closed: Closed,
+}
+
+/// A timer's `of`.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Follows {
+    pub timer: CompactString,
+    pub part: Part,
+}
+
+/// A point on another timer's clock.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Part {
+    Share(Share),
+    /// A duration from its start.
+    After(Trigger),
+    /// A duration before the end of its length.
+    Before(Trigger),
 }
 
 impl Timer {
@@ -150,10 +178,44 @@ impl Timer {
         }
     }
 
-    /// How this timer counts time for an instance in `zone`.
+    /// How this timer counts time for an instance in `zone`, unless the context names its calendar.
     #[inline]
     pub fn clock(&self, zone: Zone) -> Clock<'_> {
-        Clock::new(zone, self.calendar.as_deref())
+        self.clock_with(zone, None)
+    }
+
+    /// As [`Timer::clock`], with the name that the context has given.
+    #[inline]
+    pub(crate) fn clock_with(&self, zone: Zone, name: Option<&str>) -> Clock<'_> {
+        let mut clock = Clock::new(zone, self.calendar_named(name).map(Arc::as_ref));
+        clock.closed = self.closed;
+        clock
+    }
+
+    #[inline]
+    pub(crate) fn calendar_named(&self, name: Option<&str>) -> Option<&Arc<Calendar>> {
+        match &self.calendar_choice {
+            Some(choice) => choice.calendars.get(name?),
+            None => self.calendar.as_ref(),
+        }
+    }
+
+    pub(crate) fn has_calendar(&self) -> bool {
+        self.calendar.is_some() || self.calendar_choice.is_some()
+    }
+
+    /// The name of the timer whose clock it uses, which without `of` is its own.
+    pub(crate) fn clock_owner(&self) -> &str {
+        self.of.as_ref().map_or(&self.name, |of| &of.timer)
+    }
+
+    /// `at` or `from`, with its key.
+    #[inline]
+    pub(crate) fn origin(&self) -> Option<(&'static str, &Computed)> {
+        match &self.trigger {
+            Trigger::At(at) => Some(("at", at)),
+            _ => self.from.as_ref().map(|from| ("from", from)),
+        }
     }
 
     /// Whether another version of the timer behaves just as this one. Captions do not count.
@@ -163,9 +225,9 @@ impl Timer {
 
     fn behaviour(&self) -> impl PartialEq {
         let place = (&self.name, self.kind, &self.attached_to, &self.within, self.interrupting);
-        let expressions = [&self.from, &self.until, &self.pause_while]
-            .map(|expression| expression.as_ref().map(Expression::source));
-        (place, &self.trigger, &self.repeat, expressions, self.track, &self.calendar)
+        let time = (&self.trigger, self.counts_back, &self.of, &self.repeat, self.track);
+        let hours = (&self.calendar, &self.calendar_choice, self.closed);
+        (place, time, hours, [&self.from, &self.until, &self.pause_while])
     }
 }
 
@@ -203,24 +265,31 @@ impl Kind {
 }
 
 /// When a timer fires.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum Trigger {
     /// A duration, date or cycle that the file spells out.
     Schedule(Schedule),
     /// A duration, date or cycle that is read from the context when the timer is armed.
     Template(Template),
     /// A DateTime expression. Pass its result through [`Clock::place`].
-    At(Expression),
+    At(Computed),
 }
 
-impl PartialEq for Trigger {
-    fn eq(&self, other: &Self) -> bool {
-        match (self, other) {
-            (Self::Schedule(this), Self::Schedule(other)) => this == other,
-            (Self::Template(this), Self::Template(other)) => this == other,
-            (Self::At(this), Self::At(other)) => this.source() == other.source(),
-            _ => false,
-        }
+impl Trigger {
+    /// The duration that it gives for these contexts, if it gives one.
+    pub(crate) fn length(
+        &self,
+        contexts: &[&str],
+        armed: Instant,
+        zone: Zone,
+    ) -> Result<Option<Period>, String> {
+        let schedule = match self {
+            Self::Schedule(schedule) => Some(schedule.clone()),
+            Self::Template(template) => template.resolve(contexts, armed, zone)?,
+            Self::At(_) => None,
+        };
+        Ok(if let Some(Schedule::Duration(period)) = schedule { Some(period) } else { None })
     }
 }
 

@@ -126,7 +126,7 @@ fn the_stored_form_and_the_view_are_stable() {
 
 #[test]
 fn an_instance_with_one_timer_stays_small() {
-    assert!(size_of::<Option<Instance>>() <= 104, "{}", size_of::<Option<Instance>>());
+    assert!(size_of::<Option<Instance>>() <= 112, "{}", size_of::<Option<Instance>>());
 }
 
 #[test]

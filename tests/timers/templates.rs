@@ -10,7 +10,7 @@ fn resolve(key: &str, text: &str, contexts: &[&str]) -> Result<Option<Schedule>,
     match &workflows[0].timers()[0].trigger {
         Trigger::Template(template) => template.resolve(contexts, Instant(0), Zone::UTC),
         Trigger::Schedule(schedule) => Ok(Some(schedule.clone())),
-        Trigger::At(_) => panic!("{text} is an expression"),
+        _ => panic!("{text} is an expression"),
     }
 }
 

@@ -1,6 +1,8 @@
 //! When a timer fires and how it repeats: its schedules, and the names in them.
 
-use super::{Compiler, Expects, foreign};
+use super::compiler::Compiler;
+use super::foreign;
+use super::site::Expects;
 use crate::base::diagnostic::{Diagnostic, Span, quoted};
 use crate::base::time::MINUTE;
 use crate::expr::schema::{Coverage, Type};
@@ -34,6 +36,12 @@ impl Compiler<'_> {
             return self.expression(&stated.text, Type::DateTime).map(Trigger::At);
         }
         self.site(&stated.text, Expects::Schedule(stated.form));
+        if stated.of.is_none() && !foreign && stated.text.as_str().trim().ends_with('%') {
+            let (message, help) =
+                ("a percentage needs `of`", "name the timer whose length it is a part of");
+            self.report(&codes::MISSING_KEY, stated.text.span(), message, help);
+            return None;
+        }
         let trigger = self.timed(stated)?;
         let schedule = if let Trigger::Schedule(it) = &trigger { Some(it) } else { None };
         self.out.diagnostics.extend(foreign::warnings(self.workflow, stated, schedule));
@@ -41,7 +49,7 @@ impl Compiler<'_> {
     }
 
     /// The BPMN engine for which the text at hand was written. An override's is written for us.
-    fn vendor(&self) -> Option<Vendor> {
+    pub(super) fn vendor(&self) -> Option<Vendor> {
         self.workflow.vendor.filter(|_| !self.stated().has_own_time)
     }
 
@@ -59,7 +67,13 @@ impl Compiler<'_> {
             Some(end) => Some(self.pieces(end, Accepts::Date)?),
             None => None,
         };
-        let template = Template { text: text?, end, accepts, weekdays: self.workflow.weekdays };
+        let template = Template {
+            text: text?,
+            end,
+            accepts,
+            weekdays: self.workflow.weekdays,
+            has_calendar: self.has_calendar,
+        };
         let Some(schedule) = template.constant() else { return Some(Trigger::Template(template)) };
         if let (Schedule::Cycle(series), Some(from)) = (&schedule, &stated.from)
             && series.has_start()
@@ -73,9 +87,11 @@ impl Compiler<'_> {
     /// Splits a text at its names, and checks as much as can be known before they are read.
     fn pieces(&mut self, text: &Text, accepts: Accepts) -> Option<Pieces> {
         let text = &text.part(text.as_str().trim());
-        let parse =
-            if self.workflow.vendor.is_some() { Pieces::parse_foreign } else { Pieces::parse };
-        let pieces = parse(text.as_str()).map_err(|error| self.reject(text, *error)).ok()?;
+        let pieces = match self.workflow.vendor {
+            Some(_) => Pieces::parse_foreign(text.as_str()),
+            None => Pieces::parse(text.as_str(), &self.engine()),
+        };
+        let pieces = pieces.map_err(|error| self.reject(text, *error)).ok()?;
         match pieces.constant() {
             Some(Ok(constant)) => drop(self.schedule(&text.giving(&constant), accepts)?),
             Some(Err(cause)) => {
@@ -94,8 +110,8 @@ impl Compiler<'_> {
     }
 
     fn schedule(&mut self, text: &Text, accepts: Accepts) -> Option<Schedule> {
-        let parsed = accepts.parse(text.as_str(), self.workflow.weekdays);
-        let schedule = parsed.map_err(|mistake| self.reject(text, *mistake)).ok()?;
+        let parsed = accepts.parse(text.as_str(), self.workflow.weekdays, self.has_calendar);
+        let schedule = parsed.map_err(|error| self.reject(text, *error)).ok()?;
         if accepts.allows(&schedule) {
             return Some(schedule);
         }
@@ -114,35 +130,34 @@ impl Compiler<'_> {
         None
     }
 
-    /// Reports a mistake in a schedule. Another engine's expression is one only in our own files.
-    fn reject(&mut self, text: &Text, mistake: Diagnostic) {
-        let is_foreign = *mistake.code == codes::FOREIGN_EXPRESSION;
+    /// Reports an error in a schedule. Another engine's expression is one only in our own files.
+    pub(super) fn reject(&mut self, text: &Text, error: Diagnostic) {
+        let is_foreign = *error.code == codes::FOREIGN_EXPRESSION;
         let is_for_jbpm =
             || Schedule::parse_foreign(text.as_str(), None, BareNumbers::Milliseconds).is_ok();
-        let (mut mistake, is_bpmn) = (text.place(mistake), self.vendor().is_some());
+        let (mut error, is_bpmn) = (text.place(error), self.vendor().is_some());
         let (code, quoted_text) = (&codes::FOREIGN_EXPRESSION, quoted(text.as_str().trim()));
         // A cron line may have parentheses too.
         let is_script = text.as_str().contains(['(', '"', '\''])
             && !Formula::is_in(text.as_str())
-            && *mistake.code != schedule::codes::INVALID_CRON;
+            && *error.code != schedule::codes::INVALID_CRON;
         if is_bpmn && is_script {
             let message = format!("only its own engine can run {quoted_text}");
-            mistake = Diagnostic::new(code, text.span(), message, "");
+            error = Diagnostic::new(code, text.span(), message, "");
         } else if is_bpmn && is_for_jbpm() {
             let message = format!("only jBPM reads {quoted_text} as milliseconds");
             let help = "the timer never fires; give it a unit, as in `PT1S` or `1000ms`";
-            mistake = Diagnostic::new(code, text.span(), message, help);
+            error = Diagnostic::new(code, text.span(), message, help);
         } else if is_foreign && !is_bpmn {
             let help = "work the value out in the host, put it in the context and write `${name}`";
-            let help = if mistake.help.is_empty() { help.to_owned() } else { mistake.help };
-            mistake =
-                Diagnostic::new(&codes::INVALID_TEMPLATE, mistake.span, mistake.message, help);
+            let help = if error.help.is_empty() { help.to_owned() } else { error.help };
+            error = Diagnostic::new(&codes::INVALID_TEMPLATE, error.span, error.message, help);
         }
-        foreign::offer_override(self.workflow, self.stated(), &mut mistake);
-        self.out.diagnostics.push(mistake);
+        foreign::offer_override(self.workflow, self.stated(), &mut error);
+        self.out.diagnostics.push(error);
     }
 
-    fn check_names(&mut self, pieces: &Pieces, span: Span) {
+    pub(super) fn check_names(&mut self, pieces: &Pieces, span: Span) {
         let engine = self.engine();
         let schema = engine.schema();
         let member = |ty: &Type, name: &str| match ty {

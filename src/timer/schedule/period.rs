@@ -46,6 +46,12 @@ impl Period {
         zone.reading(self.move_wall(start)?).earlier().checked_add(self.millis)
     }
 
+    /// Its milliseconds, if it has no days, weeks or months.
+    #[inline]
+    pub(crate) fn exact_millis(&self) -> Option<i64> {
+        self.is_exact().then_some(self.millis)
+    }
+
     pub(super) fn is_exact(&self) -> bool {
         self.months | self.weeks | self.days == 0
     }

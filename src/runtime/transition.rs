@@ -1,17 +1,19 @@
-//! One instance at one moment: what every rule of the state machine works with.
+//! One instance at one moment of change: what every rule of the state machine works with.
 
 use smallvec::SmallVec;
 
-use super::instance::{Activity, Armed, INSTANCE, Scope};
-use super::{Event, EventKind, Instance, Phase, Reason, Sink, State, Variables, Version};
+use super::event::{Event, EventKind, Reason, Sink};
+use super::instance::{Activity, Armed, INSTANCE, Instance, Phase, Scope};
+use super::state::State;
+use super::version::Version;
 use crate::base::time::{Instant, Zone};
-use crate::timer::Timer;
 use crate::timer::schedule::Clock;
-use crate::{Expression, Json, Value};
+use crate::timer::{Computed, Timer};
+use crate::{Json, Value};
 
 /// Timers are named by their index in `instance.timers`, which only arming a new one and
-/// [`Turn::end`] disturb.
-pub(super) struct Turn<'a, 's> {
+/// [`Transition::end`] disturb.
+pub(super) struct Transition<'a, 's> {
     pub version: &'a Version,
     pub id: &'a str,
     pub instance: &'a mut Instance,
@@ -25,12 +27,14 @@ pub(super) type Scopes = SmallVec<[Scope; 8]>;
 /// Why a timer has no due time, as the reason of a `failed` event.
 pub(super) type Failure = String;
 
-impl<'a> Turn<'a, '_> {
+pub(super) const TOO_LATE: &str = "the due time lies past the year 9999";
+
+impl<'a> Transition<'a, '_> {
     /// What the present version says about a timer.
     #[inline]
     pub fn definition(&self, index: usize) -> Option<&'a Timer> {
         let armed = &self.instance.timers[index];
-        self.version.workflow.timer(&armed.name).filter(|_| !armed.orphaned)
+        self.version.workflow.timer(&armed.name).filter(|_| armed.has_definition())
     }
 
     #[inline]
@@ -38,28 +42,24 @@ impl<'a> Turn<'a, '_> {
         self.instance.zone().or(self.version.workflow.zone).unwrap_or_default()
     }
 
+    /// The hours that a timer keeps now.
     #[inline]
-    pub fn clock(&self, timer: &'a Timer) -> Clock<'a> {
-        timer.clock(self.zone())
-    }
-
-    /// The instance's variables, and those of the timer's activity, which overlay them.
-    pub fn contexts(&self, index: usize) -> [&str; 2] {
-        let activity = self.instance.activity(self.instance.timers[index].scope);
-        [self.instance.context.as_ref(), activity.and_then(Activity::context)]
-            .map(|context| context.map_or("{}", Variables::json))
+    pub fn clock(&self, index: usize, timer: &'a Timer) -> Clock<'a> {
+        timer.clock_with(self.zone(), self.instance.timers[index].calendar())
     }
 
     pub fn evaluate(
         &self,
         index: usize,
-        (key, expression): (&str, &Expression),
+        (key, expression): (&str, &Computed),
         now: Instant,
         zone: Zone,
     ) -> Result<Value, Failure> {
-        let value = match self.contexts(index) {
-            [instance, "{}"] => expression.eval(&Json(instance), now, &zone),
-            [instance, activity] => expression.eval(&(Json(instance), Json(activity)), now, &zone),
+        let value = match self.instance.contexts(index) {
+            [instance, "{}"] => expression.compute(&Json(instance), now, zone),
+            [instance, activity] => {
+                expression.compute(&(Json(instance), Json(activity)), now, zone)
+            }
         };
         value.map_err(|error| format!("`{key}` failed: {error}"))
     }
@@ -70,7 +70,7 @@ impl<'a> Turn<'a, '_> {
         &self,
         index: usize,
         key: &str,
-        condition: Option<&Expression>,
+        condition: Option<&Computed>,
     ) -> Result<bool, Failure> {
         let Some(condition) = condition else { return Ok(false) };
         Ok(self.evaluate(index, (key, condition), self.now, self.zone())?.as_bool() == Some(true))
@@ -108,7 +108,7 @@ impl<'a> Turn<'a, '_> {
 
     /// Records how an attempt to evaluate a timer's expressions went. A failure halts the instance.
     #[inline]
-    pub fn settle(&mut self, index: usize, timer: &str, outcome: Result<(), Failure>) {
+    pub fn settle(&mut self, index: usize, timer: &Timer, outcome: Result<(), Failure>) {
         let was_failing =
             std::mem::replace(&mut self.instance.timers[index].retry, outcome.is_err());
         if let Err(reason) = outcome {
@@ -117,9 +117,19 @@ impl<'a> Turn<'a, '_> {
     }
 
     #[cold]
-    fn fail(&mut self, index: usize, timer: &str, reason: Failure, was_failing: bool) {
+    fn fail(&mut self, index: usize, timer: &Timer, reason: Failure, was_failing: bool) {
+        // The timers on one clock have the same expressions, and one event tells it for all.
+        let scope = self.instance.timers[index].scope;
+        let is_shared = self.instance.timers.iter().enumerate().any(|(other, armed)| {
+            let shares = |it: &Timer| it.clock_owner() == timer.clock_owner();
+            other != index
+                && armed.retry
+                && armed.scope == scope
+                && self.definition(other).is_some_and(shares)
+        });
         let status = self.instance.status_mut();
-        if was_failing && status.state == State::Failed {
+        let is_told = was_failing || is_shared && status.failure.as_ref() == Some(&reason);
+        if is_told && status.state == State::Failed {
             return;
         }
         if status.holds_start_timers {
@@ -128,7 +138,7 @@ impl<'a> Turn<'a, '_> {
         } else {
             (status.state, status.failure) = (State::Failed, Some(reason.clone()));
         }
-        self.emit(self.instance.timers[index].scope, EventKind::Failed { timer, reason: &reason });
+        self.emit(scope, EventKind::Failed { timer: &timer.name, reason: &reason });
     }
 
     /// The active activities inside a scope. Where a sub-process is visited several times at once,
