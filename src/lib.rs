@@ -45,7 +45,7 @@ pub use base::string::Text;
 pub use base::time::{Instant, MomentError, UnknownZone, Weekday, Zone};
 pub use expr::check::Analysis;
 pub use expr::context::{Bound, Context, Json, Lazy, Read, Resolver, Serde};
-pub use expr::eval::{Adaptive, Engine, Error, EvalError, Expression};
+pub use expr::eval::{Adaptive, Engine, Error, EvalError, Explanation, Expression, Part};
 pub use expr::functions::{HostFunction, HostResult, HostValue};
 pub use expr::schema::{Schema, Type};
 pub use expr::settings::Settings;

@@ -63,6 +63,7 @@ impl Case {
         let unfolded = engine.clone().without_folding().compile(source, self.ty.clone()).unwrap();
         for other in [
             self.run(&unfolded),
+            expression.explain(data, *now, zone).result,
             expression.eval(&Serde(data), *now, zone),
             expression.eval(&Lazy(self), *now, zone),
             expression.eval(&expression.bind(data, zone).unwrap(), *now, zone),

@@ -311,7 +311,7 @@ pub fn quoted(text: &str) -> String {
 }
 
 /// Cuts a text short after so many characters, and spells out the control characters.
-fn one_line(text: &str, most_characters: usize) -> String {
+pub(crate) fn one_line(text: &str, most_characters: usize) -> String {
     let mut shown = String::new();
     let mut characters = text.chars();
     for character in characters.by_ref().take(most_characters) {

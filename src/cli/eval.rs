@@ -3,18 +3,21 @@
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
+use serde::Serialize;
+
 use super::options::EngineOptions;
 use super::output::{BAD, DIM, Failure, Out, Outcome, printable};
 use super::{batch, input, sweep};
 use crate::api::{self, Call, Query, Rule, Session, Stage};
 use crate::expr::eval::codes::BAD_CONTEXT;
-use crate::{Json, Limits, Value, Zone};
+use crate::{Explanation, Json, Limits, Part, Value, Zone};
 
 const NAME: &str = "<expression>";
 
 const EXAMPLES: &str = "Examples:
   duetime eval 'addDays([%CurrentDateTime%], 1)' --zone Europe/Amsterdam
   duetime eval '$Order/Total * 1.21' --context order.json --json
+  duetime eval '$Order/Total > 1000 and $Order/Urgent' --context order.json --explain
   duetime eval 'addMonths([%CurrentDateTime%], 1)' --sweep 2027";
 
 /// Evaluate a Mendix expression
@@ -40,6 +43,9 @@ pub(super) struct Args {
     #[arg(long, value_name = "YEAR", value_parser = clap::value_parser!(i32).range(1..=9999))]
     #[arg(conflicts_with_all = ["each", "now"])]
     sweep: Option<i32>,
+    /// Show the value of each part that is evaluated
+    #[arg(long, conflicts_with_all = ["each", "sweep", "batch"])]
+    explain: bool,
     /// Print JSON
     #[arg(long)]
     json: bool,
@@ -93,10 +99,38 @@ pub(super) fn run(args: &Args, out: &mut Out) -> Outcome {
             Err(failure) => fail(&failure, args, out),
         };
     }
+    if args.explain {
+        return match rule.run(|it| it.explain(&context, call.now, &zone)) {
+            Ok(explanation) => explain(explanation, &rule, args, out),
+            Err(failure) => fail(&failure, args, out),
+        };
+    }
     match rule.eval(&context, call.now, zone) {
         Ok(value) if args.json => out.json(&value),
         Ok(value) => Ok(writeln!(out, "{}", shown(&value, zone, out))?),
         Err(failure) => fail(&failure, args, out),
+    }
+}
+
+/// After a failure, the parts that led up to it are shown all the same.
+fn explain(explanation: Explanation, rule: &Rule, args: &Args, out: &mut Out) -> Outcome {
+    #[derive(Serialize)]
+    struct WithParts<'a, T> {
+        #[serde(flatten)]
+        outcome: T,
+        parts: &'a [Part],
+    }
+    let parts = &explanation.parts[..];
+    match rule.run(|_| Ok(explanation.result.clone()?)) {
+        Ok(outcome) if args.json => out.json(&WithParts { outcome, parts }),
+        Err(failure) if args.json => {
+            out.json(&WithParts { outcome: failure.brief(), parts }).and(Err(Failure::Shown))
+        }
+        Ok(literal) if parts.is_empty() => Ok(writeln!(out, "{}", literal.brief(Zone::UTC))?),
+        outcome => {
+            write!(out, "{explanation}").and_then(|()| out.flush())?;
+            outcome.map_or_else(|failure| fail(&failure, args, out), |_| Ok(()))
+        }
     }
 }
 

@@ -13,14 +13,16 @@ use super::reader::{MOST_DIAGNOSTICS, Reader, Value};
 use super::table::{Read, Texts};
 use crate::base::diagnostic::{Diagnostic, Severity, Span, nearest, quoted};
 use crate::base::text::LineIndex;
-use crate::expr::schema::{Declarations, Schema, Type};
+use crate::expr::schema::{
+    Declarations, JsonSchemaError, Schema, SchemaForm, Type, from_json_schema, is_json_schema_key,
+};
 use crate::timer::Text;
 
 /// A schema takes up to 60 bytes of memory for each byte of its JSON.
 const MOST_JSON_BYTES: usize = 8 << 20;
 
-/// Reads a schema file: JSON if it begins with `{`, and otherwise TOML. The outline of a Mendix
-/// project is one too.
+/// Reads a schema file: JSON or a JSON Schema if it begins with `{`, and otherwise TOML. The outline
+/// of a Mendix project is one too.
 ///
 /// Gives the schema unless there is an error, and the mistakes with their places in `text`.
 pub fn read_schema(text: &str) -> (Option<Schema>, Vec<Diagnostic>) {
@@ -33,7 +35,12 @@ pub fn read_schema(text: &str) -> (Option<Schema>, Vec<Diagnostic>) {
             return (None, vec![Diagnostic::new(&INVALID_SCHEMA, Span::default(), message, help)]);
         }
         match serde_json::from_str(json) {
-            Ok(declared) => Some(checked(declared, text, &mut diagnostics)),
+            Ok(SchemaForm::Declarations(declared)) => {
+                Some(checked(*declared, text, &mut diagnostics))
+            }
+            Ok(SchemaForm::JsonSchema(root)) => {
+                json_schema(&root, text, Span::default(), &mut diagnostics)
+            }
             Err(error) => {
                 diagnostics.push(json_fault(&error, text));
                 None
@@ -85,6 +92,13 @@ fn from_outline(root: &Value<'_>, reader: &mut Reader<'_>) -> Option<Schema> {
 }
 
 fn from_toml(table: &Value<'_>, reader: &mut Reader<'_>) -> Option<Schema> {
+    let keys = || table.get_ref().as_table().into_iter().flatten().map(|(key, _)| key.get_ref());
+    if keys().any(|key| key == "properties" || key == "$ref")
+        && keys().all(|key| is_json_schema_key(key))
+        && let Ok(root) = Deserialize::deserialize(ValueDeserializer::from(table.clone()))
+    {
+        return json_schema(&root, reader.source, table.span().into(), reader.diagnostics);
+    }
     match declarations(table.clone()) {
         Ok(declared) => Some(checked(declared, reader.source, reader.diagnostics)),
         Err(first) => {
@@ -96,6 +110,23 @@ fn from_toml(table: &Value<'_>, reader: &mut Reader<'_>) -> Option<Schema> {
             None
         }
     }
+}
+
+fn json_schema(
+    root: &serde_json::Value,
+    source: &str,
+    whole: Span,
+    diagnostics: &mut Vec<Diagnostic>,
+) -> Option<Schema> {
+    let report = |error: JsonSchemaError| {
+        let span = match &error {
+            JsonSchemaError::Reference(reference) => place_of_type(reference, source),
+            _ => None,
+        };
+        let (span, message) = (span.unwrap_or(whole), error.to_string());
+        diagnostics.push(Diagnostic::new(&INVALID_SCHEMA, span, message, error.help()));
+    };
+    from_json_schema(root).map_err(report).ok()
 }
 
 fn declarations(table: Value<'_>) -> Result<Declarations, Box<Diagnostic>> {

@@ -137,3 +137,13 @@ fn a_sweep_finds_each_kind_of_surprise() {
         .join("\n")
     );
 }
+
+#[test]
+fn explain_lists_the_parts_with_a_result_and_with_a_failure() {
+    let run = duetime(&["eval", "2 * (1 + 1)", "--explain", "--json"], "");
+    let inner = json!({"start": 5, "end": 10, "depth": 1, "type": "Integer", "value": 2});
+    assert_eq!((&run.json()[0]["value"], &run.json()[0]["parts"][1]), (&json!(4), &inner));
+    let run = duetime(&["eval", "2 div (1 - 1)", "--explain"], "");
+    assert_eq!((run.status, run.stdout.as_str()), (1, "1 - 1 → 0\n"));
+    assert!(run.stderr.contains("division by zero"));
+}

@@ -8,6 +8,7 @@ mod common;
 mod command;
 mod contexts;
 mod embedding;
+mod explain;
 mod mistakes;
 mod reference;
 mod results;

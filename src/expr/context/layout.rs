@@ -17,7 +17,7 @@ const NARROW: usize = 8;
 /// The slots of one expression.
 #[derive(Debug)]
 pub struct Layout {
-    pub(super) id: u64,
+    pub(crate) id: u64,
     pub(crate) env: Arc<Environment>,
     /// The first is the context itself.
     pub(super) members: Vec<Member>,

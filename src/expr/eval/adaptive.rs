@@ -6,11 +6,13 @@ use std::sync::{Arc, OnceLock};
 
 use smallvec::SmallVec;
 
+use super::explanation::Explanation;
 use super::expression::Expression;
+use super::lower::Lowering;
 use crate::base::diagnostic::Report;
 use crate::base::string::Text;
 use crate::base::time::{Instant, Zone};
-use crate::expr::check::Untyped;
+use crate::expr::check::{Untyped, check};
 use crate::expr::context::{Context, Layout, Read, Want, survey};
 use crate::expr::environment::Environment;
 use crate::expr::nodes::EvalError;
@@ -64,7 +66,12 @@ impl Adaptive {
             paths.push(keys.iter().map(Text::new).collect());
             Kinds::ALL
         };
-        let plain = Expression::compile(env, source, &Type::Unknown, Untyped::Sample(&mut note))?;
+        let analysis = check(source, &Type::Unknown, env, Untyped::Sample(&mut note));
+        if analysis.has_errors() {
+            return Err(Report::new(source, analysis.diagnostics));
+        }
+        let (lowering, tree) = (Lowering::new(env, source), &analysis.tree);
+        let plain = Expression::new(lowering, source, tree, &Type::Unknown, Some(Vec::new()));
         let mut survey = plain.layout().without_slots();
         let slot = |keys: &Vec<Text>| survey.slot(keys.iter().map(Text::as_str), Want::Kinds);
         let asked: Vec<usize> = paths.iter().map(slot).collect();
@@ -122,14 +129,21 @@ impl Adaptive {
     }
 
     fn compile(&self, shape: &Shape) -> Result<Expression, Report> {
-        let mut answers = self.asked.iter().map(|&slot| shape[slot]);
-        let sample = &mut |_: &[&str]| answers.next().unwrap_or(Kinds::ALL);
-        Expression::compile(
-            &self.survey.env,
-            self.plain.source(),
-            &Type::Unknown,
-            Untyped::Sample(sample),
-        )
+        let sample = self.asked.iter().map(|&slot| shape[slot]).collect();
+        Expression::compile(&self.survey.env, self.plain.source(), &Type::Unknown, Some(sample))
+    }
+
+    /// Explains it, as [`Expression::explain`] does.
+    ///
+    /// # Errors
+    /// Fails as [`Adaptive::compiled_for`] does.
+    pub fn explain(
+        &self,
+        context: &impl Context,
+        now: impl Into<Instant>,
+        zone: &Zone,
+    ) -> Result<Explanation, Error> {
+        Ok(self.expression_for(context, zone)?.explain(context, now, zone))
     }
 
     /// Evaluates it, as [`Expression::eval`] does.

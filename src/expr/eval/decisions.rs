@@ -1,4 +1,4 @@
-//! The node of `if`, `and`, `or` and `not`.
+//! The nodes of `if`, `and`, `or` and `not`.
 
 use super::lower::Lowering;
 use crate::expr::nodes::{AnyNode, Frame, Node, Operand, Stop, Typed};
@@ -23,14 +23,16 @@ impl Condition {
 
 impl Lowering<'_> {
     fn condition(&mut self, mut expr: &Expr<'_>, mut sought: bool) -> Condition {
-        while let ExprKind::Not(inner) = &expr.ungrouped().kind {
+        while let ExprKind::Not(inner) = &expr.ungrouped().kind
+            && self.trace.is_none()
+        {
             (expr, sought) = (inner, !sought);
         }
         Condition { operand: self.lower(expr).typed(), sought }
     }
 
-    pub fn not(&mut self, expr: &Expr<'_>) -> AnyNode {
-        let condition = self.condition(expr, true);
+    pub fn not(&mut self, operand: &Expr<'_>) -> AnyNode {
+        let condition = self.condition(operand, false);
         let is_fixed = condition.is_constant();
         self.fold(Node::run(move |frame| condition.is_met(frame)).into(), is_fixed)
     }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::adaptive::{Adaptive, Error};
 use super::expression::Expression;
+use super::lower::Lowering;
 use crate::base::diagnostic::{Diagnostic, Report};
 use crate::base::limits::Limits;
 use crate::base::time::{Instant, Zone};
@@ -177,7 +178,7 @@ impl Engine {
     /// Fails with every error in the source. A value that the schema does not describe is an error
     /// too, unless its use fixes its type.
     pub fn compile(&self, source: &str, expected: Type) -> Result<Expression, Report> {
-        Expression::compile(&self.env, source, &expected, Untyped::Refuse)
+        Expression::compile(&self.env, source, &expected, None)
     }
 
     /// Like [`Engine::compile`], with the warnings of [`Engine::check`] too.
@@ -187,8 +188,15 @@ impl Engine {
         expected: Type,
     ) -> (Option<Expression>, Vec<Diagnostic>) {
         let analysis = self.analyse(source, &expected, Untyped::Refuse);
-        let expression = (!analysis.has_errors())
-            .then(|| Expression::new(&self.env, source, &analysis.tree, &expected));
+        let expression = (!analysis.has_errors()).then(|| {
+            Expression::new(
+                Lowering::new(&self.env, source),
+                source,
+                &analysis.tree,
+                &expected,
+                None,
+            )
+        });
         (expression, analysis.diagnostics)
     }
 

@@ -3,16 +3,18 @@
 use std::fmt;
 use std::sync::Arc;
 
+use super::explanation::Explanation;
 use super::lower::Lowering;
+use super::trace::Trace;
 use crate::base::diagnostic::Report;
 use crate::base::limits::Limits;
 use crate::base::time::{Instant, Zone};
-use crate::expr::check::{Untyped, check};
+use crate::expr::check::{Analysis, Untyped, check};
 use crate::expr::context::{Bound, Context, Layout, Read};
 use crate::expr::environment::Environment;
 use crate::expr::nodes::{AnyNode, EvalError, Frame};
 use crate::expr::schema::Type;
-use crate::expr::syntax::Expr;
+use crate::expr::syntax::{Expr, Kinds};
 use crate::expr::value::Value;
 
 /// A compiled expression. It is cheap to clone, and any number of threads can evaluate it at once.
@@ -24,33 +26,38 @@ struct Compiled {
     layout: Layout,
     source: Arc<str>,
     ty: Type,
+    expected: Type,
+    sample: Option<Vec<Kinds>>,
 }
 
 impl Expression {
+    /// Without a `sample`, a value that nothing types is an error. With one, the untyped values
+    /// take its kinds in turn.
     pub(super) fn compile(
         env: &Arc<Environment>,
         source: &str,
         expected: &Type,
-        untyped: Untyped<'_>,
+        sample: Option<Vec<Kinds>>,
     ) -> Result<Self, Report> {
-        let analysis = check(source, expected, env, untyped);
+        let analysis = analyse(env, source, expected, sample.as_deref());
         if analysis.has_errors() {
             return Err(Report::new(source, analysis.diagnostics));
         }
-        Ok(Self::new(env, source, &analysis.tree, expected))
+        Ok(Self::new(Lowering::new(env, source), source, &analysis.tree, expected, sample))
     }
 
     /// Compiles a tree that has passed the checker.
     pub(super) fn new(
-        env: &Arc<Environment>,
+        mut lowering: Lowering<'_>,
         source: &str,
         tree: &Expr<'_>,
         expected: &Type,
+        sample: Option<Vec<Kinds>>,
     ) -> Self {
-        let mut lowering = Lowering::new(env, source);
         let ty = if *expected == Type::Decimal { Type::Decimal } else { tree.ty.clone() };
         let node = lowering.lower(tree).node.of_type(&ty);
-        Self(Arc::new(Compiled { node, layout: lowering.layout, source: source.into(), ty }))
+        let (layout, source, expected) = (lowering.layout, source.into(), expected.clone());
+        Self(Arc::new(Compiled { node, layout, source, ty, expected, sample }))
     }
 
     /// Its text.
@@ -100,6 +107,24 @@ impl Expression {
         self.run(context, now.into(), *zone, |node, frame| node.value(frame))
     }
 
+    /// Evaluates it, and tells the value of each part that was reached.
+    ///
+    /// It is compiled anew for this, so that [`Expression::eval`] pays nothing for it.
+    pub fn explain(
+        &self,
+        context: &impl Context,
+        now: impl Into<Instant>,
+        zone: &Zone,
+    ) -> Explanation {
+        let Compiled { layout, source, expected, sample, .. } = &*self.0;
+        let tree = analyse(&layout.env, source, expected, sample.as_deref()).tree;
+        let (mut lowering, trace) = (Lowering::new(&layout.env, source), Trace::default());
+        // The same tree gives the same slots, so a bound context fits.
+        (lowering.layout.id, lowering.trace) = (layout.id, Some(trace.clone()));
+        let result = Self::new(lowering, source, &tree, expected, None).eval(context, now, zone);
+        Explanation::new(result, trace.take(), source.clone(), *zone)
+    }
+
     #[inline]
     pub(super) fn run<T>(
         &self,
@@ -116,6 +141,17 @@ impl Expression {
             })
             .map_err(|error| error.in_source(source))
     }
+}
+
+fn analyse<'s>(
+    env: &Environment,
+    source: &'s str,
+    expected: &Type,
+    sample: Option<&[Kinds]>,
+) -> Analysis<'s> {
+    let Some(sample) = sample else { return check(source, expected, env, Untyped::Refuse) };
+    let mut sample = sample.iter().copied();
+    check(source, expected, env, Untyped::Sample(&mut |_| sample.next().unwrap_or(Kinds::ALL)))
 }
 
 impl fmt::Debug for Expression {

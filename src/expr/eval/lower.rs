@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
+use super::trace::Trace;
 use crate::base::limits::Budget;
 use crate::base::time::{Instant, Zone};
 use crate::expr::context::{Layout, Want};
@@ -23,6 +24,8 @@ pub(super) struct Lowering<'e> {
     folding: Frame<'e>,
     /// Pays for preparing literal patterns.
     patterns: Budget<'e>,
+    /// Where the parts note their values, if the evaluation is to be explained.
+    pub trace: Option<Trace>,
 }
 
 impl<'e> Lowering<'e> {
@@ -31,7 +34,13 @@ impl<'e> Lowering<'e> {
         let limits = &env.settings.limits;
         let budget = Budget::at_most(limits, source.len() as u64 * FOLDING_STEPS_PER_BYTE);
         let folding = Frame { budget, ..Frame::new(&[], None, Instant(0), Zone::UTC, limits) };
-        Self { env, layout: Layout::new(env.clone()), folding, patterns: Budget::new(limits) }
+        Self {
+            env,
+            layout: Layout::new(env.clone()),
+            folding,
+            patterns: Budget::new(limits),
+            trace: None,
+        }
     }
 
     pub fn lower(&mut self, expr: &Expr<'_>) -> AnyOperand {
@@ -43,8 +52,12 @@ impl<'e> Lowering<'e> {
                 for_any_type!(expr.ty, T => self.conditional::<T>(branches, otherwise))
             }
             ExprKind::Negate(operand) => self.negation(operand, expr.span),
-            ExprKind::Not(_) => self.not(expr),
+            ExprKind::Not(operand) => self.not(operand),
             _ => self.leaf(expr),
+        };
+        let node = match &self.trace {
+            Some(trace) if !expr.is_literal() => trace.around(node, expr),
+            _ => node,
         };
         AnyOperand { node, span: expr.span }
     }

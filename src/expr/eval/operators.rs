@@ -1,4 +1,4 @@
-//! The node of the operators. A chain is one loop, however long it is.
+//! The nodes of the operators. A chain is one loop, however long it is.
 
 use std::cmp::Ordering;
 

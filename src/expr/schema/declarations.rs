@@ -5,7 +5,7 @@ use std::fmt;
 
 use indexmap::IndexMap;
 use serde::de::{self, MapAccess, SeqAccess, Visitor};
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde::{Deserialize, Deserializer, Serialize};
 
 use super::model::{Coverage, DeclaredFunction, Named, Schema};
 use super::types::{Name, Type};
@@ -94,18 +94,6 @@ impl<'de> Deserialize<'de> for Values {
             }
         }
         deserializer.deserialize_any(Either)
-    }
-}
-
-impl<'de> Deserialize<'de> for Schema {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        Declarations::deserialize(deserializer).map(Self::from)
-    }
-}
-
-impl Serialize for Schema {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        Declarations::from(self.clone()).serialize(serializer)
     }
 }
 

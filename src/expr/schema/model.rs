@@ -11,7 +11,7 @@ pub(crate) type Named<T> = indexmap::IndexMap<Name, T, foldhash::fast::RandomSta
 /// The names that expressions may use, and their types.
 ///
 /// The default is no schema at all: every name is taken on trust, and its use fixes its type.
-/// With serde it reads and writes what a schema file holds.
+/// With serde it reads and writes what a schema file holds, and reads a JSON Schema of the context.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Schema {
     /// Where a name that is not listed is an error.

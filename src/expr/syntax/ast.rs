@@ -212,6 +212,17 @@ impl<'s> Expr<'s> {
         expr
     }
 
+    /// Whether it spells out its own value.
+    pub(crate) fn is_literal(&self) -> bool {
+        use ExprKind::{Boolean, Decimal, Empty, Integer, Name, Negate, String};
+        match &self.kind {
+            Negate(number) => matches!(number.kind, Integer(_) | Decimal(_)),
+            kind => {
+                matches!(kind, Boolean(_) | Integer(_) | Decimal(_) | String(_) | Empty | Name(_))
+            }
+        }
+    }
+
     /// The nodes directly below this one, in the order of the source.
     pub fn children(&self) -> Vec<&Self> {
         match &self.kind {
