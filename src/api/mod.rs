@@ -12,6 +12,8 @@ mod functions;
 mod json;
 mod packed;
 mod query;
+#[cfg(feature = "cli")]
+pub(crate) mod report;
 mod rule;
 mod runtime;
 mod session;

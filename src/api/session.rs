@@ -111,7 +111,12 @@ impl Call<'_> {
     pub(super) fn environment(&self) -> Environment {
         let engine = self.loader.engine().clone();
         match &self.session.command_line {
-            None => Environment { engine, levels: Levels::default(), error: None },
+            None => Environment {
+                engine,
+                levels: Levels::default(),
+                exclusions: Default::default(),
+                error: None,
+            },
             Some(line) if self.query.schema.is_some() && line.options.schema.is_none() => {
                 Environment { engine, ..line.environment.clone() }
             }

@@ -1,20 +1,16 @@
 //! `duetime check`: reports every mistake in files, in folders of them and in expressions.
 
-use std::io::{self, Write};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use serde::Serialize;
-
 use super::options::LoadOptions;
-use super::output::{BAD, Failure, GOOD, NOTE, Out, Outcome, counted};
+use super::output::{BAD, Failure, GOOD, NOTE, Out, Outcome, counted, printable};
 use super::{batch, input};
+use crate::Engine;
+use crate::api::report::junit::Junit;
+use crate::api::report::{Baseline, CheckedFile, github, sarif};
 use crate::api::{Query, Session};
-use crate::base::diagnostic::{Located, Span};
-use crate::base::text::LineIndex;
-use crate::ide::{self, Language};
-use crate::import::{self, FileKind, Loader, Sources};
-use crate::runtime::simulate::Suite;
-use crate::{Diagnostic, Engine};
+use crate::import::{FileKind, Sources};
 
 /// Report every mistake in expressions, timer files, BPMN, schemas and Mendix projects
 #[derive(clap::Args)]
@@ -22,6 +18,7 @@ use crate::{Diagnostic, Engine};
   duetime check workflows/ --deny warnings
   duetime check order.bpmn expenses.timers.toml --json
   duetime check App.mpr --skip-marketplace
+  duetime check . --baseline duetime.baseline.json --format sarif > duetime.sarif
   duetime check -e 'addDays($Order/Due, 2)' --schema sales.schema.toml")]
 pub(super) struct Args {
     /// Files, `-` for standard input, and folders, in which `.mxexpr`, `.timers.toml`,
@@ -35,15 +32,36 @@ pub(super) struct Args {
     /// and `activity`
     #[arg(long)]
     json: bool,
-    /// In a Mendix project, leave out the modules that came from the Marketplace
+    /// The form of the report. With any but `text`, summaries go to standard error
+    #[arg(long, default_value = "text", conflicts_with_all = ["json", "batch"])]
+    format: CheckFormat,
+    /// Report only what this baseline does not hold
+    #[arg(long, value_name = "FILE", conflicts_with = "batch")]
+    baseline: Option<PathBuf>,
+    /// Record all that is found in this baseline, instead of reporting it
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["baseline", "batch"])]
+    write_baseline: Option<PathBuf>,
     #[cfg(feature = "mendix")]
-    #[arg(long)]
-    skip_marketplace: bool,
+    #[command(flatten)]
+    project: super::project::ProjectArgs,
     /// Answer JSON Lines on standard input: `expr`, and optionally `schema` and `type`
     #[arg(long, conflicts_with_all = ["paths", "expr"])]
     batch: bool,
     #[command(flatten)]
     load: LoadOptions,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+enum CheckFormat {
+    Text,
+    /// The same as `--json`
+    Json,
+    /// SARIF 2.1.0, for code scanning
+    Sarif,
+    /// JUnit's XML, for a CI server's page of test results
+    Junit,
+    /// Annotations in GitHub Actions
+    Github,
 }
 
 pub(super) fn run(args: &Args, out: &mut Out) -> Outcome {
@@ -53,129 +71,122 @@ pub(super) fn run(args: &Args, out: &mut Out) -> Outcome {
         return batch::serve(&session, "expr", out, |call| Ok(call.check()));
     }
     let sources = Sources::new(&Engine::default(), options);
-    let files = input::files(&args.paths, |path| {
+    let paths = input::files(&args.paths, |path| {
         FileKind::of_path(path)
             .is_some_and(|kind| !matches!(kind, FileKind::MendixUnit | FileKind::Tests))
     })?;
-    if let Some(folder) = args.paths.first().filter(|_| files.is_empty()) {
+    if let Some(folder) = args.paths.first().filter(|_| paths.is_empty()) {
         return Err(input::fault(
             folder,
             "there is no expression, timer file, BPMN file or project here",
         ));
     }
-    let mut findings = Findings { args, out, errors: 0, warnings: 0 };
-    for source in &args.expr {
-        let found = check(source, FileKind::Expression, sources.at("".as_ref()));
-        findings.add("<expression>", source, found)?;
+    let baseline = args.baseline.as_ref().map(|path| {
+        let text = input::read_text(path, sources.limits())?;
+        Baseline::parse(&text).map_err(|cause| input::fault(path, format!("{cause}; {REWRITE}")))
+    });
+    let mut baseline = baseline.transpose()?;
+
+    let expressions = args.expr.iter().map(|source| {
+        let (name, loader) = ("<expression>".to_owned(), sources.at("".as_ref()));
+        (CheckedFile::of_text(name, source.clone(), FileKind::Expression, loader), None)
+    });
+    let checked = expressions.chain(paths.iter().map(|path| check(path, &sources, args)));
+    let (mut files, summaries): (Vec<_>, Vec<_>) = checked.unzip();
+    if let Some(path) = &args.write_baseline {
+        write(baseline.insert(Baseline::of(&files)), path)?;
     }
-    for path in &files {
-        #[cfg(feature = "mendix")]
-        if import::is_mendix(path) {
-            super::project::check(
-                path,
-                &sources.at(path).environment(),
-                args.skip_marketplace,
-                &mut findings,
-            )?;
-            continue;
+    let known = baseline.map(|baseline| baseline.hide(&mut files));
+
+    let format = if args.json { CheckFormat::Json } else { args.format };
+    report(&files, &summaries, format, out)?;
+    let errors = files.iter().flat_map(CheckedFile::diagnostics).filter(|it| it.is_error()).count();
+    if format != CheckFormat::Json {
+        let out = if format == CheckFormat::Text { out } else { &mut Out::stderr() };
+        let warnings = files.iter().flat_map(CheckedFile::diagnostics).count() - errors;
+        conclude([errors, warnings], paths.len(), known, out)?;
+    }
+    if errors > 0 { Err(Failure::Shown) } else { Ok(()) }
+}
+
+const REWRITE: &str = "make one with `--write-baseline`";
+
+#[cfg_attr(not(feature = "mendix"), expect(unused_variables))]
+fn check(path: &Path, sources: &Sources, args: &Args) -> (CheckedFile, Option<String>) {
+    #[cfg(feature = "mendix")]
+    if crate::import::is_mendix(path) {
+        return super::project::check(path, &sources.at(path).environment(), &args.project);
+    }
+    let name = input::name(path);
+    let file = match input::source(path, sources.limits()) {
+        Ok(source) => {
+            let kind = FileKind::of(path, &source);
+            CheckedFile::of_text(name, source, kind, sources.at(path))
         }
-        match input::source(path, sources.limits()) {
-            Ok(source) => {
-                findings.add(
-                    &input::name(path),
-                    &source,
-                    check(&source, FileKind::of(path, &source), sources.at(path)),
-                )?;
+        Err(cause) => CheckedFile::unreadable(name, &cause),
+    };
+    (file, None)
+}
+
+fn write(baseline: &Baseline, path: &Path) -> Outcome {
+    // `--write-baseline *.bpmn` would replace the first of them.
+    if FileKind::of_path(path).is_some() {
+        return Err(input::fault(
+            path,
+            "a baseline needs a name of its own, such as baseline.json",
+        ));
+    }
+    let json = serde_json::to_string_pretty(baseline).map_err(|cause| input::fault(path, cause))?;
+    std::fs::write(path, json + "\n").map_err(|cause| input::fault(path, cause))
+}
+
+fn report(
+    files: &[CheckedFile],
+    summaries: &[Option<String>],
+    format: CheckFormat,
+    out: &mut Out,
+) -> Outcome {
+    let mut junit = Junit::default();
+    for (file, summary) in files.iter().zip(summaries) {
+        match format {
+            CheckFormat::Text => file.passages.iter().try_for_each(|passage| {
+                let heading = [Some(&*file.name), passage.place()].into_iter().flatten();
+                let heading = heading.collect::<Vec<_>>().join(" > ");
+                out.diagnostics(&heading, &passage.text, &passage.diagnostics)
+            })?,
+            CheckFormat::Json => file.json_lines().try_for_each(|line| out.json(&line))?,
+            CheckFormat::Github => {
+                github::commands(file).try_for_each(|it| writeln!(out, "{it}"))?
             }
-            Err(cause) => findings.unreadable(path, &cause)?,
+            CheckFormat::Junit => junit.add_checked(file),
+            CheckFormat::Sarif => {}
+        }
+        if let Some(summary) = summary {
+            let out = if format == CheckFormat::Text { &mut *out } else { &mut Out::stderr() };
+            writeln!(out, "{}: {summary}", printable(&file.name))?;
         }
     }
-    findings.conclude(files.len())
+    match format {
+        CheckFormat::Junit => Ok(out.write_all(junit.xml().as_bytes())?),
+        CheckFormat::Sarif => out.json(&sarif::log(files)),
+        _ => Ok(()),
+    }
 }
 
-fn check(source: &str, kind: FileKind, loader: Loader<'_>) -> Vec<Diagnostic> {
-    match Language::of_kind(kind) {
-        Some(language) => ide::Document::load(source, language, loader).diagnostics().to_vec(),
-        None => Suite::mistakes(source, &loader),
-    }
-}
-
-/// Shows mistakes as they are found, and counts them.
-pub(super) struct Findings<'a> {
-    args: &'a Args,
-    out: &'a mut Out,
-    errors: usize,
-    warnings: usize,
-}
-
-impl Findings<'_> {
-    fn add(&mut self, file: &str, source: &str, diagnostics: Vec<Diagnostic>) -> Outcome {
-        self.add_within(file, (file, &()), source, diagnostics)
-    }
-
-    /// Adds the mistakes of a part of a file, which has a heading for people and keys for JSON.
-    pub(super) fn add_within(
-        &mut self,
-        file: &str,
-        (heading, keys): (&str, &impl Serialize),
-        source: &str,
-        diagnostics: Vec<Diagnostic>,
-    ) -> Outcome {
-        #[derive(Serialize)]
-        struct InFile<'a, K> {
-            file: &'a str,
-            #[serde(flatten)]
-            keys: &'a K,
-            #[serde(flatten)]
-            diagnostic: Located<'a>,
-        }
-        let errors = diagnostics.iter().filter(|found| found.is_error()).count();
-        self.errors += errors;
-        self.warnings += diagnostics.len() - errors;
-        if !self.args.json {
-            return self.out.diagnostics(heading, source, &diagnostics);
-        }
-        let lines = LineIndex::new(source);
-        let mut located = diagnostics.iter().map(|found| found.locate(&lines));
-        located.try_for_each(|diagnostic| self.out.json(&InFile { file, keys, diagnostic }))
-    }
-
-    pub(super) fn unreadable(&mut self, path: &Path, cause: &io::Error) -> Outcome {
-        let message = format!("cannot read {}: {cause}", input::name(path));
-        let (code, help) = (&import::codes::UNREADABLE_FILE, "check the path and the file");
-        self.add(
-            &input::name(path),
-            "",
-            vec![Diagnostic::new(code, Span::default(), message, help)],
-        )
-    }
-
-    /// Writes a line for people, where it does not mix with JSON.
-    #[cfg(feature = "mendix")]
-    pub(super) fn remark(&mut self, line: &str) -> Outcome {
-        let out = if self.args.json { &mut Out::stderr() } else { &mut *self.out };
-        Ok(writeln!(out, "{}", super::output::printable(line))?)
-    }
-
-    #[cfg(feature = "mendix")]
-    pub(super) fn flush(&mut self) -> Outcome {
-        Ok(self.out.flush()?)
-    }
-
-    fn conclude(self, files: usize) -> Outcome {
-        let (errors, warnings) = (counted(self.errors, "error"), counted(self.warnings, "warning"));
-        let (style, verdict) = match (self.errors, self.warnings) {
-            (0, 0) => (GOOD, "no mistakes".to_owned()),
-            (0, _) => (NOTE, warnings),
-            (_, 0) => (BAD, errors),
-            _ => (BAD, format!("{errors} and {warnings}")),
-        };
-        if !self.args.json {
-            let scope =
-                if files == 0 { String::new() } else { format!(" in {}", counted(files, "file")) };
-            let verdict = self.out.paint(style, &verdict);
-            writeln!(self.out, "{verdict}{scope}")?;
-        }
-        if self.errors > 0 { Err(Failure::Shown) } else { Ok(()) }
-    }
+fn conclude(
+    [errors, warnings]: [usize; 2],
+    files: usize,
+    known: Option<usize>,
+    out: &mut Out,
+) -> Outcome {
+    let (style, verdict) = match (errors, warnings) {
+        (0, 0) => (GOOD, "no mistakes".to_owned()),
+        (0, _) => (NOTE, counted(warnings, "warning")),
+        (_, 0) => (BAD, counted(errors, "error")),
+        _ => (BAD, format!("{} and {}", counted(errors, "error"), counted(warnings, "warning"))),
+    };
+    let scope = if files == 0 { String::new() } else { format!(" in {}", counted(files, "file")) };
+    let known = known.map(|known| format!(", besides {known} in the baseline")).unwrap_or_default();
+    let verdict = out.paint(style, &verdict);
+    Ok(writeln!(out, "{verdict}{scope}{known}")?)
 }

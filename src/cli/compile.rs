@@ -48,9 +48,16 @@ pub(super) fn run(args: &Args, out: &mut Out) -> Outcome {
 
 fn show(workflow: &WorkflowDefinition, out: &mut Out) -> Outcome {
     let zone = workflow.zone.map(|zone| format!(", {zone}")).unwrap_or_default();
-    let about = format!("({}{zone})", counted(workflow.timers.len(), "timer"));
+    let about = match &workflow.model {
+        Some(model) if model.excluded => "(excluded from the app)".to_owned(),
+        _ if workflow.scheduled_event.is_some() => format!("(scheduled event{zone})"),
+        _ => format!("({}{zone})", counted(workflow.timers.len(), "timer")),
+    };
     let (name, about) = (out.paint(BOLD, workflow.name.as_str()), out.paint(DIM, &about));
     writeln!(out, "{name} {about}")?;
+    if let Some(event) = &workflow.scheduled_event {
+        writeln!(out, "{}", super::output::printable(&event.to_string()))?;
+    }
     if workflow.timers.is_empty() {
         return Ok(());
     }

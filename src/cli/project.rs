@@ -4,78 +4,52 @@ use std::io::{self, IsTerminal, Write};
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use serde::Serialize;
-
-use super::check::Findings;
 use super::input;
-use super::output::{Outcome, counted};
+use super::output::counted;
+use crate::api::report::CheckedFile;
+use crate::api::report::project::{self, ProjectOptions, ProjectTotals};
 use crate::import::Environment;
-use crate::import::mendix::{Checked, Finding, Marketplace, Place, Project};
 
+#[derive(clap::Args)]
+#[group(skip)]
+pub(super) struct ProjectArgs {
+    /// In a Mendix project, leave out the modules that came from the Marketplace
+    #[arg(long)]
+    skip_marketplace: bool,
+    /// In a Mendix project, also show each expression that could not be fully typed
+    #[arg(long)]
+    list_untyped: bool,
+}
+
+/// The project's diagnostics, and a line on how much of it was checked.
 pub(super) fn check(
     path: &Path,
     environment: &Environment,
-    skip_marketplace: bool,
-    findings: &mut Findings<'_>,
-) -> Outcome {
-    let (file, engine) = (input::name(path), &environment.engine);
-    findings.add_within(&file, (&file, &()), "", environment.error.iter().cloned().collect())?;
-    let mut progress = Progress::new();
-    let project = match Project::open(path, engine.limits()) {
-        Ok(project) => project,
-        Err(cause) => return findings.unreadable(path, &cause),
-    };
-    project.damage().iter().try_for_each(|damage| report(&file, damage.clone(), findings))?;
-    let marketplace = if skip_marketplace { Marketplace::Skip } else { Marketplace::Check };
-    let units = project.check(engine, marketplace);
-    let (all, mut total) = (units.len(), Checked::default());
-    for (done, checked) in units.enumerate() {
-        total.documents += checked.documents;
-        total.expressions += checked.expressions;
-        total.untyped += checked.untyped;
-        total.unreached += checked.unreached;
-        for mut finding in checked.findings {
-            environment.levels.apply(&mut finding.diagnostics);
-            progress.clear();
-            report(&file, finding, findings)?;
-        }
-        if progress.is_due() {
-            findings.flush()?;
-            progress.show(done + 1, all);
-        }
-    }
+    args: &ProjectArgs,
+) -> (CheckedFile, Option<String>) {
+    let ProjectArgs { skip_marketplace, list_untyped } = *args;
+    let (options, mut progress) =
+        (ProjectOptions { skip_marketplace, list_untyped }, Progress::new());
+    let show = |done, all| progress.show(done, all);
+    let (file, totals) = project::check((path, input::name(path)), environment, options, show);
     progress.clear();
-    let skipped = project.marketplace_modules().filter(|_| skip_marketplace).count();
-    findings.remark(&format!("{file}: {}", summary(&total, skipped)))
+    (file, totals.map(summary))
 }
 
-fn report(file: &str, finding: Finding, findings: &mut Findings<'_>) -> Outcome {
-    #[derive(Serialize)]
-    struct InProject<'a> {
-        #[serde(flatten)]
-        place: &'a Place,
-        expression: &'a str,
-    }
-    let Finding { place, expression, diagnostics, .. } = finding;
-    let heading =
-        if place.document.is_some() { format!("{file} > {place}") } else { file.to_owned() };
-    let keys = InProject { place: &place, expression: &expression };
-    findings.add_within(file, (&heading, &keys), &expression, diagnostics)
-}
-
-fn summary(total: &Checked, skipped_modules: usize) -> String {
+fn summary(ProjectTotals { total, skipped_modules }: ProjectTotals) -> String {
     let mut summary = format!(
         "checked {} in {}; {} could not be fully typed",
         counted(total.expressions, "expression"),
         counted(total.documents, "document"),
         total.untyped
     );
-    if total.unreached > 0 {
-        summary +=
-            &format!("; skipped {} that no path reaches", counted(total.unreached, "element"));
-    }
-    if skipped_modules > 0 {
-        summary += &format!("; skipped {}", counted(skipped_modules, "Marketplace module"));
+    let skipped = [
+        (total.unreached, "element", " that no path reaches"),
+        (skipped_modules, "Marketplace module", ""),
+        (total.left_out, "document", " that duetime.toml excludes"),
+    ];
+    for (count, thing, why) in skipped.into_iter().filter(|(count, ..)| *count > 0) {
+        summary += &format!("; skipped {}{why}", counted(count, thing));
     }
     summary
 }
@@ -94,12 +68,11 @@ impl Progress {
         Self { due: io::stderr().is_terminal().then(|| Instant::now() + Self::PAUSE), shown: 0 }
     }
 
-    fn is_due(&self) -> bool {
-        self.due.is_some_and(|due| due <= Instant::now())
-    }
-
     // A counter that cannot be written is no reason to stop.
     fn show(&mut self, done: usize, all: usize) {
+        if self.due.is_none_or(|due| due > Instant::now()) {
+            return;
+        }
         let line = format!("checking {done} of {all}");
         let _ = write!(io::stderr(), "\r{line}");
         (self.due, self.shown) = (Some(Instant::now() + Self::PAUSE), line.len());

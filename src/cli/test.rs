@@ -9,6 +9,7 @@ use super::input;
 use super::options::LoadOptions;
 use super::output::{BAD, BOLD, Failure, GOOD, Out, Outcome, counted};
 use crate::api::TestResult;
+use crate::api::report::junit::Junit;
 use crate::base::text::LineIndex;
 use crate::import::FileKind;
 use crate::runtime::simulate::{Mismatch, Suite};
@@ -24,7 +25,7 @@ use crate::runtime::simulate::{Mismatch, Suite};
 
 Examples:
   duetime test sla.tests.toml
-  duetime test workflows/ --json"#)]
+  duetime test workflows/ --format junit > results.xml"#)]
 pub(super) struct Args {
     /// `.tests.toml` files, folders of them, or `-` for standard input
     #[arg(required = true, value_name = "PATH")]
@@ -32,8 +33,20 @@ pub(super) struct Args {
     /// Print `{"file","name","passed"}` for each test, with a `diagnostic` if it did not pass
     #[arg(long)]
     json: bool,
+    /// The form of the report
+    #[arg(long, default_value = "text", conflicts_with = "json")]
+    format: TestFormat,
     #[command(flatten)]
     load: LoadOptions,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+enum TestFormat {
+    Text,
+    /// The same as `--json`
+    Json,
+    /// JUnit's XML, for a CI server's page of test results
+    Junit,
 }
 
 pub(super) fn run(args: &Args, out: &mut Out) -> Outcome {
@@ -42,6 +55,8 @@ pub(super) fn run(args: &Args, out: &mut Out) -> Outcome {
     if files.is_empty() {
         return Err(Failure::Input("there is no `.tests.toml` file to run".to_owned()));
     }
+    let (format, mut junit) =
+        (if args.json { TestFormat::Json } else { args.format }, Junit::default());
     let (mut passed, mut failed, mut unusable) = (0, 0, 0);
     for path in &files {
         let (name, source) = (input::name(path), input::read_text(path, sources.limits())?);
@@ -49,14 +64,18 @@ pub(super) fn run(args: &Args, out: &mut Out) -> Outcome {
         let failures = suite.verdicts.iter().filter(|verdict| verdict.mismatch.is_some()).count();
         (passed, failed) = (passed + suite.verdicts.len() - failures, failed + failures);
         unusable += usize::from(suite.verdicts.is_empty());
-        if args.json {
-            print(&name, &source, &suite, out)
-        } else {
-            show(&name, &source, &suite, out)
-        }?;
+        match format {
+            TestFormat::Text => show(&name, &source, &suite, out)?,
+            TestFormat::Json => print(&name, &source, &suite, out)?,
+            TestFormat::Junit => junit.add_tests(&name, &source, &suite),
+        }
     }
     let is_good = failed + unusable == 0;
-    if !args.json {
+    if format == TestFormat::Junit {
+        out.write_all(junit.xml().as_bytes())?;
+    }
+    if format != TestFormat::Json {
+        let out = if format == TestFormat::Text { out } else { &mut Out::stderr() };
         let mut summary = format!("{passed} passed, {failed} failed");
         if unusable > 0 {
             summary += &format!(", {} not run", counted(unusable, "file"));

@@ -41,6 +41,9 @@ pub(crate) struct Options {
     pub schema: Option<Arc<Schema>>,
     pub settings: Overrides,
     pub weekdays: Option<Weekdays>,
+    /// Whether a store deploys a Mendix project's scheduled events.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub scheduled_events: bool,
     /// Not kept: a warning that a later release adds must not stop a stored version.
     #[serde(skip)]
     pub levels: Levels,
@@ -50,6 +53,10 @@ pub(crate) struct Options {
 }
 
 impl Bundle {
+    pub(crate) fn deploys_scheduled_events(&self) -> bool {
+        self.options.scheduled_events
+    }
+
     /// The source and the files that it names, without any settings.
     pub(crate) fn texts(&self) -> impl Iterator<Item = &str> {
         let named = self.files.iter().filter(|(way, _)| self.project.as_ref() != Some(way));

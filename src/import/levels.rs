@@ -1,4 +1,4 @@
-//! Which warnings are hidden, and which count as errors.
+//! Which warnings are hidden, which count as errors, and what is not checked at all.
 
 use crate::base::diagnostic::{Code, Diagnostic, Severity, nearest};
 
@@ -55,5 +55,32 @@ impl Levels {
             }
             found.is_error() || level.is_none()
         });
+    }
+}
+
+/// The modules and documents of a Mendix project that `check` leaves out.
+///
+/// Each is `Module` or `Module.Document` in lower case, and may end in `*`.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Exclusions(Vec<String>);
+
+impl Exclusions {
+    /// Gives false for what can be no module or document, such as a file's path.
+    pub(super) fn add(&mut self, pattern: &str) -> bool {
+        let pattern = pattern.trim().to_lowercase();
+        let name = pattern.strip_suffix('*').unwrap_or(&pattern);
+        let is_name = name.chars().all(|it| it.is_alphanumeric() || matches!(it, '_' | '.'));
+        let is_valid = is_name && !name.is_empty() && name.matches('.').count() < 2;
+        self.0.extend(is_valid.then_some(pattern));
+        is_valid
+    }
+
+    /// Whether a module's name, or a document's qualified one, is listed.
+    #[cfg(feature = "mendix")]
+    pub(crate) fn has(&self, name: &str) -> bool {
+        let name = name.to_lowercase();
+        self.0
+            .iter()
+            .any(|it| it.strip_suffix('*').map_or(name == *it, |start| name.starts_with(start)))
     }
 }

@@ -13,7 +13,7 @@ use super::disk::{Disk, read_file};
 use super::document::Document;
 use super::files::Files;
 use super::kind::{Format, PROJECT_FILE, is_outline};
-use super::levels::Levels;
+use super::levels::{Exclusions, Levels};
 use super::named::NamedFiles;
 use super::project_file::ProjectFile;
 use super::{bpmn, codes, outline, timer_file};
@@ -43,6 +43,8 @@ pub struct Loader<'a> {
 pub(crate) struct Environment {
     pub engine: Engine,
     pub levels: Levels,
+    #[cfg_attr(not(all(feature = "cli", feature = "mendix")), expect(dead_code))]
+    pub exclusions: Exclusions,
     /// Why the project file cannot be used.
     pub error: Option<Diagnostic>,
 }
@@ -80,6 +82,14 @@ impl<'a> Loader<'a> {
     #[must_use]
     pub fn weekdays(mut self, weekdays: Option<Weekdays>) -> Self {
         self.options.weekdays = weekdays;
+        self
+    }
+
+    /// Has a store deploy a Mendix project's scheduled events too. By default it leaves them to
+    /// Mendix, which runs them itself.
+    #[must_use]
+    pub fn scheduled_events(mut self, are_deployed: bool) -> Self {
+        self.options.scheduled_events = are_deployed;
         self
     }
 
@@ -158,7 +168,12 @@ impl<'a> Loader<'a> {
         let mut blank = WorkflowDefinition::default();
         self.complete(&mut blank, &project);
         let levels = self.options.levels.clone().or(project.levels);
-        Environment { engine: blank.engine(&self.engine), levels, error: error.map(|it| *it) }
+        Environment {
+            engine: blank.engine(&self.engine),
+            levels,
+            exclusions: project.exclusions,
+            error: error.map(|it| *it),
+        }
     }
 
     /// The diagnostics of a text that is itself a project file.
@@ -192,6 +207,8 @@ impl<'a> Loader<'a> {
         if is_outline(source) {
             outline::name_places(&document.definitions, &mut document.diagnostics);
         }
+        let has_events = document.workflows.iter().any(|workflow| workflow.is_scheduled_event);
+        let scheduled_events = self.options.scheduled_events && has_events;
         document.bundle = Bundle {
             source: document.source.clone(),
             format,
@@ -199,7 +216,12 @@ impl<'a> Loader<'a> {
             project: project_way,
             schema: Some(self.engine.schema().clone()).filter(|it| **it != Schema::default()),
             settings: Overrides::of(self.engine.settings()),
-            options: Options { levels: Levels::default(), now: None, ..self.options.clone() },
+            options: Options {
+                scheduled_events,
+                levels: Levels::default(),
+                now: None,
+                ..self.options.clone()
+            },
         };
         (document, self.options.levels.clone().or(project.levels))
     }

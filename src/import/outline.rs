@@ -75,6 +75,10 @@ pub(super) fn workflows(
         workflow.steps.open_loops(starts.iter().map(Text::as_str));
         let name = &workflow.name;
         workflow.model = models.remove(name.as_str()).map(Arc::new);
+        for activity in workflow.model.iter().flat_map(|model| &model.activities) {
+            workflow.steps.declare(&activity.name, activity.caption.clone());
+        }
+        workflow.steps.is_complete = workflow.model.is_some();
         workflow.scheduled_event = events.remove(name.as_str());
         if let Some(cause) = workflow.scheduled_event.as_ref().and_then(|it| it.error.as_ref()) {
             reader.push(unusable_schedule(name.as_str(), cause, name.span()));

@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 
 use super::calendars;
 use super::codes::INVALID_VALUE;
-use super::levels::Level;
+use super::levels::{Exclusions, Level};
 use super::named::NamedFiles;
 use super::overrides::TimerOverrides;
 use super::reader::{Key, Reader, Value};
@@ -38,6 +38,9 @@ table! {
         allow: Texts,
         /// The codes of warnings that count as errors, or `"warnings"` for all.
         deny: Texts,
+        /// The modules and documents of a Mendix project that `check` leaves out, such as
+        /// `"Administration"` or `"Sales.TEST_*"`.
+        exclude: Texts,
     }
 }
 
@@ -60,6 +63,7 @@ pub(super) struct ProjectFile {
     calendars: IndexMap<String, Option<Arc<Calendar>>>,
     overrides: TimerOverrides,
     pub(super) levels: Vec<(&'static str, Level)>,
+    pub(super) exclusions: Exclusions,
 }
 
 impl ProjectFile {
@@ -82,6 +86,15 @@ impl ProjectFile {
                 }
             }
         }
+        let mut exclusions = Exclusions::default();
+        for text in value(file.exclude).map_or(Vec::new(), |names| names.0) {
+            if !exclusions.add(text.as_str()) {
+                let message = format!("{} is no module or document", quoted(text.as_str()));
+                let help =
+                    "write `Module` or `Module.Document`; a closing `*` stands for any ending";
+                reader.report(&INVALID_VALUE, text.span(), message, help);
+            }
+        }
         Self {
             schema: value(file.schema).and_then(|source| named.schema(&source, &mut reader)),
             variables: value(file.variables).map_or(Vec::new(), Named::into_sound),
@@ -91,6 +104,7 @@ impl ProjectFile {
                 .unwrap_or_default(),
             overrides: value(file.r#override).unwrap_or_default(),
             levels,
+            exclusions,
         }
     }
 

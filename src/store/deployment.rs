@@ -10,7 +10,7 @@ use serde::Deserialize;
 use super::backend::{Backend, BundleRow};
 use super::error::{Error, Result};
 use crate::base::diagnostic::{Diagnostic, Report, Severity, quoted};
-use crate::import::codes::MISPLACED_TIMER;
+use crate::import::codes::{MISPLACED_TIMER, UNUSABLE_SCHEDULE};
 use crate::import::{Bundle, Document, Loader};
 use crate::timer::Workflow;
 use crate::timer::codes::{EMPTY_TIMER, FOREIGN_EXPRESSION};
@@ -92,7 +92,8 @@ impl Deployment {
 }
 
 fn lost_timers(document: &Document) -> Option<Report> {
-    let codes = [&EMPTY_TIMER, &FOREIGN_EXPRESSION, &MISPLACED_TIMER];
+    let mut codes = vec![&EMPTY_TIMER, &FOREIGN_EXPRESSION, &MISPLACED_TIMER];
+    codes.extend(document.bundle.deploys_scheduled_events().then_some(&UNUSABLE_SCHEDULE));
     let lost = document.diagnostics.iter().filter(|found| codes.contains(&found.code));
     let errors = Vec::from_iter(lost.map(|found| Diagnostic {
         severity: Severity::Error,
@@ -103,10 +104,17 @@ fn lost_timers(document: &Document) -> Option<Report> {
 }
 
 fn workflows(document: Document) -> Result<Vec<Arc<Workflow>>> {
-    let workflows = document.into_workflows()?;
+    let with_events = document.bundle.deploys_scheduled_events();
+    let (workflows, left_out): (Vec<_>, Vec<_>) = document
+        .into_workflows()?
+        .into_iter()
+        .partition(|it| with_events || !it.is_scheduled_event);
     let most = Limits::DEFAULT.name_bytes;
     let is_odd = |name: &&str| name.len() > most || name.contains('\0');
     let message = match workflows.iter().map(|workflow| workflow.name.as_str()).find(is_odd) {
+        None if workflows.is_empty() && !left_out.is_empty() => {
+            "it has only scheduled events, which need `serve --scheduled-events`".to_owned()
+        }
         None if workflows.is_empty() => "there is no workflow in it".to_owned(),
         None => return Ok(workflows.into_iter().map(Arc::new).collect()),
         Some(odd) => {
@@ -127,9 +135,10 @@ pub(super) fn digest<'a>(texts: impl IntoIterator<Item = &'a str>) -> i64 {
     hasher.finish().cast_signed()
 }
 
-/// Leaves the settings out, so that a file is known again under other options.
+/// Leaves the settings out, so that a file is known again under other options. With its scheduled
+/// events it holds other workflows, and so counts as another file.
 fn of(bundle: &Bundle) -> i64 {
-    digest(bundle.texts())
+    digest(bundle.texts().chain(bundle.deploys_scheduled_events().then_some("scheduled events")))
 }
 
 /// Completes the bundles of format 1, which kept no settings, with those of this engine.

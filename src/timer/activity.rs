@@ -31,6 +31,7 @@ pub(crate) struct ModelActivity {
     pub id: String,
     /// The name that commands use.
     pub name: String,
+    pub caption: Option<String>,
     /// Its type as Mendix stores it, such as `ParallelSplitActivity`.
     pub kind: String,
     pub interrupting: bool,

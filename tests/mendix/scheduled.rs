@@ -206,3 +206,26 @@ fn a_schedule_that_cannot_run_says_why() {
         }
     }
 }
+
+#[cfg(feature = "sqlite")]
+#[test]
+fn a_store_deploys_them_only_while_it_is_asked_to() {
+    use duetime::store::{Deployment, Store};
+
+    let events = Model::sales().with(&at_nine("A", "Day", json!({}))).save(Format::V1);
+    let both =
+        Model::sales().with(&at_nine("A", "Day", json!({}))).with(&crate::workflows::approval());
+    let (both, engine) = (both.save(Format::V1), duetime::Engine::default());
+    let deployment = |saved: &Saved, asked| {
+        let loader = duetime::import::Loader::new(&engine).scheduled_events(asked);
+        Deployment::new(loader.path(&saved.path()).unwrap()).map(|it| it.as_file(saved.path()))
+    };
+    let waits = [false, true, true, false].map(|asked| {
+        let mut store = Store::sqlite(both.folder().join("store.db"), engine.clone()).unwrap();
+        store.set_time("2027-01-01T09:00Z".parse().unwrap());
+        store.apply([deployment(&both, asked).unwrap()]).unwrap();
+        store.fire_due().unwrap().map(|wait| wait.as_secs())
+    });
+    assert_eq!(waits, [None, Some(300), Some(300), None]);
+    assert!(deployment(&events, false).unwrap_err().to_string().contains("--scheduled-events"));
+}

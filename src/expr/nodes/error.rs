@@ -70,7 +70,17 @@ impl EvalError {
         let mut error = self.at(Span::new(0, source.len()));
         let diagnostic = &mut error.0.diagnostic;
         if diagnostic.code == &codes::EMPTY_VALUE {
-            diagnostic.message = format!("{} is empty", quoted(diagnostic.span.of(source)));
+            let text = diagnostic.span.of(source);
+            diagnostic.message = format!("{} is empty", quoted(text));
+            let name = text.trim_matches(|it: char| it.is_whitespace() || "()".contains(it));
+            let is_name =
+                |rest: &str| rest.chars().all(|it| it.is_alphanumeric() || "_.".contains(it));
+            if name.strip_prefix('@').is_some_and(is_name) {
+                // A `failed` event shows no help, so the message itself says what to do.
+                diagnostic.message = missing_constant(name);
+                diagnostic.help =
+                    "a constant's value is never read from a project or a schema".into();
+            }
         }
         error.0.source = source.clone();
         error
@@ -80,6 +90,12 @@ impl EvalError {
     pub fn diagnostic(&self) -> &Diagnostic {
         &self.0.diagnostic
     }
+}
+
+/// `name` has its `@`.
+pub(crate) fn missing_constant(name: &str) -> String {
+    let example = quoted(&format!("{{\"{name}\": …}}"));
+    format!("the constant {} has no value; give it in the context, as in {example}", quoted(name))
 }
 
 impl Display for EvalError {

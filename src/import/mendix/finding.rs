@@ -50,6 +50,8 @@ pub struct Checked {
     pub unreached: usize,
     /// The errors and warnings.
     pub findings: Vec<Finding>,
+    /// The documents that the project file excludes.
+    pub(crate) left_out: usize,
     /// The expressions that `untyped` counts.
     pub(crate) untyped_findings: Vec<Finding>,
 }

@@ -36,6 +36,7 @@ pub use finding::{Checked, Finding, Place};
 use crate::base::limits::Limits;
 use crate::expr::eval::Engine;
 use crate::expr::schema::{Coverage, Schema};
+use crate::import::levels::Exclusions;
 use contents::{Contents, ModelUnit};
 use storage::Storage;
 
@@ -133,6 +134,15 @@ impl Project {
         engine: &Engine,
         marketplace: Marketplace,
     ) -> impl ExactSizeIterator<Item = Checked> {
+        self.check_without(engine, marketplace, Exclusions::default())
+    }
+
+    pub(crate) fn check_without(
+        &self,
+        engine: &Engine,
+        marketplace: Marketplace,
+        exclusions: Exclusions,
+    ) -> impl ExactSizeIterator<Item = Checked> {
         let engine = match self.schema().is_none() && engine.schema().coverage != Coverage::Nothing
         {
             true => engine.clone(),
@@ -142,7 +152,12 @@ impl Project {
             let is_foreign = unit.module.as_ref().is_some_and(|module| module.is_from_marketplace);
             unit.kind.is_checked() && !(is_foreign && marketplace == Marketplace::Skip)
         };
-        check::units(&self.contents, self.contents.units.iter().filter(is_wanted).collect(), engine)
+        check::units(
+            &self.contents,
+            self.contents.units.iter().filter(is_wanted).collect(),
+            engine,
+            exclusions,
+        )
     }
 
     /// The schema and the workflows' timers as one text that needs no other file, and holds no

@@ -154,6 +154,7 @@ fn activity(step: &WorkflowStep<'_>, steps: &[WorkflowStep<'_>]) -> ModelActivit
     ModelActivity {
         id: step.id(),
         name: step.name.clone(),
+        caption: step.element.first_text(&["Caption"]).map(str::to_owned),
         kind: step.element.kind().to_owned(),
         interrupting: step.interrupts(),
         parent: step.position.parent.map(|parent| steps[parent].id()),

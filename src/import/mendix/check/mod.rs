@@ -13,6 +13,7 @@ use super::contents::{Contents, ModelUnit, UnitKind};
 use super::finding::{Checked, Place};
 use super::schedule;
 use crate::expr::eval::Engine;
+use crate::import::levels::Exclusions;
 use callees::Callees;
 use checker::DocumentChecker;
 
@@ -21,12 +22,19 @@ pub(super) fn units(
     contents: &Contents,
     units: Vec<&ModelUnit>,
     engine: Engine,
+    exclusions: Exclusions,
 ) -> impl ExactSizeIterator<Item = Checked> {
     let (callees, server_zone) = (Callees::read(contents), schedule::server_zone(contents));
     units.into_iter().map(move |unit| {
         let mut findings = Vec::new();
         let checked = contents.read(unit, &mut findings, |root| {
             let module = unit.module.as_ref().map(|module| module.name.to_string());
+            let name = unit.qualify(root.text("Name"));
+            if module.iter().chain([&name]).any(|name| exclusions.has(name)) {
+                let has_expressions =
+                    !matches!(unit.kind, UnitKind::CodeAction | UnitKind::Service);
+                return Checked { left_out: has_expressions.into(), ..Checked::default() };
+            }
             let document = Some(root.text("Name").to_owned());
             let place = Place { module, document, ..Place::default() };
             let mut checker = DocumentChecker::new(&engine, &callees, place);
