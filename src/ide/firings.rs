@@ -62,7 +62,7 @@ pub(super) fn hover(
 /// A paragraph that says a timer's schedule in words, where that alone tells when it fires.
 fn in_words(workflow: &WorkflowDefinition, timer: &TimerDefinition) -> Option<String> {
     let schedule = Schedule::parse_working(timer.text.as_str(), workflow.weekdays).ok()?;
-    let is_whole = timer.from.is_none() && timer.repeat.is_none() && timer.form != Form::Expression;
+    let is_whole = timer.from.is_none() && timer.of.is_none() && timer.repeat.is_none();
     let hours = timer.calendar.as_ref().map_or("", |_| ", in working time");
     is_whole.then(|| format!("Fires {}{hours}.\n\n", schedule.in_words()))
 }

@@ -85,6 +85,12 @@ impl<'a> Transition<'a, '_> {
     /// Gives a timer a due time. `moved` is the reason to give if it had one already.
     #[inline]
     pub fn set_due(&mut self, index: usize, timer: &str, due: Instant, moved: Option<Reason<'_>>) {
+        if tracing::enabled!(tracing::Level::WARN)
+            && let Some(calendar) =
+                self.definition(index).and_then(|it| self.clock(index, it).calendar)
+        {
+            calendar.log_if_run_out(due, self.zone(), &self.version.workflow.name, timer);
+        }
         let armed = &mut self.instance.timers[index];
         let kind = match moved.filter(|_| armed.phase == Phase::Pending) {
             Some(reason) => EventKind::Rescheduled { timer, due, was: armed.due, reason },

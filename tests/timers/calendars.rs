@@ -3,7 +3,7 @@ use duetime::schedule::{Calendar, Clock, Closed, Holidays, Hours, Period, Schedu
 use duetime::time::{DAY, MINUTE, Wall, Weekday};
 use duetime::{Instant, Zone};
 
-use super::{amsterdam, at, listed, load};
+use super::{amsterdam, at, common, listed, load};
 
 pub fn calendar(spans: &[(&str, &str)], holidays: Holidays, zone: Option<Zone>) -> Calendar {
     let mut hours = Hours::default();
@@ -35,6 +35,34 @@ fn fires_with(closed: Closed, calendar: &Calendar, text: &str, armed: &str) -> V
     let schedule: Schedule = text.parse().unwrap();
     let times = schedule.times(clock.zone.parse_moment(armed).unwrap(), clock);
     times.take(3).map(|at| clock.zone.wall(at).to_string()[5..].to_owned()).collect()
+}
+
+#[test]
+fn the_vectors_pass() {
+    common::run_command_vectors("calendars.jsonl");
+}
+
+#[test]
+fn check_warns_of_what_will_not_fire_as_meant() {
+    let file = r#"workflow = "W"
+timers.a = { kind = "start", cycle = "0 20 * * *", calendar = "old", closed = "skip" }
+timers.b = { kind = "start", cycle = "R3/2020-01-01/P1D", calendar = "old" }
+timers.c = { kind = "start", cycle = "R/P1W", calendar = "yearly", closed = "skip" }
+timers.d = { after = "1 business day", calendar = "${Desk}" }
+calendars.old = { hours.mon = "09:00-17:00", holidays = ["2024-12-25", "2025-12-25"] }
+calendars.older = { hours.mon = "09:00-17:00", holidays = "2019-12-25" }
+calendars.yearly = { hours.mon = "09:00-17:00", holidays = ["12-25", "2020-05-05"] }
+"#;
+    let run = common::duetime(&["compile", "-", "--json"], file).json().remove(0);
+    let found = run["diagnostics"].as_array().unwrap().iter();
+    let found: Vec<_> = found.map(|it| format!("{} {}", it["line"], it["message"])).collect();
+    let want = [
+        r#"2 "the calendar is closed at every slot of this cycle""#,
+        r#"2 "the holidays of `old` end in 2025""#,
+        r#"3 "this cycle has no slot left""#,
+        r#"5 "the holidays of `older` end in 2019""#,
+    ];
+    assert_eq!(found, want);
 }
 
 #[test]

@@ -3,6 +3,7 @@
 mod compiler;
 mod follower;
 mod foreign;
+mod review;
 mod site;
 mod trigger;
 
@@ -26,6 +27,7 @@ pub fn compile(definitions: &mut [WorkflowDefinition], engine: &Engine) -> Compi
         }
         compiled.diagnostics.append(&mut definition.warnings);
         let timers = Compiler::new(definition, index, engine, &mut compiled).timers();
+        compiled.diagnostics.extend(review::review(definition, &timers));
         for (stated, timer) in definition.timers.iter_mut().zip(&timers) {
             stated.faulty = timer.is_none();
             if let Some(follower) = timer.as_ref().filter(|timer| timer.of.is_some()) {

@@ -66,12 +66,14 @@ impl Schedule {
         clock: Clock<'_>,
     ) -> Option<Diagnostic> {
         let Self::Cycle(series) = self else { return None };
+        // The slots of any other cycle depend on when it is armed.
+        let is_fixed = series.has_start() || series.period().is_none();
         let has_slot = |now, clock| series.first(now, now, clock).is_some();
         let (message, help) = match now {
             Some(now) if series.count != Some(0) && !has_slot(now, clock.zone.into()) => {
                 ("this cycle has no slot left", "it never fires; give it a later start or end")
             }
-            Some(now) if series.count != Some(0) && !has_slot(now, clock) => (
+            Some(now) if series.count != Some(0) && is_fixed && !has_slot(now, clock) => (
                 "the calendar is closed at every slot of this cycle",
                 "it never fires; give it a time in the opening hours, or leave out `closed`",
             ),

@@ -93,6 +93,10 @@ impl Cron {
         if let Some(first) = words.get_mut(..1) {
             first.make_ascii_lowercase();
         }
+        // `at 09:00` alone would read as once.
+        if words.contains(':') && !words.contains(", ") {
+            words += " every day";
+        }
         if self.days.counts_back() {
             words += " (in a month of 31 days, and counted from the end in others)";
         }
