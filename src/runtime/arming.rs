@@ -144,6 +144,9 @@ impl<'a> Transition<'a, '_> {
         armed: Instant,
     ) -> Result<Option<Schedule>, Failure> {
         let Trigger::Template(template) = &timer.trigger else { return Ok(None) };
+        if let Some(when) = self.instance.when() {
+            return Schedule::parse(when, None).map(Some).map_err(|error| error.to_string());
+        }
         template.resolve(&self.instance.contexts(index), armed, self.zone())
     }
 }

@@ -119,6 +119,19 @@ pub enum Action {
         #[cfg_attr(feature = "lsp", schemars(with = "String"))]
         due: Due,
     },
+    /// Makes a timer that needs no workflow, in the place of any earlier one with this id. It is
+    /// forgotten after its last firing.
+    Schedule {
+        /// A duration, a date, a cycle or a cron line.
+        when: String,
+        /// What each firing carries.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        context: Option<Variables>,
+        /// The zone in which `when` is read, if it is not UTC.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        #[cfg_attr(feature = "lsp", schemars(with = "Option<String>"))]
+        zone: Option<Zone>,
+    },
     /// Halts the instance.
     Pause,
     /// Halts the instance as failed.
@@ -174,6 +187,14 @@ impl Command {
         Self::new(instance, Action::Update { context: Some(patch), zone: None })
     }
 
+    /// [`Action::Schedule`] in UTC.
+    pub fn schedule(instance: impl AsRef<str>, when: &str, context: Variables) -> Self {
+        Self::new(
+            instance,
+            Action::Schedule { when: when.into(), context: Some(context), zone: None },
+        )
+    }
+
     /// Names the instance's workflow.
     #[must_use]
     pub fn of_workflow(self, workflow: &str) -> Self {
@@ -198,6 +219,7 @@ impl Action {
             Self::Update { .. } => "update",
             Self::Finish { .. } => "finish",
             Self::Reschedule { .. } => "reschedule",
+            Self::Schedule { .. } => "schedule",
             Self::Pause => "pause",
             Self::Fail { .. } => "fail",
             Self::Resume => "resume",

@@ -204,6 +204,46 @@ impl From<EventKind<'_>> for OwnedEventKind {
     }
 }
 
+impl OwnedEvent {
+    /// Shows it to code that takes a borrowed event.
+    pub(crate) fn lend<T>(&self, to: impl FnOnce(&Event<'_>) -> T) -> T {
+        use OwnedEventKind as Owned;
+        let timer = self.kind.timer().unwrap_or_default();
+        let names: Vec<&str>;
+        let kind = match self.kind {
+            Owned::Fired { occurrence, due, ref aborts_activities, aborts_occurrence, .. } => {
+                names = aborts_activities.iter().map(String::as_str).collect();
+                EventKind::Fired {
+                    timer,
+                    occurrence,
+                    due,
+                    aborts_activities: &names,
+                    aborts_occurrence,
+                }
+            }
+            Owned::Scheduled { due, .. } => EventKind::Scheduled { timer, due },
+            Owned::Rescheduled { due, was, ref reason, .. } => {
+                EventKind::Rescheduled { timer, due, was, reason: Reason::read(reason) }
+            }
+            Owned::Cancelled { ref reason, .. } => {
+                EventKind::Cancelled { timer, reason: Reason::read(reason) }
+            }
+            Owned::Failed { ref reason, .. } => EventKind::Failed { timer, reason },
+            Owned::Incompatible { ref reason, .. } => EventKind::Incompatible { timer, reason },
+            Owned::Rejected { code, ref reason } => EventKind::Rejected { code, reason },
+        };
+        to(&Event {
+            at: self.at,
+            workflow: self.workflow.as_deref(),
+            instance: self.instance.as_deref(),
+            run: self.run,
+            kind,
+            activity: self.activity.as_deref(),
+            token: self.token.as_ref(),
+        })
+    }
+}
+
 /// Why an occurrence was moved or cancelled. It serialises as the phrase that it displays.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -240,6 +280,21 @@ pub enum Reason<'a> {
     AlreadyFired,
     /// A `reschedule` command.
     Operator,
+    /// Another `schedule` with the same id.
+    Replaced,
+    /// The clock had been far ahead.
+    ClockWentBack,
+    /// Any other, as a stored event words it.
+    Recorded(&'a str),
+}
+
+impl<'a> Reason<'a> {
+    /// Knows again the reasons that a narration has words of its own for.
+    fn read(phrase: &'a str) -> Self {
+        let idle = [Self::Until, Self::ClockStopped, Self::Empty, Self::NoSlot].into_iter();
+        let mut known = idle.chain(State::ALL.map(Self::Missed));
+        known.find(|it| it.to_string() == phrase).unwrap_or(Self::Recorded(phrase))
+    }
 }
 
 impl fmt::Display for Reason<'_> {
@@ -261,6 +316,9 @@ impl fmt::Display for Reason<'_> {
             Self::HoursChanged => "the working hours changed",
             Self::AlreadyFired => "it has fired already",
             Self::Operator => "an operator moved it",
+            Self::Replaced => "another `schedule` replaced it",
+            Self::ClockWentBack => "the clock went back",
+            Self::Recorded(phrase) => phrase,
         })
     }
 }

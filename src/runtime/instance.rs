@@ -61,6 +61,9 @@ pub(super) struct Status {
     pub conflicts: Vec<Conflict>,
     #[serde(skip_serializing_if = "is_default")]
     pub holds_start_timers: bool,
+    /// The schedule of an ad-hoc timer.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub when: Option<String>,
 }
 
 /// A standalone timer that a deploy added behind an instance, or removed from under it.
@@ -297,14 +300,33 @@ impl Instance {
         self.status.as_ref()?.zone
     }
 
+    /// Its variables.
+    pub fn context(&self) -> Option<&Variables> {
+        self.context.as_ref()
+    }
+
+    /// What `schedule` gave it, if that made it.
+    #[inline]
+    pub(super) fn when(&self) -> Option<&str> {
+        self.status.as_ref()?.when.as_deref()
+    }
+
+    /// Whether `schedule` made it and it will not fire again, so that its keeper forgets it.
+    #[inline]
+    pub fn is_over(&self) -> bool {
+        let is_done = |timer: &Armed| matches!(timer.phase, Phase::Fired | Phase::Spent);
+        self.when().is_some() && self.timers.iter().all(is_done)
+    }
+
     pub(super) fn status_mut(&mut self) -> &mut Status {
         self.status.get_or_insert_default()
     }
 
     /// Makes it run, whatever halted it.
     pub(super) fn unhalt(&mut self) {
-        let zone = self.zone();
-        self.status = zone.map(|_| Box::new(Status { zone, ..Status::default() }));
+        let Status { zone, when, .. } = *self.status.take().unwrap_or_default();
+        let status = Status { zone, when, ..Status::default() };
+        self.status = (status != Status::default()).then(|| Box::new(status));
     }
 
     #[inline]

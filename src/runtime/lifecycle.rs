@@ -58,6 +58,7 @@ impl Transition<'_, '_> {
                 self.instance.run = new_run();
                 self.begin_run();
             }
+            Action::Schedule { .. } => self.end_all(Reason::Replaced),
             Action::Abort => self.end_all(Reason::Aborted),
             Action::Complete => self.end_all(Reason::Completed),
         }

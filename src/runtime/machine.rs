@@ -5,9 +5,10 @@ use std::sync::Arc;
 use compact_str::CompactString;
 use indexmap::IndexMap;
 
+use super::adhoc::{self, AD_HOC};
 use super::command::{Action, Command};
 use super::event::{Event, EventKind, Sink};
-use super::instance::{Instance, Label, Name};
+use super::instance::Instance;
 use super::rejection::Rejection;
 use super::transition::Transition;
 use super::version::Version;
@@ -15,11 +16,12 @@ use super::view::{InstanceView, Readings};
 use crate::base::limits::Limits;
 use crate::base::time::Instant;
 use crate::timer::Workflow;
+use crate::timer::schedule::Schedule;
 
 /// The deployed versions of every workflow, and the rules that turn an instance and a command or a
 /// due timer into a new instance and events.
 ///
-/// It holds no instances. Whoever keeps them, as a store does, needs four habits:
+/// It holds no instances. Whoever keeps them, as a store does, needs five habits:
 ///
 /// 1. For a command, load the instance if there is one, call [`Machine::apply`], and save or delete
 ///    it, even after a rejection: timers that were due have fired before the command.
@@ -27,6 +29,7 @@ use crate::timer::Workflow;
 /// 3. After [`Machine::deploy`], call `advance` on each instance whose [`Instance::version`] is
 ///    behind. There is no hurry but for new timers: it migrates as of the moment of the deploy.
 /// 4. Keep an [`Instance::for_start_timers`] for each workflow, under habits 2 and 3.
+/// 5. After either call, delete an instance that [is over](Instance::is_over).
 #[derive(Clone, Debug, Default)]
 pub struct Machine {
     /// The versions of each workflow, oldest first.
@@ -58,15 +61,8 @@ impl Machine {
         let workflow = workflow.into();
         let versions = self.workflows.entry(workflow.name.clone()).or_default();
         let Err(place) = versions.binary_search_by_key(&number, Version::number) else { return };
-        let share = |name: &str| Name::new(name.into());
-        let names = workflow.timers().iter().map(|it| (share(&it.name), it.activity().map(share)));
-        let version = Version {
-            label: Arc::new(Label { name: workflow.name.clone(), version: number }),
-            names: names.collect(),
-            deployed_at: versions[..place].last().map_or(at, |before| at.max(before.deployed_at)),
-            workflow,
-        };
-        versions.insert(place, version);
+        let at = versions[..place].last().map_or(at, |before| at.max(before.deployed_at));
+        versions.insert(place, Version::new(workflow, number, at));
     }
 
     /// Drops the versions before `number`, which no instance may have any more. The latest stays.
@@ -119,6 +115,22 @@ impl Machine {
         self.catch_up(id, instance, now, sink).map(drop)
     }
 
+    /// Undoes what a clock that was far ahead has done to an instance's pending timers: see
+    /// [`Transition::rewind`].
+    pub(crate) fn rewind(
+        &self,
+        id: &str,
+        instance: &mut Instance,
+        (now, horizon): (Instant, Instant),
+        sink: &mut Sink<'_>,
+    ) -> Result<(), Rejection> {
+        let version = self.catch_up(id, instance, now, sink)?;
+        let mut transition = Transition { version, id, instance, now, sink };
+        transition.rewind(horizon);
+        transition.fire_due();
+        Ok(())
+    }
+
     /// Handles a command for the instance in `place`, which is `None` if there is no such instance.
     /// `start` fills the place, and `complete` and `abort` empty it.
     ///
@@ -136,9 +148,10 @@ impl Machine {
         new_run: &mut dyn FnMut() -> u64,
         sink: &mut Sink<'_>,
     ) -> Result<(), Rejection> {
-        let outcome = match place {
-            Some(instance) => self.carry_on(instance, command, now, new_run, sink),
-            None => self.begin(place, command, now, new_run, sink),
+        let outcome = match (&mut *place, &command.action) {
+            (_, Action::Schedule { .. }) => self.schedule(place, command, now, new_run, sink),
+            (Some(instance), _) => self.carry_on(instance, command, now, new_run, sink),
+            (None, _) => self.begin(place, command, now, new_run, sink),
         };
         match &outcome {
             Ok(()) if matches!(command.action, Action::Abort | Action::Complete) => *place = None,
@@ -146,6 +159,39 @@ impl Machine {
             Err(rejection) => report(rejection, place.as_ref(), command, now, sink),
         }
         outcome
+    }
+
+    /// Begins an ad-hoc timer, in the place of any earlier one.
+    fn schedule(
+        &self,
+        place: &mut Option<Instance>,
+        command: &Command,
+        now: Instant,
+        new_run: &mut dyn FnMut() -> u64,
+        sink: &mut Sink<'_>,
+    ) -> Result<(), Rejection> {
+        let Action::Schedule { when, context, zone } = &command.action else { return Ok(()) };
+        let id = command.instance.as_str();
+        let cause = |error| Rejection::BadTime { cause: format!("`when`: {error}") };
+        Schedule::parse(when, None).map_err(cause)?;
+        context.iter().try_for_each(|context| context.check_limits(&self.limits))?;
+        match place {
+            Some(earlier) => self.carry_on(earlier, command, now, new_run, sink)?,
+            None if command.run.is_some() => {
+                return Err(Rejection::NoInstance { instance: id.into() });
+            }
+            None => {}
+        }
+        for version in adhoc::VERSIONS.iter() {
+            let instance = place.insert(Instance::new(version.label.clone(), new_run()));
+            instance.context.clone_from(context);
+            let status = instance.status_mut();
+            (status.zone, status.when) = (*zone, Some(when.into()));
+            let mut transition = Transition { version, id, instance, now, sink };
+            transition.begin_run();
+            transition.fire_due();
+        }
+        Ok(())
     }
 
     fn begin(
@@ -201,6 +247,13 @@ impl Machine {
             let (workflow, given) = (instance.workflow().into(), given.clone());
             return Err(Rejection::WrongWorkflow { instance: id.into(), workflow, given });
         }
+        match (&command.action, instance.when()) {
+            (Action::Schedule { .. }, None) | (Action::Start { .. }, Some(_)) => {
+                let workflow = instance.workflow().into();
+                return Err(Rejection::IdTaken { instance: id.into(), workflow });
+            }
+            _ => {}
+        }
         if let Some(given) = command.run.filter(|&run| run != instance.run) {
             return Err(Rejection::WrongRun { instance: id.into(), run: instance.run, given });
         }
@@ -219,7 +272,11 @@ impl Machine {
         sink: &mut Sink<'_>,
     ) -> Result<&Version, Rejection> {
         let (name, number) = (instance.workflow(), instance.version());
-        let versions = self.workflows.get(name).map_or(&[][..], Vec::as_slice);
+        let versions: &[Version] = match self.workflows.get(name) {
+            Some(versions) => versions,
+            None if name == AD_HOC => &adhoc::VERSIONS,
+            None => &[],
+        };
         let (passed, later) = versions.split_at(versions.partition_point(|v| v.number() <= number));
         let mut current = passed.last().filter(|version| version.number() == number);
         let unknown = |instance: &Instance| Rejection::NoVersion {

@@ -145,20 +145,14 @@ impl Runtime {
         };
         let outcome = self.machine.apply(&mut cell.instance, command, now, &mut new_run, &mut sink);
         cell.requeue(number, before, &mut self.queue);
-        match (found, &cell.instance) {
+        match (found, cell.instance.as_ref().filter(|instance| !instance.is_over())) {
             (Some(_), Some(_)) => {}
             (None, Some(_)) => {
                 cell.id.clone_from(&command.instance);
                 let link = Link { hash, cell: number };
                 self.index.insert_unique(widen(hash), link, |link| widen(link.hash));
             }
-            (_, None) => {
-                if let Ok(entry) = self.index.find_entry(widen(hash), |link| link.cell == number) {
-                    entry.remove();
-                }
-                cell.id = CompactString::default();
-                self.vacant.push(number);
-            }
+            (_, None) => self.vacate(number, hash),
         }
         outcome
     }
@@ -171,6 +165,9 @@ impl Runtime {
             cell.queued = None;
             cell.advance(&self.machine, now, &mut sink);
             cell.requeue(number, None, &mut self.queue);
+            if cell.instance.as_ref().is_some_and(Instance::is_over) {
+                self.vacate(number, self.hash(&self.cells[number as usize].id));
+            }
         }
     }
 
@@ -209,6 +206,16 @@ impl Runtime {
     fn find(&self, id: &str, hash: u32) -> Option<u32> {
         let is_it = |link: &Link| link.hash == hash && self.cells[link.cell as usize].id == id;
         self.index.find(widen(hash), is_it).map(|link| link.cell)
+    }
+
+    #[inline]
+    fn vacate(&mut self, number: u32, hash: u32) {
+        if let Ok(entry) = self.index.find_entry(widen(hash), |link| link.cell == number) {
+            entry.remove();
+        }
+        let cell = &mut self.cells[number as usize];
+        (cell.id, cell.instance) = Default::default();
+        self.vacant.push(number);
     }
 
     #[inline]

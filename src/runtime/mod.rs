@@ -7,6 +7,7 @@
 //! [`Runtime`] is all that an embedder needs. A durable store keeps each [`Instance`] itself, and
 //! calls the [`Machine`] on it.
 
+mod adhoc;
 mod arming;
 mod command;
 mod counting;
@@ -22,6 +23,7 @@ mod queue;
 mod rejection;
 mod request;
 mod review;
+mod rewind;
 mod series;
 pub mod simulate;
 mod state;
@@ -32,6 +34,7 @@ mod version;
 mod view;
 
 pub(crate) use crate::base::diagnostic::hint;
+pub(crate) use adhoc::AD_HOC;
 pub use command::{Action, Command, Due, Token};
 pub use event::{Event, EventKind, OwnedEvent, OwnedEventKind, Reason, Sink};
 pub use instance::{Instance, Phase};

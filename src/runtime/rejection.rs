@@ -20,6 +20,9 @@ pub enum Rejection {
     /// The command names the workflow `given`, and the instance belongs to another.
     #[error("{} is an instance of {}, not of {}", quoted(.instance), quoted(.workflow), quoted(.given))]
     WrongWorkflow { instance: String, workflow: String, given: String },
+    /// `schedule` names a workflow's instance, or `start` names what `schedule` has made.
+    #[error("{} is an instance of {}; use another id", quoted(.instance), quoted(.workflow))]
+    IdTaken { instance: String, workflow: String },
     /// The activity has no visit with this token, though it may have one with another.
     #[error("{} is not active{}", quoted(.activity), with_token(.token.as_ref(), *.has_other_visits))]
     NotActive { activity: String, token: Option<Token>, has_other_visits: bool },
@@ -106,7 +109,7 @@ impl Rejection {
         match self {
             Self::NoInstance { .. } => RejectionCode::NoInstance,
             Self::WrongRun { .. } => RejectionCode::WrongRun,
-            Self::WrongWorkflow { .. } => RejectionCode::WrongWorkflow,
+            Self::WrongWorkflow { .. } | Self::IdTaken { .. } => RejectionCode::WrongWorkflow,
             Self::NotActive { .. } => RejectionCode::NotActive,
             Self::NoWorkflow { .. } => RejectionCode::NoWorkflow,
             Self::NoVersion { .. } => RejectionCode::NoVersion,

@@ -12,10 +12,11 @@ use crate::base::diagnostic::{hint, listed, nearest, quoted};
 use crate::base::json::Members;
 use crate::base::limits::Limits;
 use crate::base::time::Zone;
+use crate::timer::schedule::Schedule;
 
 /// Each `do`, with the keys that it takes besides the common ones. A timer's `activity` says
 /// nothing new, but comes along when a host copies the keys of an event.
-const FORMS: [(&str, &[&str]); 15] = [
+const FORMS: [(&str, &[&str]); 16] = [
     ("start", &["context", "zone"]),
     ("enter", &["activity", "token", "context"]),
     ("leave", &["activity", "token"]),
@@ -23,6 +24,7 @@ const FORMS: [(&str, &[&str]); 15] = [
     ("update", &["context", "zone"]),
     ("finish", &["timer", "token", "occurrence", "activity"]),
     ("reschedule", &["timer", "token", "due", "activity"]),
+    ("schedule", &["when", "context", "zone"]),
     ("pause", &[]),
     ("fail", &["reason"]),
     ("resume", &[]),
@@ -156,6 +158,15 @@ impl Keys<'_> {
                 let due = self.needed("due")?;
                 Zone::UTC.parse_moment(&due).map_err(|error| format!("`due`: {error}"))?;
                 Action::Reschedule { timer: self.needed("timer")?, token, due: Due::Written(due) }
+            }
+            "schedule" => {
+                let when = self.needed("when")?;
+                let error = Schedule::parse(&when, None).err();
+                error.map_or(Ok(()), |error| Err(format!("`when`: {error}; {}", error.help)))?;
+                if self.members.raw("workflow").is_some() {
+                    return Err("`schedule` takes no `workflow`; use `start` for one".to_owned());
+                }
+                Action::Schedule { when, context, zone: self.zone()? }
             }
             "pause" => Action::Pause,
             "fail" => Action::Fail { reason: self.members.text("reason")? },

@@ -17,6 +17,13 @@ pub struct Version {
 }
 
 impl Version {
+    pub(super) fn new(workflow: Arc<Workflow>, number: u32, deployed_at: Instant) -> Self {
+        let share = |name: &str| Name::new(name.into());
+        let names = workflow.timers().iter().map(|it| (share(&it.name), it.activity().map(share)));
+        let label = Arc::new(Label { name: workflow.name.clone(), version: number });
+        Self { label, names: names.collect(), deployed_at, workflow }
+    }
+
     /// Its number, from 1.
     pub fn number(&self) -> u32 {
         self.label.version

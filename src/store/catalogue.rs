@@ -11,7 +11,7 @@ use super::error::Result;
 use crate::Engine;
 use crate::base::time::Instant;
 use crate::import::Bundle;
-use crate::runtime::{Machine, Rejection};
+use crate::runtime::{AD_HOC, Machine, Rejection};
 use crate::timer::Workflow;
 
 /// What a store remembers between transactions. A copy is cheap, and undoes one that fails.
@@ -40,6 +40,8 @@ struct Unloaded {
     number: u32,
     at: Instant,
     cause: String,
+    /// Its timers that do compile, and the names of the others.
+    remains: Option<Compiled>,
 }
 
 type Compiled = (Arc<Workflow>, Vec<String>);
@@ -113,7 +115,7 @@ impl Catalogue {
         let Latest { number, at, .. } = self.note(row);
         let cause = loaded.error.clone().unwrap_or_else(|| "its row is damaged".to_owned());
         let versions = Arc::make_mut(&mut self.suspended).entry(row.workflow.as_str().into());
-        versions.or_default().push(Unloaded { number, at, cause });
+        versions.or_default().push(Unloaded { number, at, cause, remains: compiled.cloned() });
     }
 
     /// Adds a version that compiles. It lends its timers to the versions before it that lack
@@ -122,8 +124,11 @@ impl Catalogue {
         let Latest { number, at, .. } = self.note(row);
         let unloaded = Arc::make_mut(&mut self.suspended).remove(&workflow.name);
         let machine = Arc::make_mut(&mut self.machine);
-        for Unloaded { number, at, .. } in unloaded.unwrap_or_default() {
-            machine.restore(workflow.clone(), number, at);
+        for Unloaded { number, at, remains, .. } in unloaded.unwrap_or_default() {
+            let mended = remains.filter(|(_, faulty)| !faulty.is_empty()).map(|(own, faulty)| {
+                Arc::new(own.with_more(faulty.iter().filter_map(|name| workflow.timer(name))))
+            });
+            machine.restore(mended.unwrap_or_else(|| workflow.clone()), number, at);
         }
         machine.restore(workflow.clone(), number, at);
     }
@@ -176,7 +181,7 @@ impl Catalogue {
 
     /// Every name that an event's workflow can have.
     pub fn names(&self) -> impl Iterator<Item = &str> {
-        self.latest.keys().map(CompactString::as_str)
+        self.latest.keys().map(CompactString::as_str).chain([AD_HOC])
     }
 
     /// The workflows whose instances this process must leave as they are.

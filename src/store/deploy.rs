@@ -42,11 +42,13 @@ impl Deployer<'_> {
                 return Err(Error::Invalid(format!("{file} is not deployed: {report}")));
             }
             Standing::New => self.store(new)?,
-            Standing::Current(row) if row.file == new.file => Vec::new(),
             Standing::Current(row) => {
-                self.backend
-                    .save_bundle(&BundleRow { file: new.file.clone(), ..row }, &new.bundle)?;
-                Vec::new()
+                if row.file != new.file {
+                    let row = BundleRow { file: new.file.clone(), ..row };
+                    self.backend.save_bundle(&row, &new.bundle)?;
+                }
+                // They were stopped if the workflow has been in no file for a while.
+                self.arm_start_timers(new)
             }
             Standing::Superseded => {
                 let workflows = new.workflows().collect::<Vec<_>>().join(", ");
@@ -63,14 +65,12 @@ impl Deployer<'_> {
         let mut gone: Vec<_> = latest.into_iter().filter(|(_, id)| own.contains(id)).collect();
         gone.sort_unstable();
         for (workflow, _) in gone.into_iter().filter(|(name, _)| !arriving.contains(name)) {
-            let instances = self.instances(workflow)?;
             tracing::warn!(
                 file,
                 workflow,
-                instances,
-                "the file no longer has this workflow, so its start timers stop"
+                "the file no longer has this workflow, so its start timers stop; `undeploy` removes it"
             );
-            answer.extend(self.stop(workflow, instances == 0)?);
+            answer.extend(self.stop_start_timers(workflow)?);
         }
         Ok(answer)
     }
@@ -108,39 +108,37 @@ impl Deployer<'_> {
         let id = self.catalogue.last_serial + 1;
         let row = BundleRow { id, file: new.file.clone(), digest: Some(new.digest) };
         self.backend.save_bundle(&row, &new.bundle)?;
-        let mut answer = Vec::new();
         for workflow in &new.workflows {
             self.changes.versions.push(self.catalogue.deploy(workflow, id, self.now));
-            answer.extend(self.space.arm_start_timers(&workflow.name, &self.catalogue.machine));
         }
-        Ok(answer)
+        Ok(self.arm_start_timers(new))
     }
 
     pub fn undeploy(&mut self, workflow: &str) -> Result<Vec<Record>> {
-        let why = match self.instances(workflow)? {
-            _ if self.catalogue.deployed().all(|(name, _)| name != workflow) => {
-                self.catalogue.no_workflow(Some(workflow))
-            }
-            0 => return self.stop(workflow, true),
-            instances => Rejection::HasInstances { workflow: workflow.into(), instances },
+        let stored = self.backend.totals()?.remove(workflow).unwrap_or_default().instances;
+        let instances = (stored.iter().sum::<i64>() + self.space.growth(workflow)).unsigned_abs();
+        let why = if self.catalogue.deployed().all(|(name, _)| name != workflow) {
+            self.catalogue.no_workflow(Some(workflow))
+        } else if instances > 0 {
+            Rejection::HasInstances { workflow: workflow.into(), instances }
+        } else {
+            let answer = self.stop_start_timers(workflow)?;
+            self.changes.retired.push((workflow.into(), u32::MAX));
+            self.changes.versions.push(self.catalogue.undeploy(workflow, self.now));
+            return Ok(answer);
         };
         Ok(vec![Record::rejected(self.now, Some(workflow), None, &why)])
     }
 
-    /// Stops a workflow's `start` timers, and perhaps removes it.
-    fn stop(&mut self, workflow: &str, removes: bool) -> Result<Vec<Record>> {
+    fn arm_start_timers(&mut self, new: &Deployment) -> Vec<Record> {
+        let machine = &self.catalogue.machine;
+        new.workflows().flat_map(|name| self.space.arm_start_timers(name, machine)).collect()
+    }
+
+    fn stop_start_timers(&mut self, workflow: &str) -> Result<Vec<Record>> {
         for holder in self.backend.instances(Select::Ids(&[&holder_key(workflow)]))? {
             self.space.admit(holder, self.catalogue);
         }
-        if removes {
-            self.changes.retired.push((workflow.into(), u32::MAX));
-            self.changes.versions.push(self.catalogue.undeploy(workflow, self.now));
-        }
         Ok(self.space.drop_start_timers(workflow))
-    }
-
-    fn instances(&mut self, workflow: &str) -> Result<u64> {
-        let stored = self.backend.totals()?.remove(workflow).unwrap_or_default().instances;
-        Ok((stored.iter().sum::<i64>() + self.space.growth(workflow)).max(0).unsigned_abs())
     }
 }

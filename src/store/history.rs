@@ -122,8 +122,7 @@ impl History {
             // The instance no longer follows such a timer's `until`.
             Some(timer) => timer.until.as_ref().is_some_and(|until| {
                 let zone = instance.zone().or(workflow.zone).unwrap_or_default();
-                let context =
-                    Json(instance.view("").context.map_or("{}", |context| context.json()));
+                let context = Json(instance.context().map_or("{}", |context| context.json()));
                 until.eval(&context, now, &zone).is_ok_and(|value| value == Value::Boolean(true))
             }),
             // Format 1 kept no stamps, so the present must tell.

@@ -7,7 +7,7 @@ use foldhash::HashMap;
 
 use super::Happening;
 use crate::base::time::{Instant, Zone};
-use crate::runtime::{Action, Command, Due, Event, EventKind, Reason, Token};
+use crate::runtime::{Action, Command, Due, Event, EventKind, OwnedEvent, Reason, Token};
 use crate::timer::Workflow;
 
 /// Turns what happens into sentences, in local time.
@@ -89,6 +89,14 @@ impl Narrator {
         Some(Sentence { heading: self.heading(at), time, subject, text, tone })
     }
 
+    /// The sentence for an event of a stored history, which has no commands.
+    pub fn retell<'a>(&mut self, event: &'a OwnedEvent) -> Sentence<'a> {
+        let (tone, text) = event.lend(|event| self.event(event));
+        let subject = event.instance.as_deref().unwrap_or_default();
+        let time = Some(clock(self.zone, event.at));
+        Sentence { heading: self.heading(event.at), time, subject, text, tone }
+    }
+
     fn heading(&mut self, at: Instant) -> Option<String> {
         let wall = self.zone.wall(at);
         let day = Some((wall.day_number(), self.zone.offset(at)));
@@ -122,6 +130,10 @@ impl Narrator {
                     Due::Written(text) => text.to_string(),
                 };
                 format!("reschedule {} to {due}", with_token(timer, token.as_ref()))
+            }
+            Action::Schedule { when, zone, .. } => {
+                self.zones.extend(zone.map(|zone| (command.instance.clone(), zone)));
+                format!("schedule {when}{}", zone.map(|it| format!(" in {it}")).unwrap_or_default())
             }
             Action::Fail { reason: Some(reason) } => format!("fail: {reason}"),
             Action::Abort | Action::Complete => {

@@ -82,12 +82,12 @@ fn a_renamed_workflow_loses_its_start_timers(place: &Place) {
     let mut store = open(place, &[]);
     let [a, b, c, other] = ["A", "B", "C", "Other"].map(billing);
     offer(&mut store, &[("one/w", &a), ("two/w", &other)]);
-    assert_eq!(offer(&mut store, &[("./one/w", &b)]), json!([["B", 1], ["Other", 1]]));
+    offer(&mut store, &[("./one/w", &b)]);
     assert_eq!(fire_until(&mut store, at(HOUR), "workflow"), json!(["B", "Other"]));
 
     // Its instances go on.
     store.apply([Command::start("i").of_workflow("B"), Command::enter("i", "wait")]).unwrap();
-    assert_eq!(offer(&mut store, &[("one/w", &c)]), json!([["B", 1], ["C", 1], ["Other", 1]]));
+    offer(&mut store, &[("one/w", &c)]);
     if matches!(place, Place::Schema { .. }) {
         offer(&mut store, &[("one/w", &b)]);
     }
@@ -96,6 +96,8 @@ fn a_renamed_workflow_loses_its_start_timers(place: &Place) {
     // Two files that swap their workflows lose none.
     offer(&mut store, &[("one/w", &format!("{other}\n")), ("two/w", &format!("{c}\n"))]);
     assert_eq!(fire_until(&mut store, at(3 * HOUR), "occurrence"), json!([2, 3]));
+    offer(&mut store, &[("three/w", &a)]);
+    assert_eq!(fire_until(&mut store, at(4 * HOUR), "workflow"), json!(["A", "C", "Other"]));
 }
 
 fn undeploy_waits_for_the_last_instance(place: &Place) {
@@ -188,7 +190,7 @@ fn a_version_that_no_longer_loads_waits_for_a_good_one(place: &Place) {
     let mut store = open(place, &[]);
     store.set_time(at(4 * HOUR));
     let fired = fire_until(&mut store, at(9 * HOUR), "timer");
-    assert_eq!(fired, json!(["chase", "tick"]));
+    assert_eq!(fired, json!(["old", "chase", "tick", "new"]));
     assert_eq!(code(&mut store, enter()), None);
     assert_eq!((store.statistics().unwrap().suspended, counts(&mut store)), (0, [2, 0, 0, 0]));
 }
