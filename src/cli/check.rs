@@ -104,6 +104,14 @@ pub(super) fn run(args: &Args, out: &mut Out) -> Outcome {
     if format != CheckFormat::Json {
         let out = if format == CheckFormat::Text { out } else { &mut Out::stderr() };
         let warnings = files.iter().flat_map(CheckedFile::diagnostics).count() - errors;
+        if let Some((path, known)) = args.write_baseline.as_ref().zip(known) {
+            writeln!(
+                out,
+                "recorded {} in {}",
+                counted(known, "finding"),
+                printable(&input::name(path))
+            )?;
+        }
         conclude([errors, warnings], paths.len(), known, out)?;
     }
     if errors > 0 { Err(Failure::Shown) } else { Ok(()) }

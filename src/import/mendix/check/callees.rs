@@ -134,7 +134,8 @@ pub(super) fn flow_parameters(flow: Element<'_>) -> impl Iterator<Item = Element
 
 /// What an action or a data source calls or asks about.
 pub(super) fn callee_name(caller: Element<'_>) -> Option<&str> {
-    const HOLDERS: [&str; 3] = ["MicroflowCall", "NanoflowCall", "MicroflowSettings"];
+    const HOLDERS: [&str; 4] =
+        ["MicroflowCall", "NanoflowCall", "MicroflowSettings", "NanoflowSettings"];
     let call = HOLDERS.into_iter().find_map(|key| caller.child(key)).unwrap_or(caller);
     let keys: &[&str] = match caller.kind() {
         "ExecuteDatabaseQueryAction" => &["Query"],

@@ -161,9 +161,10 @@ impl<'a> PageWalk<'a, '_, '_> {
                 self.enter(entity.cloned().unwrap_or_default());
             }
             for variable in ty.iter().flat_map(|ty| ty.children("ActionVariables")) {
-                self.checker
-                    .variables
-                    .define(variable.text("Key"), built_in(variable.text("Type")));
+                self.checker.variables.define(
+                    variable.first_text(&["Key", "_Key"]).unwrap_or_default(),
+                    built_in(variable.text("Type")),
+                );
             }
             let returns = ty.and_then(|ty| ty.child("ReturnType")).filter(|it| !it.is("IsList"));
             let expected = returns.map_or(Type::Unknown, |returns| built_in(returns.text("Type")));
