@@ -242,7 +242,8 @@ fn random_calendar(random: &mut fastrand::Rng) -> (Calendar, Zone, Instant) {
     let change = zone.changes_after(at("2027-01-01")).nth(random.usize(..2)).unwrap();
     let span = |random: &mut fastrand::Rng| {
         let start = random.i64(0..48) * 30 * MINUTE;
-        [start..start + random.i64(1..48) * 30 * MINUTE]
+        let span = start..start + random.i64(1..48) * 30 * MINUTE;
+        [span]
     };
     let date =
         |random: &mut fastrand::Rng| Wall(change.0 + random.i64(-8..8) * DAY).date().to_string();

@@ -216,6 +216,20 @@ fn events_are_chosen_by_their_words_and_marks() {
 }
 
 #[test]
+fn a_doubtful_event_still_closes_and_draws_a_warning() {
+    let (closed, warnings) = with_entry(
+        "'h.ics'",
+        &[
+            "DTSTART:20270301T1000 DTEND:20270301T0900",
+            "DTSTART;TZID=Office:20270303T1000 DURATION:PT1H",
+            "DTSTART;TZID=/mozilla.org/20070129_1/Asia/Tokyo:20270305T1000 DURATION:PT1H",
+        ],
+    );
+    assert_eq!(closed, "27-03-01 24h, 27-03-03 10:00 1h, 27-03-05 01:00 1h");
+    assert!(warnings.len() == 2 && warnings[1].contains("unknown zone `Office`"), "{warnings:?}");
+}
+
+#[test]
 fn more_holidays_than_any_country_has_draw_a_warning() {
     let days = (1..=12).flat_map(|month| (1..=4).map(move |day| (month, day)));
     let events: Vec<_> =

@@ -249,12 +249,17 @@ impl<'a> Feed<'a> {
             (None, None) => start.wall,
         };
         // Feeds also spell a whole day from 00:00 to 00:00 or 23:59, in whatever zone they like.
-        let is_whole_days =
-            start.is_date || start.wall % DAY == 0 && (end + MINUTE).rem_euclid(DAY) <= MINUTE;
+        let is_backwards = !start.is_date && end < start.wall;
+        if is_backwards {
+            let event = format!("has an event at {} that ends before it starts", Wall(start.wall));
+            self.warnings.insert(event + ", which closes its whole day");
+        }
+        let is_whole_days = start.is_date
+            || is_backwards
+            || start.wall % DAY == 0 && (end + MINUTE).rem_euclid(DAY) <= MINUTE;
         let (range, zone) = if is_whole_days {
-            (start.wall..(Wall(end - 1).day_number() * DAY).max(start.wall) + DAY, None)
-        } else if end < start.wall {
-            return Err("ends before it starts".to_owned());
+            let [first, last] = [start.wall, end - 1].map(|wall| Wall(wall).day_number());
+            (first * DAY..(last.max(first) + 1) * DAY, None)
         } else {
             (start.wall..end, start.zone)
         };
