@@ -47,6 +47,7 @@ pub use expr::check::Analysis;
 pub use expr::context::{Bound, Context, Json, Lazy, Read, Resolver, Serde};
 pub use expr::eval::{Adaptive, Engine, Error, EvalError, Explanation, Expression, Part};
 pub use expr::functions::{HostFunction, HostResult, HostValue};
+pub use expr::pattern::{Locale, LocaleError};
 pub use expr::schema::{Schema, Type};
 pub use expr::settings::Settings;
 pub use expr::syntax::Expr;

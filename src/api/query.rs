@@ -48,7 +48,9 @@ pub struct Query {
     /// How a tie is rounded. Default: `"half-up"`.
     #[cfg_attr(feature = "lsp", schemars(with = "Option<String>", extend("enum" = ["half-up", "half-even"])))]
     pub rounding: Option<Rounding>,
-    /// The day on which a week starts. Default: `"sunday"`.
+    /// The language and country of names, weeks and numbers, such as `"nl_NL"`. Default: `"en_US"`.
+    pub locale: Option<String>,
+    /// The day on which a week starts. Default: the locale's.
     #[serde(alias = "first_day_of_week")]
     pub first_day_of_week: Option<String>,
     /// Whether `parseDateTime` carries a field over, so that 35 November is 5 December.
@@ -117,7 +119,9 @@ impl Query {
             return Err(Failure::request("limits", format!("there is no limit {}", quoted(name))));
         }
         let day = self.first_day_of_week.as_deref().map(str::parse).transpose();
+        let locale = self.locale.as_deref().map(str::parse).transpose();
         Ok(Overrides {
+            locale: locale.map_err(|error| Failure::request("locale", error))?,
             rounding: self.rounding,
             first_day_of_week: day
                 .map_err(|_| Failure::request("firstDayOfWeek", "name a day, such as `monday`"))?,

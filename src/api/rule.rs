@@ -69,7 +69,8 @@ impl Rule {
     /// Whether `engine` would compile its text to the same.
     pub(super) fn is_of(&self, engine: &Engine) -> bool {
         let own = &self.0.engine;
-        Arc::ptr_eq(own.schema(), engine.schema()) && own.settings() == engine.settings()
+        Arc::ptr_eq(own.schema(), engine.schema())
+            && own.chosen_settings() == engine.chosen_settings()
     }
 
     /// What is valid, but almost surely not meant.

@@ -43,7 +43,10 @@ pub(super) struct EngineOptions {
     /// How a tie is rounded: half-up (away from zero) or half-even [default: half-up]
     #[arg(long, value_name = "MODE", value_parser = rounding, help_heading = "Settings")]
     rounding: Option<Rounding>,
-    /// The day on which a week starts [default: sunday]
+    /// The language and country of names, weeks and numbers, such as nl_NL [default: en_US]
+    #[arg(long, help_heading = "Settings")]
+    locale: Option<crate::Locale>,
+    /// The day on which a week starts [default: the locale's]
     #[arg(long, value_name = "DAY", value_parser = weekday, help_heading = "Settings")]
     first_day_of_week: Option<Weekday>,
     /// Let parseDateTime carry a field over, so that 35 November is 5 December
@@ -57,6 +60,7 @@ impl EngineOptions {
         let mut options = self.common.options();
         options.settings = Overrides {
             rounding: self.rounding,
+            locale: self.locale,
             first_day_of_week: self.first_day_of_week,
             lenient_dates: self.lenient_dates,
             ..options.settings

@@ -2,9 +2,11 @@
 
 use std::sync::Arc;
 
+use crate::base::time::Weekday;
 use crate::expr::functions::{self, Function};
+use crate::expr::pattern::{Locale, LocaleError};
 use crate::expr::schema::{Coverage, Name, Named, Schema, Type};
-use crate::expr::settings::Settings;
+use crate::expr::settings::{Overrides, Settings};
 
 /// A schema, the variables and functions that are laid over it, and the settings.
 #[derive(Clone, Debug, Default)]
@@ -16,10 +18,27 @@ pub(crate) struct Environment {
     /// Those that the schema declares.
     pub declared: Arc<Named<Function>>,
     pub settings: Settings,
+    pub locale: Locale,
+    /// Whether the first day of the week was set, so that it does not follow the locale.
+    pub is_first_day_chosen: bool,
     pub never_folds: bool,
 }
 
 impl Environment {
+    pub fn adopt(&mut self, chosen: &Overrides) {
+        self.settings = chosen.over(self.settings);
+        self.is_first_day_chosen |= chosen.first_day_of_week.is_some();
+        self.locale = chosen.locale.unwrap_or(self.locale);
+        self.settings.first_day_of_week = self.first_day().unwrap_or(Weekday::Sun);
+    }
+
+    pub fn first_day(&self) -> Result<Weekday, LocaleError> {
+        match self.is_first_day_chosen {
+            true => Ok(self.settings.first_day_of_week),
+            false => self.locale.first_day(),
+        }
+    }
+
     pub fn variable(&self, name: &str) -> Option<&Type> {
         self.variables.get(name).or_else(|| self.schema.variables.get(name))
     }

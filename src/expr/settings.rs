@@ -7,8 +7,11 @@ use serde::{Deserialize, Serialize};
 use crate::base::decimal::Rounding;
 use crate::base::limits::Limits;
 use crate::base::time::Weekday;
+use crate::expr::pattern::Locale;
 
 /// The settings of an [`Engine`](crate::Engine). The defaults are Mendix's, for en_US.
+///
+/// Another locale is set after these, with [`Engine::with_locale`](crate::Engine::with_locale).
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Settings {
     /// How `round`, `formatDecimal` and division break a tie.
@@ -39,6 +42,8 @@ impl Default for Settings {
 pub(crate) struct Overrides {
     pub rounding: Option<Rounding>,
     pub first_day_of_week: Option<Weekday>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub locale: Option<Locale>,
     pub lenient_dates: bool,
     pub limits: BTreeMap<String, usize>,
 }
@@ -53,6 +58,7 @@ impl Overrides {
             rounding: Some(settings.rounding).filter(|&it| it != usual.rounding),
             first_day_of_week: Some(settings.first_day_of_week)
                 .filter(|&it| it != usual.first_day_of_week),
+            locale: None,
             lenient_dates: settings.lenient_dates,
             limits: limits.map(|((name, value, _), _)| (name.to_owned(), value as usize)).collect(),
         }

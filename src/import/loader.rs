@@ -20,7 +20,7 @@ use super::{bpmn, codes, outline, timer_file};
 use crate::base::diagnostic::{Diagnostic, Span};
 use crate::base::limits::Limits;
 use crate::base::text::LineIndex;
-use crate::expr::settings::{Overrides, Settings};
+use crate::expr::settings::Overrides;
 use crate::timer::WorkflowDefinition;
 use crate::timer::schedule::Weekdays;
 use crate::{Engine, Schema};
@@ -215,7 +215,7 @@ impl<'a> Loader<'a> {
             files: named.copies,
             project: project_way,
             schema: Some(self.engine.schema().clone()).filter(|it| **it != Schema::default()),
-            settings: Overrides::of(self.engine.settings()),
+            settings: self.engine.chosen_settings(),
             options: Options {
                 scheduled_events,
                 levels: Levels::default(),
@@ -290,7 +290,7 @@ impl Bundle {
         let mut options = self.options.clone();
         options.settings.limits.extend(Overrides::of(host.settings()).limits);
         let engine = host.only_functions().with_schema(self.schema.clone().unwrap_or_default());
-        let engine = engine.with_settings(self.settings.over(Settings::default()));
+        let engine = engine.with_chosen_settings(&self.settings);
         let loader = Loader::new(&engine).options(options).files(self).format(Some(self.format));
         let (mut document, _) = loader.compile(&self.source);
         document.sort_diagnostics();

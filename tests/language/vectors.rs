@@ -37,3 +37,9 @@ fn recorded_from_a_jdk() {
 fn recent_zone_rules() {
     answers_match("zone-rules.jsonl");
 }
+
+#[test]
+fn in_other_locales() {
+    answers_match("locales.jsonl");
+    answers_match("locale-corners.jsonl");
+}

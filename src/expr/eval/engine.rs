@@ -13,6 +13,7 @@ use crate::expr::check::{self, Analysis, Untyped};
 use crate::expr::context::Context;
 use crate::expr::environment::Environment;
 use crate::expr::functions::{Function, HostFunction};
+use crate::expr::pattern::Locale;
 use crate::expr::schema::{DeclaredFunction, Name, Named, Schema, Type};
 use crate::expr::settings::{Overrides, Settings};
 use crate::expr::value::Value;
@@ -51,11 +52,9 @@ impl Engine {
             .map(|(name, declared)| (name.clone(), Function::from_declaration(name, declared)));
         let declared = Arc::new(declared.collect());
         self.clone().with(|env| {
-            let settings = &mut env.settings;
-            settings.rounding = schema.rounding.unwrap_or(settings.rounding);
-            settings.first_day_of_week =
-                schema.first_day_of_week.unwrap_or(settings.first_day_of_week);
-            *settings = self.overrides.over(*settings);
+            let Schema { rounding, first_day_of_week, locale, .. } = *schema;
+            env.adopt(&Overrides { rounding, first_day_of_week, locale, ..Overrides::default() });
+            env.adopt(&self.overrides);
             (env.schema, env.declared) = (schema, declared);
         })
     }
@@ -67,8 +66,26 @@ impl Engine {
 
     /// The same engine with settings that win over those of any schema, present or later.
     pub(crate) fn with_overrides(self, overrides: Overrides) -> Self {
-        let settings = overrides.over(self.env.settings);
-        Self { overrides: Arc::new(overrides), ..self }.with_settings(settings)
+        let engine = self.with(|env| env.adopt(&overrides));
+        Self { overrides: Arc::new(overrides), ..engine }
+    }
+
+    /// Where the settings in force differ from the defaults.
+    pub(crate) fn chosen_settings(&self) -> Overrides {
+        let Environment { settings, locale, is_first_day_chosen, .. } = &*self.env;
+        Overrides {
+            first_day_of_week: is_first_day_chosen.then_some(settings.first_day_of_week),
+            locale: Some(*locale).filter(|&locale| locale != Locale::default()),
+            ..Overrides::of(settings)
+        }
+    }
+
+    /// The same engine with the settings that [`Engine::chosen_settings`] gave.
+    pub(crate) fn with_chosen_settings(self, chosen: &Overrides) -> Self {
+        self.with(|env| {
+            (env.settings, env.locale, env.is_first_day_chosen) = Default::default();
+            env.adopt(chosen);
+        })
     }
 
     /// A default engine with this one's host functions.
@@ -84,7 +101,16 @@ impl Engine {
     /// Sets the rounding, the first day of the week, lenient dates and the limits.
     #[must_use]
     pub fn with_settings(self, settings: Settings) -> Self {
-        self.with(|env| env.settings = settings)
+        self.with(|env| {
+            env.is_first_day_chosen |= settings.first_day_of_week != env.settings.first_day_of_week;
+            env.settings = settings;
+        })
+    }
+
+    /// Sets the locale, and with it the first day of the week unless another was set.
+    #[must_use]
+    pub fn with_locale(self, locale: Locale) -> Self {
+        self.with(|env| env.adopt(&Overrides { locale: Some(locale), ..Overrides::default() }))
     }
 
     /// Adds a function of the host's, with the signature that the closure's types give it.
@@ -135,6 +161,11 @@ impl Engine {
     /// The settings.
     pub fn settings(&self) -> &Settings {
         &self.env.settings
+    }
+
+    /// The locale.
+    pub fn locale(&self) -> Locale {
+        self.env.locale
     }
 
     /// The limits among the settings.

@@ -94,7 +94,7 @@ impl<'e> Lowering<'e> {
         let variable = |name: &str| {
             AnyNode::Other(Node::Slot(self.layout.slot([name], Want::Value(expr.ty.clone()))))
         };
-        token.node(expr.span, &self.env.settings).unwrap_or_else(variable)
+        token.node(expr.span, self.env.first_day()).unwrap_or_else(variable)
     }
 
     /// The slot of a node that reads the context.
@@ -148,6 +148,8 @@ impl<'e> Lowering<'e> {
             returns: &expr.ty,
             in_utc: function.in_utc,
             settings,
+            locale: self.env.locale,
+            first_day: self.env.first_day(),
             schema,
             budget,
         };

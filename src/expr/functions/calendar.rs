@@ -6,6 +6,7 @@ use chrono::Datelike;
 
 use crate::base::time::{DAY, HOUR, Instant, MINUTE, Reading, SECOND, WEEK, Wall, Weekday, Zone};
 use crate::expr::nodes::{Anomaly, Frame, Stop};
+use crate::expr::pattern::LocaleError;
 
 /// What one unit of `add…` moves.
 #[derive(Clone, Copy)]
@@ -107,7 +108,7 @@ impl CalendarUnit {
         edge: Edge,
         around: Wall,
         zone: Zone,
-        first_day: Weekday,
+        first_day: &Result<Weekday, LocaleError>,
         frame: &Frame<'_>,
     ) -> Result<Instant, Stop> {
         let even = |length: i64| (around.0 - around.0.rem_euclid(length), length);
@@ -118,7 +119,7 @@ impl CalendarUnit {
             Self::Minute => even(MINUTE),
             Self::Hour => even(HOUR),
             Self::Day => even(DAY),
-            Self::Week => days(around.date().weekday().days_since(first_day), WEEK),
+            Self::Week => days(around.date().weekday().days_since(first_day.clone()?), WEEK),
             Self::Month => {
                 days(around.date().day0(), i64::from(around.date().num_days_in_month()) * DAY)
             }

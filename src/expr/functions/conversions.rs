@@ -1,21 +1,19 @@
 //! Functions between text and the other types, and those about objects.
 
 use super::function::{Function, ParamRole, Reads, param, pattern};
-use super::site::CallSite;
+use super::site::{CallSite, Prepared};
 use crate::base::decimal::{Decimal, NumberError};
 use crate::base::diagnostic::quoted;
+use crate::base::limits::Limits;
 use crate::base::string::Text;
 use crate::base::time::Instant;
 use crate::expr::nodes::{AnyNode, Frame, Node, Operand, Spelled, Stop, Typed};
-use crate::expr::pattern::{DatePattern, DateReading, NumberPattern, Symbols};
+use crate::expr::pattern::{
+    DatePattern, DateReading, DateSymbols, NumberPattern, PatternError, Symbols,
+};
 use crate::expr::schema::Type;
 use crate::expr::schema::split_enumeration;
 use crate::expr::value::Value;
-
-// The short forms of en_US, whose space before AM is a narrow no-break one.
-const DATE: &str = "M/d/yy";
-const TIME: &str = "h:mm\u{202F}a";
-const DATE_AND_TIME: &str = "M/d/yy, h:mm\u{202F}a";
 
 pub(super) fn all() -> Vec<Function> {
     [to_text(), from_text(), objects()].concat()
@@ -50,7 +48,7 @@ fn to_text() -> Vec<Function> {
         .example("{}(Sales.Status.Paid)", "Paid"),
         function(
             "formatDecimal",
-            "Formats a number by a `DecimalFormat` pattern, with the symbols of en-US or of a \
+            "Formats a number by a `DecimalFormat` pattern, with the symbols of the locale or of a \
              language.",
         )
         .takes(
@@ -70,19 +68,22 @@ fn to_text() -> Vec<Function> {
     let dates = [
         function(
             "formatDateTime",
-            "Formats a date by a `SimpleDateFormat` pattern, or else as `M/d/yy, h:mm a`.",
+            "Formats a date by a `SimpleDateFormat` pattern, or else in the locale's short form.",
         )
         .takes([date(), pattern("pattern", ParamRole::DatePattern)], Type::String, |site| {
-            format_date(site, DATE_AND_TIME)
+            format_date(site, |it| it.date_and_time)
         })
         .optional(1)
         .example("{}(dateTime(2027, 1, 16), 'EEE d MMM yyyy')", "Sat 16 Jan 2027"),
-        function("formatDate", "The date as `M/d/yy`.")
-            .takes([date()], Type::String, |site| format_date(site, DATE))
+        function("formatDate", "The date in the locale's short form, which is `M/d/yy` in en_US.")
+            .takes([date()], Type::String, |site| format_date(site, |it| it.date))
             .example("{}(dateTime(2027, 1, 16))", "1/16/27"),
-        function("formatTime", "The time as `h:mm a`, whose space is U+202F.")
-            .takes([date()], Type::String, |site| format_date(site, TIME))
-            .example("{}(dateTime(2027, 1, 16, 15, 4))", "3:04\u{202F}PM"),
+        function(
+            "formatTime",
+            "The time in the locale's short form: `h:mm a` in en_US, whose space is U+202F.",
+        )
+        .takes([date()], Type::String, |site| format_date(site, |it| it.time))
+        .example("{}(dateTime(2027, 1, 16, 15, 4))", "3:04\u{202F}PM"),
     ];
     functions.extend(dates.into_iter().flat_map(Function::with_utc_twin));
     functions
@@ -193,18 +194,38 @@ fn caption(site: CallSite<'_>) -> AnyNode {
     })
 }
 
+/// Picks one of a locale's own date patterns.
+type ShortForm = fn(&DateSymbols) -> &'static str;
+
+fn short_form(site: &CallSite<'_>, form: ShortForm) -> Result<DatePattern, PatternError> {
+    DatePattern::in_locale(form(site.locale.dates()?), site.locale, &Limits::DEFAULT)
+}
+
+fn date_pattern(site: &CallSite<'_>, text: Operand<Text>) -> Prepared<DatePattern> {
+    site.prepared(text, |text, locale, budget| DatePattern::in_locale(text, locale, budget.limits))
+}
+
+fn number_pattern(site: &CallSite<'_>, text: Operand<Text>) -> Prepared<NumberPattern> {
+    site.prepared(text, |text, _, budget| NumberPattern::new(text, budget.limits))
+}
+
 fn date_to_string(site: CallSite<'_>) -> AnyNode {
-    let (pattern, first_day) =
-        (DatePattern::new(DATE_AND_TIME, &crate::Limits::DEFAULT), site.settings.first_day_of_week);
+    let pattern = Prepared::from(short_form(&site, |it| it.date_and_time));
+    let first_day = site.settings.first_day_of_week;
     written(site, move |frame, &date: &Instant, out| {
-        pattern.as_ref().map_err(Clone::clone)?.format(date, frame.zone, first_day, out);
-        Ok(())
+        pattern.with(frame, |pattern| {
+            pattern.format(date, frame.zone, first_day, out);
+            Ok(())
+        })
     })
 }
 
-fn format_date(mut site: CallSite<'_>, default: &'static str) -> AnyNode {
-    let (date, pattern) = (site.next::<Instant>(), site.next_or(Text::const_new(default)));
-    let pattern = site.prepared(pattern, |text, budget| DatePattern::new(text, budget.limits));
+fn format_date(mut site: CallSite<'_>, default: ShortForm) -> AnyNode {
+    let date = site.next::<Instant>();
+    let pattern = match site.optional() {
+        Some(text) => date_pattern(&site, text),
+        None => short_form(&site, default).into(),
+    };
     let (choice, first_day) = (site.choice(), site.settings.first_day_of_week);
     site.write(move |frame, text: &mut Text| {
         let date = date.value(frame)?;
@@ -216,10 +237,12 @@ fn format_date(mut site: CallSite<'_>, default: &'static str) -> AnyNode {
 }
 
 fn format_decimal(mut site: CallSite<'_>) -> AnyNode {
-    let (number, pattern, language) =
-        (site.next::<Decimal>(), site.next(), site.next_or(Text::const_new("en-US")));
-    let pattern = site.prepared(pattern, |text, budget| NumberPattern::new(text, budget.limits));
-    let symbols = site.prepared(language, |tag, _| Symbols::for_language(tag));
+    let (number, pattern) = (site.next::<Decimal>(), site.next());
+    let pattern = number_pattern(&site, pattern);
+    let symbols = match site.optional() {
+        Some(language) => site.prepared(language, |tag, _, _| Symbols::for_language(tag)),
+        None => site.locale.numbers().map(Symbols).map_err(PatternError::from).into(),
+    };
     let rounding = site.settings.rounding;
     site.write(move |frame, text: &mut Text| {
         let spare = &mut Decimal::default();
@@ -284,15 +307,17 @@ fn parse_plain_decimal(mut site: CallSite<'_>) -> AnyNode {
 
 fn parse_decimal(mut site: CallSite<'_>) -> AnyNode {
     let (text, pattern) = (site.next(), site.next());
-    let pattern = site.prepared(pattern, |text, budget| NumberPattern::new(text, budget.limits));
+    let (pattern, symbols) = (number_pattern(&site, pattern), site.locale.numbers().map(Symbols));
     parse(site, text, "a number of this pattern", move |frame, text| {
-        pattern.with(frame, |pattern| well_formed(pattern.parse(text, &frame.budget)))
+        pattern.with(frame, |pattern| {
+            well_formed(pattern.parse_with(text, symbols.clone()?, &frame.budget))
+        })
     })
 }
 
 fn parse_date(mut site: CallSite<'_>) -> AnyNode {
     let (text, pattern) = (site.next(), site.next());
-    let pattern = site.prepared(pattern, |text, budget| DatePattern::new(text, budget.limits));
+    let pattern = date_pattern(&site, pattern);
     let (choice, lenient, first_day) =
         (site.choice(), site.settings.lenient_dates, site.settings.first_day_of_week);
     parse(site, text, "a date of this pattern", move |frame, text| {

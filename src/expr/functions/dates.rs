@@ -148,13 +148,13 @@ fn trimming() -> Vec<Function> {
             format!("The {which} millisecond of the local {}.", unit.to_lowercase()),
         )
         .takes([date()], Type::DateTime, move |site| {
-            let (choice, first_day) = (site.choice(), site.settings.first_day_of_week);
+            let (choice, first_day) = (site.choice(), site.first_day.clone());
             site.one(move |frame, &date: &Instant| {
                 period.edge(
                     edge,
                     choice.zone(frame).wall(date),
                     choice.zone(frame),
-                    first_day,
+                    &first_day,
                     frame,
                 )
             })

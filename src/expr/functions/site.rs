@@ -5,9 +5,9 @@ use std::sync::{Arc, Mutex};
 use crate::base::diagnostic::Span;
 use crate::base::limits::Budget;
 use crate::base::string::Text;
-use crate::base::time::Zone;
+use crate::base::time::{Weekday, Zone};
 use crate::expr::nodes::{AnyNode, AnyOperand, Frame, Node, Operand, Stop, Typed};
-use crate::expr::pattern::PatternError;
+use crate::expr::pattern::{Locale, LocaleError, PatternError};
 use crate::expr::schema::{Schema, Type};
 use crate::expr::settings::Settings;
 
@@ -19,6 +19,9 @@ pub(crate) struct CallSite<'a> {
     pub returns: &'a Type,
     pub in_utc: bool,
     pub settings: &'a Settings,
+    pub locale: Locale,
+    /// The first day of the week, unless it is that of a locale without data.
+    pub first_day: Result<Weekday, LocaleError>,
     pub schema: &'a Arc<Schema>,
     /// Pays for preparing literal patterns.
     pub budget: &'a Budget<'a>,
@@ -108,24 +111,33 @@ impl CallSite<'_> {
     /// A text argument that is prepared before use: now, if it is a constant.
     pub(super) fn prepared<P>(&self, text: Operand<Text>, prepare: Prepare<P>) -> Prepared<P> {
         // A constant that cannot be prepared fails only if it is reached, as in Mendix.
-        match text.node.constant().map(|text| prepare(text, self.budget)) {
+        match text.node.constant().map(|text| prepare(text, self.locale, self.budget)) {
             Some(Ok(fixed)) => Prepared::Fixed(fixed),
-            _ => Prepared::Varying { text, prepare, latest: Mutex::new(None) },
+            _ => Prepared::Varying { text, prepare, locale: self.locale, latest: Mutex::new(None) },
         }
     }
 }
 
-type Prepare<P> = fn(&str, &Budget<'_>) -> Result<P, PatternError>;
+type Prepare<P> = fn(&str, Locale, &Budget<'_>) -> Result<P, PatternError>;
 
 /// A pattern, a regular expression or a language tag.
 pub(super) enum Prepared<P> {
     Fixed(P),
+    /// It fails, but only if it is reached.
+    Failing(PatternError),
     /// It comes from the context. It seldom changes, so the latest one is kept.
     Varying {
         text: Operand<Text>,
         prepare: Prepare<P>,
+        locale: Locale,
         latest: Mutex<Option<(Text, Arc<P>)>>,
     },
+}
+
+impl<P> From<Result<P, PatternError>> for Prepared<P> {
+    fn from(prepared: Result<P, PatternError>) -> Self {
+        prepared.map_or_else(Self::Failing, Self::Fixed)
+    }
 }
 
 impl<P> Prepared<P> {
@@ -138,12 +150,13 @@ impl<P> Prepared<P> {
         let varying;
         body(match self {
             Self::Fixed(fixed) => fixed,
-            Self::Varying { text, prepare, latest } => {
+            Self::Failing(error) => return Err(error.clone().into()),
+            Self::Varying { text, prepare, locale, latest } => {
                 // Each call keeps its own copy, of up to 50 bytes for each of the text's.
                 const STEPS_PER_BYTE: u64 = 100;
                 let fresh = |source: &str| {
                     frame.budget.spend(source.len() as u64 * STEPS_PER_BYTE)?;
-                    prepare(source, &frame.budget)
+                    prepare(source, *locale, &frame.budget)
                 };
                 varying = reuse(latest, text.required(frame, &mut Text::default())?, fresh)
                     .map_err(|stop| stop.at(text.span))?;
@@ -168,4 +181,10 @@ fn reuse<P>(
         *latest = Some((source.clone(), prepared.clone()));
     }
     Ok(prepared)
+}
+
+impl From<LocaleError> for Stop {
+    fn from(error: LocaleError) -> Self {
+        PatternError::from(error).into()
+    }
 }

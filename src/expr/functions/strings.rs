@@ -173,7 +173,7 @@ fn url_decode(frame: &Frame<'_>, text: &Text) -> Result<Text, Stop> {
 
 fn is_match(mut site: CallSite<'_>) -> AnyNode {
     let (text, regex) = (site.next::<Text>(), site.next());
-    let regex = site.prepared(regex, Regex::whole);
+    let regex = site.prepared(regex, |text, _, budget| Regex::whole(text, budget));
     site.run(move |frame| {
         let spare = &mut Text::default();
         let text = text.argument(frame, spare)?;
@@ -192,7 +192,7 @@ fn substring_call(mut site: CallSite<'_>) -> AnyNode {
 
 fn replace(mut site: CallSite<'_>, most: usize) -> AnyNode {
     let (text, regex, with) = (site.next::<Text>(), site.next(), site.next::<Text>());
-    let regex = site.prepared(regex, Regex::anywhere);
+    let regex = site.prepared(regex, |text, _, budget| Regex::anywhere(text, budget));
     site.run(move |frame| {
         let spare = &mut Text::default();
         let text = text.argument(frame, spare)?;

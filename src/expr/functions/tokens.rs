@@ -5,10 +5,10 @@ use std::sync::LazyLock;
 use super::calendar::{CalendarUnit, Edge};
 use super::site::ZoneChoice;
 use crate::base::diagnostic::Span;
-use crate::base::time::{DAY, Wall};
+use crate::base::time::{DAY, Wall, Weekday};
 use crate::expr::nodes::{AnyNode, Node};
+use crate::expr::pattern::LocaleError;
 use crate::expr::schema::{Named, Type};
-use crate::expr::settings::Settings;
 
 /// A token of the language.
 #[derive(Clone)]
@@ -96,14 +96,17 @@ pub fn token(name: &str) -> Option<&'static Token> {
 
 impl Token {
     /// Its node, or as an `Err` the variable of the context that it stands for.
-    pub(crate) fn node(&self, span: Span, settings: &Settings) -> Result<AnyNode, &'static str> {
-        let first_day = settings.first_day_of_week;
+    pub(crate) fn node(
+        &self,
+        span: Span,
+        first_day: Result<Weekday, LocaleError>,
+    ) -> Result<AnyNode, &'static str> {
         Ok(AnyNode::DateTime(match self.meaning {
             Meaning::Now => Node::Now,
             Meaning::Edge { edge, period, days_ahead, choice } => Node::run(move |frame| {
                 let zone = choice.zone(frame);
                 let around = Wall(zone.wall(frame.now).0 + days_ahead * DAY);
-                period.edge(edge, around, zone, first_day, frame).map_err(|stop| stop.at(span))
+                period.edge(edge, around, zone, &first_day, frame).map_err(|stop| stop.at(span))
             }),
             Meaning::Variable(name) => return Err(name),
         }))

@@ -1,5 +1,6 @@
 //! Why a pattern is not valid.
 
+use super::locale::LocaleError;
 use crate::base::diagnostic::quoted;
 use crate::base::limits::{Exhausted, Limits};
 
@@ -16,6 +17,9 @@ pub enum PatternError {
     /// The result passes [`Limits::string_bytes`], which is given.
     #[error("the result is longer than the limit of {0} bytes")]
     ResultTooLong(usize),
+    /// It depends on a locale that duetime has no data for.
+    #[error(transparent)]
+    Locale(#[from] LocaleError),
     /// The evaluation passed [`Limits::work`].
     #[error(transparent)]
     Exhausted(#[from] Exhausted),

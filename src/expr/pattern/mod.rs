@@ -4,11 +4,14 @@
 mod date;
 mod draft;
 mod error;
+mod locale;
 mod number;
 mod regex;
 mod symbol;
 
 pub use date::{DatePattern, DateReading, WrongLetter};
 pub use error::PatternError;
+pub(crate) use locale::DateSymbols;
+pub use locale::{Locale, LocaleError};
 pub use number::{NumberPattern, Symbols};
 pub use regex::Regex;

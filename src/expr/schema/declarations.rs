@@ -11,6 +11,7 @@ use super::model::{Coverage, DeclaredFunction, Named, Schema};
 use super::types::{Name, Type};
 use crate::base::decimal::Rounding;
 use crate::base::time::Weekday;
+use crate::expr::pattern::Locale;
 
 type Types = IndexMap<String, String>;
 
@@ -30,6 +31,10 @@ pub struct Declarations {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[cfg_attr(feature = "lsp", schemars(with = "Option<String>"))]
     pub first_day_of_week: Option<Weekday>,
+    /// The app's language and country, such as `nl_NL`. Default: `en_US`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "lsp", schemars(with = "Option<String>"))]
+    pub locale: Option<Locale>,
     /// The type of each variable, named without the `$`.
     #[serde(skip_serializing_if = "IndexMap::is_empty")]
     pub variables: Types,
@@ -135,6 +140,7 @@ impl From<Declarations> for Schema {
             },
             rounding: declared.rounding,
             first_day_of_week: declared.first_day_of_week,
+            locale: declared.locale,
             variables: types(&declared.variables),
             entities: declared
                 .entities
@@ -183,6 +189,7 @@ impl From<Schema> for Declarations {
             },
             rounding: schema.rounding,
             first_day_of_week: schema.first_day_of_week,
+            locale: schema.locale,
             variables: spelled(&schema.variables),
             entities: schema
                 .entities

@@ -4,6 +4,7 @@ use super::types::{Name, Type, split_enumeration};
 use crate::base::decimal::Rounding;
 use crate::base::string::Text;
 use crate::base::time::Weekday;
+use crate::expr::pattern::Locale;
 
 /// Things by name, in the order of their declaration.
 pub(crate) type Named<T> = indexmap::IndexMap<Name, T, foldhash::fast::RandomState>;
@@ -20,6 +21,8 @@ pub struct Schema {
     pub(crate) rounding: Option<Rounding>,
     /// The app's first day of the week, which an engine adopts with the schema.
     pub(crate) first_day_of_week: Option<Weekday>,
+    /// The app's default language, which an engine adopts with the schema.
+    pub(crate) locale: Option<Locale>,
     /// Variables, without the `$`. One of [`Type::Unknown`] is taken on trust, with its members.
     pub(crate) variables: Named<Type>,
     /// Each entity's attributes and associations.

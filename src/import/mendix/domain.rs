@@ -71,7 +71,10 @@ impl SchemaBuilder {
 
     fn settings(&mut self, part: Element<'_>) {
         match part.kind() {
-            "LanguageSettings" => part.text("DefaultLanguageCode").clone_into(&mut self.language),
+            "LanguageSettings" => {
+                part.text("DefaultLanguageCode").clone_into(&mut self.language);
+                self.schema.locale = self.language.parse().ok();
+            }
             "ModelSettings" | "RuntimeSettings" => {
                 self.schema.rounding = match part.text("RoundingMode") {
                     "HalfEven" => Some(Rounding::HalfEven),

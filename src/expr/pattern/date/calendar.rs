@@ -30,33 +30,42 @@ pub(super) enum Field {
     Millisecond,
 }
 
+/// How weeks are counted.
+#[derive(Clone, Copy)]
+pub(super) struct Weeks {
+    pub first_day: Weekday,
+    /// How many days of a year or a month its week 1 must hold.
+    pub least_days: u32,
+}
+
 /// A wall-clock reading, taken apart.
 pub(super) struct Breakdown {
     wall: Wall,
     date: Date,
     clock: [u32; 4],
-    first_day: Weekday,
+    weeks: Weeks,
 }
 
 impl Breakdown {
     #[inline]
-    pub fn new(wall: Wall, first_day: Weekday) -> Self {
-        Self { wall, date: wall.date(), clock: wall.clock(), first_day }
+    pub fn new(wall: Wall, weeks: Weeks) -> Self {
+        Self { wall, date: wall.date(), clock: wall.clock(), weeks }
     }
 
     #[inline]
     pub fn get(&self, field: Field) -> i64 {
-        let Self { date, clock: [hour, minute, second, milli], first_day, .. } = *self;
-        let days_left = || 6 - date.weekday().days_since(first_day);
-        // Week 1 holds 1 January, so a week belongs to the year of its last day.
-        let week_end = || Wall(self.wall.0.saturating_add(i64::from(days_left()) * DAY)).date();
+        let Self { date, clock: [hour, minute, second, milli], weeks, .. } = *self;
+        // A week belongs to the year of one of its days: the last in America, Thursday in ISO 8601.
+        let to_deciding_day =
+            || 7 - i64::from(weeks.least_days + date.weekday().days_since(weeks.first_day));
+        let deciding_day = || Wall(self.wall.0.saturating_add(to_deciding_day() * DAY)).date();
         i64::from(match field {
             Field::Era => date.year_ce().0.into(),
             Field::Year => date.year_ce().1,
-            Field::WeekYear => week_end().year_ce().1,
+            Field::WeekYear => deciding_day().year_ce().1,
             Field::Month => date.month(),
-            Field::WeekOfYear => week_end().ordinal0() / 7 + 1,
-            Field::WeekOfMonth => (date.day0() + days_left()) / 7 + 1,
+            Field::WeekOfYear => deciding_day().ordinal0() / 7 + 1,
+            Field::WeekOfMonth => (i64::from(date.day0()) + to_deciding_day() + 7) as u32 / 7,
             Field::DayOfYear => date.ordinal(),
             Field::Day => date.day(),
             Field::WeekdayInMonth => date.day0() / 7 + 1,
@@ -122,13 +131,8 @@ impl GivenFields {
     }
 
     /// The reading that the fields name, with values out of range carried over.
-    pub fn resolve(&mut self, first_day: Weekday) -> Option<Wall> {
-        let first_day = first_day.number_from_monday().into();
-        let day = if self.by_week_year() {
-            self.day_by_week_year(first_day)
-        } else {
-            self.day(first_day)
-        }?;
+    pub fn resolve(&mut self, weeks: Weeks) -> Option<Wall> {
+        let day = if self.by_week_year() { self.day_by_week_year(weeks) } else { self.day(weeks) }?;
         let wall = Wall(self.time()).add_days(day)?;
         Date::from_epoch_days(wall.day_number().try_into().ok()?).map(|_| wall)
     }
@@ -142,28 +146,28 @@ impl GivenFields {
     }
 
     /// A week's year makes the text's own year, month and day count for nothing.
-    fn day_by_week_year(&mut self, first_day: i64) -> Option<i64> {
+    fn day_by_week_year(&mut self, weeks: Weeks) -> Option<i64> {
         for ignored in [Field::Year, Field::Month, Field::Day] {
             self.given[ignored as usize] = None;
         }
-        let weekday = self.get(Field::Weekday).unwrap_or(first_day);
+        let weekday = self.get(Field::Weekday).unwrap_or(weeks.first());
         let week = self.get(Field::WeekOfYear).unwrap_or(1) + (weekday - 1).div_euclid(7);
-        Some(in_week(self.first_of(Field::WeekYear, 1)?, week, weekday, first_day))
+        Some(weeks.day(self.first_of(Field::WeekYear, 1)?, week, weekday))
     }
 
-    fn day(&self, first_day: i64) -> Option<i64> {
+    fn day(&self, weeks: Weeks) -> Option<i64> {
         let month = self.get(Field::Month).unwrap_or(1);
         let first_of = |month| self.first_of(Field::Year, month);
         // Java numbers the weekdays from Sunday, which shows only in one that is out of range.
         let weekday = self
             .get(Field::Weekday)
-            .map_or(first_day, |day| day - i64::from(!(1..=7).contains(&day)));
+            .map_or(weeks.first(), |day| day - i64::from(!(1..=7).contains(&day)));
         let field = self.day_field();
         let number = self.get(field).unwrap_or(1);
         Some(match field {
             Field::DayOfYear => first_of(1)? + number - 1,
-            Field::WeekOfYear => in_week(first_of(1)?, number, weekday, first_day),
-            Field::WeekOfMonth => in_week(first_of(month)?, number, weekday, first_day),
+            Field::WeekOfYear => weeks.day(first_of(1)?, number, weekday),
+            Field::WeekOfMonth => weeks.day(first_of(month)?, number, weekday),
             Field::WeekdayInMonth if number < 0 => {
                 on_or_before(first_of(month + 1)? + 7 * number + 6, weekday)
             }
@@ -201,9 +205,17 @@ impl GivenFields {
     }
 }
 
-/// A weekday in a week, where week 1 holds the day `start`. Days count from 1970-01-01.
-fn in_week(start: i64, week: i64, weekday: i64, first_day: i64) -> i64 {
-    on_or_before(on_or_before(start, first_day) + 6, weekday) + 7 * (week - 1)
+impl Weeks {
+    fn first(self) -> i64 {
+        self.first_day.number_from_monday().into()
+    }
+
+    /// A weekday in a week of the year or the month that begins on `start`. Days count from
+    /// 1970-01-01.
+    fn day(self, start: i64, week: i64, weekday: i64) -> i64 {
+        let in_first_week = start + i64::from(self.least_days) - 1;
+        on_or_before(on_or_before(in_first_week, self.first()) + 6, weekday) + 7 * (week - 1)
+    }
 }
 
 fn on_or_before(day: i64, weekday: i64) -> i64 {

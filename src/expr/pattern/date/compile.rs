@@ -2,11 +2,12 @@
 
 use compact_str::CompactString;
 
-use super::calendar::Field;
+use super::calendar::{Field, Weeks};
 use crate::base::diagnostic::Span;
 use crate::base::limits::Limits;
 use crate::base::time::{Instant, Weekday, Zone};
 use crate::expr::pattern::error::{BadPattern, PatternError, check_length};
+use crate::expr::pattern::locale::{DateSymbols, Locale, Names};
 use crate::expr::pattern::symbol::{Symbol, unquote};
 
 /// A pattern that writes and reads dates, such as `yyyy-MM-dd HH:mm`.
@@ -29,6 +30,7 @@ use crate::expr::pattern::symbol::{Symbol, unquote};
 #[derive(Clone, Debug)]
 pub struct DatePattern {
     pub(super) items: Box<[Item]>,
+    pub(super) symbols: &'static DateSymbols,
 }
 
 /// What the reading of a date depends on, besides its text and its pattern.
@@ -70,14 +72,47 @@ pub(super) enum Notation {
 }
 
 impl DatePattern {
-    /// Compiles a pattern.
+    /// Compiles a pattern, for `en_US`.
     ///
     /// # Errors
     /// Fails on a letter that means nothing, on `XXXX`, and on a quote that is not closed.
     pub fn new(pattern: &str, limits: &Limits) -> Result<Self, PatternError> {
+        Self::in_locale(pattern, Locale::default(), limits)
+    }
+
+    pub(crate) fn in_locale(
+        pattern: &str,
+        locale: Locale,
+        limits: &Limits,
+    ) -> Result<Self, PatternError> {
         check_length(pattern, limits)?;
         let items = compile(pattern).map_err(|bad| bad.locate("date pattern", pattern))?;
-        Ok(Self { items })
+        let pattern = Self { items, symbols: Locale::default().dates()? };
+        match locale.dates() {
+            Ok(symbols) => Ok(Self { symbols, ..pattern }),
+            Err(_) if locale.has_plain_numbers() && !pattern.runs().any(Run::is_local) => {
+                Ok(pattern)
+            }
+            Err(unsupported) => Err(unsupported.into()),
+        }
+    }
+
+    pub(super) fn weeks(&self, first_day: Weekday) -> Weeks {
+        Weeks { first_day, least_days: self.symbols.least_days }
+    }
+
+    /// The names of a run's values, and the value of the first.
+    pub(super) fn names(&self, run: &Run, field: Field) -> (&'static Names, i64) {
+        let symbols = self.symbols;
+        match field {
+            Field::Month if run.letter == 'L' || self.runs().nth(1).is_none() => {
+                (&symbols.lone_months, 1)
+            }
+            Field::Month => (&symbols.months, 1),
+            Field::Weekday => (&symbols.weekdays, 1),
+            Field::Era => (&symbols.eras, 0),
+            _ => (&symbols.halves, 0),
+        }
     }
 
     /// Whether [`DatePattern::parse`] can depend on [`DateReading::now`].
@@ -134,6 +169,11 @@ impl Run {
             _ => return Err(BadPattern::new(at, unknown_letter(letter, width))),
         };
         Ok(Self { at, letter, width, notation })
+    }
+
+    /// Whether it is a word, or depends on the rules for weeks.
+    fn is_local(&self) -> bool {
+        matches!(self.notation, Notation::Name(_)) || "YwW".contains(self.letter)
     }
 
     pub(super) fn span(&self) -> Span {

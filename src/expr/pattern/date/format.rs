@@ -2,7 +2,7 @@
 
 use super::calendar::Breakdown;
 use super::compile::{DatePattern, Item, Notation, Run};
-use super::names;
+use super::zones;
 use crate::base::string::Text;
 use crate::base::time::{Instant, MINUTE, Wall, Weekday, Zone};
 use crate::expr::pattern::draft::Draft;
@@ -11,7 +11,7 @@ impl DatePattern {
     /// Appends an instant as the clocks of `zone` show it.
     pub fn format(&self, at: Instant, zone: Zone, first_day: Weekday, text: &mut Text) {
         let offset = zone.offset(at);
-        let moment = Breakdown::new(Wall(at.0.saturating_add(offset)), first_day);
+        let moment = Breakdown::new(Wall(at.0.saturating_add(offset)), self.weeks(first_day));
         let out = &mut Draft::default();
         for item in &self.items {
             let run = match item {
@@ -24,9 +24,9 @@ impl DatePattern {
             match run.notation {
                 Notation::Number(field) => push_number(out, moment.get(field), run),
                 Notation::Name(field) => {
-                    let (names, first) = names::of(field);
-                    let name = names[(moment.get(field) - first) as usize];
-                    out.push_str(if run.width > 3 { name } else { names::shorten(name) });
+                    let (names, first) = self.names(run, field);
+                    let names = if run.width > 3 { &names.long } else { &names.short };
+                    out.push_str(names[(moment.get(field) - first) as usize]);
                 }
                 Notation::ZoneName => push_zone(out, &zone.abbreviation(at), offset, run.width > 3),
                 Notation::Offset => push_offset(out, offset, Some("")),
@@ -65,8 +65,8 @@ fn push_zone(out: &mut Draft, abbreviation: &str, offset: i64, long: bool) {
         return push_offset(out, offset, Some(":"));
     }
     let known =
-        |name: &&names::ZoneName| long && name.offset == offset && name.short == abbreviation;
-    out.push_str(names::ZONES.iter().find(known).map_or(abbreviation, |name| name.long));
+        |name: &&zones::ZoneName| long && name.offset == offset && name.short == abbreviation;
+    out.push_str(zones::ZONES.iter().find(known).map_or(abbreviation, |name| name.long));
 }
 
 fn push_offset(out: &mut Draft, offset: i64, before_minutes: Option<&str>) {

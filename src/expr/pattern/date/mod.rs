@@ -1,11 +1,11 @@
-//! The patterns of Java's `SimpleDateFormat`, in American English.
+//! The patterns of Java's `SimpleDateFormat`.
 
 mod calendar;
 mod compile;
 mod format;
-mod names;
 mod parse;
 mod warnings;
+mod zones;
 
 pub use compile::{DatePattern, DateReading};
 pub use warnings::WrongLetter;

@@ -1,11 +1,14 @@
 //! Reading a date.
 
+use std::cmp::Reverse;
+
 use chrono::Datelike;
 
 use super::calendar::{Breakdown, Field, GivenFields};
 use super::compile::{DatePattern, DateReading, Item, Notation, Run};
-use super::names;
+use super::zones;
 use crate::base::time::{DAY, HOUR, Instant, MINUTE, Wall, Zone};
+use crate::expr::pattern::locale::Names;
 
 impl DatePattern {
     /// Reads a date at the start of `text`, and ignores what follows it.
@@ -15,6 +18,7 @@ impl DatePattern {
     pub fn parse(&self, text: &str, reading: &DateReading) -> Option<Instant> {
         let mut scan = Scan {
             rest: text.as_bytes(),
+            pattern: self,
             reading,
             fields: GivenFields::default(),
             zone: None,
@@ -41,6 +45,7 @@ impl DatePattern {
 
 struct Scan<'a> {
     rest: &'a [u8],
+    pattern: &'a DatePattern,
     reading: &'a DateReading,
     fields: GivenFields,
     zone: Option<WrittenZone<'a>>,
@@ -72,6 +77,29 @@ impl<'a> Scan<'a> {
         found
     }
 
+    /// Takes the longest of the names that the text starts with, in any letter case.
+    fn name(&mut self, forms: impl Iterator<Item = &'a Names>) -> Option<usize> {
+        const LONGEST_NAME: usize = 64;
+        let text = self.rest[..self.rest.len().min(LONGEST_NAME)].utf8_chunks().next()?.valid();
+        let fold = |letter: char| letter.to_uppercase().flat_map(char::to_lowercase).next();
+        let length = |name: &str| {
+            let mut letters = text.chars();
+            let is_next = |letter: char| {
+                letters.next().is_some_and(|next| match letter.is_ascii() && next.is_ascii() {
+                    true => letter.eq_ignore_ascii_case(&next),
+                    false => fold(letter) == fold(next),
+                })
+            };
+            name.chars().all(is_next).then(|| text.len() - letters.as_str().len())
+        };
+        let names =
+            forms.flat_map(|form| [&form.long, &form.short]).flat_map(|it| it.iter().enumerate());
+        let matches = names.filter_map(|(index, name)| Some((index, length(name)?)));
+        let (index, length) = matches.min_by_key(|&(_, length)| Reverse(length))?;
+        self.rest = &self.rest[length..];
+        Some(index)
+    }
+
     #[inline]
     fn run(&mut self, run: &Run, next: Option<&Item>) -> Option<()> {
         let blanks = self.rest.iter().take_while(|byte| matches!(byte, b' ' | b'\t')).count();
@@ -94,10 +122,10 @@ impl<'a> Scan<'a> {
                 self.fields.set(field, value)
             }
             Notation::Name(field) => {
-                let (names, first) = names::of(field);
-                let index = names
-                    .iter()
-                    .position(|name| self.eat(name) || self.eat(names::shorten(name)))?;
+                let (names, first) = self.pattern.names(run, field);
+                // `L` takes a month in either form.
+                let also = (run.letter == 'L').then_some(&self.pattern.symbols.months);
+                let index = self.name([names].into_iter().chain(also))?;
                 self.fields.set(field, first + index as i64)
             }
             Notation::ZoneName | Notation::Offset | Notation::IsoOffset => {
@@ -127,7 +155,7 @@ impl<'a> Scan<'a> {
             self.offset(2, Some(""))?
         } else if self.eat("GMT") {
             if signed(self.rest) { self.offset(1, Some(":"))? } else { 0 }
-        } else if let Some(name) = names::ZONES.iter().find(|name| self.eat(name.long)) {
+        } else if let Some(name) = zones::ZONES.iter().find(|name| self.eat(name.long)) {
             name.offset
         } else {
             let letters = self.rest.iter().take_while(|byte| byte.is_ascii_alphabetic()).count();
@@ -155,7 +183,8 @@ impl<'a> Scan<'a> {
 
     fn instant(&mut self) -> Option<Instant> {
         let DateReading { zone, lenient, first_day, .. } = *self.reading;
-        let wall = self.fields.resolve(first_day)?;
+        let weeks = self.pattern.weeks(first_day);
+        let wall = self.fields.resolve(weeks)?;
         let written = match self.zone {
             Some(WrittenZone::Offset(offset)) => Some(offset),
             Some(WrittenZone::Abbreviation(name)) => Some(offset_named(name, zone, wall)?),
@@ -166,7 +195,7 @@ impl<'a> Scan<'a> {
         let real = || {
             let shown = if written.is_some() { wall } else { zone.wall(instant) };
             written.is_none_or(|offset| (-13 * HOUR..=14 * HOUR).contains(&offset))
-                && self.fields.agree_with(&Breakdown::new(shown, first_day))
+                && self.fields.agree_with(&Breakdown::new(shown, weeks))
         };
         (lenient || real()).then_some(instant)
     }
@@ -193,5 +222,5 @@ fn offset_named(abbreviation: &[u8], zone: Zone, near: Wall) -> Option<i64> {
     let is = |name: &str| abbreviation.eq_ignore_ascii_case(name.as_bytes());
     let seasons = [0, -120, 120, 240].map(|days| Instant(near.0 + days * DAY));
     let own = seasons.into_iter().find(|&at| is(&zone.abbreviation(at))).map(|at| zone.offset(at));
-    own.or_else(|| names::ZONES.iter().find(|name| is(name.short)).map(|name| name.offset))
+    own.or_else(|| zones::ZONES.iter().find(|name| is(name.short)).map(|name| name.offset))
 }

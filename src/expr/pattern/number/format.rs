@@ -1,11 +1,12 @@
 //! Writing a number.
 
 use super::parts::{AffixPart, Arrangement, NumberPattern};
-use super::symbols::{Separators, Symbols};
+use super::symbols::Symbols;
 use crate::base::decimal::{Decimal, NumberError, Rounding};
 use crate::base::limits::Budget;
 use crate::base::string::Text;
 use crate::expr::pattern::draft::Draft;
+use crate::expr::pattern::locale::Separators;
 
 impl NumberPattern {
     /// Appends a number. A negative one that rounds to zero keeps its sign, as in Java.
@@ -31,7 +32,7 @@ impl NumberPattern {
 
         let out = &mut Draft::default();
         let affixes = if value.is_negative() { &self.negative } else { &self.positive };
-        let separators = if self.money { symbols.0.money } else { symbols.0.plain };
+        let separators = self.separators(symbols);
         push_affix(out, &affixes.prefix, symbols);
         Digits::with(&rounded, |digits| match layout.exponent {
             None => layout.push_plain(out, digits, separators),

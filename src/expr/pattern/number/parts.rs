@@ -1,6 +1,7 @@
 //! What a number pattern consists of.
 
 use super::symbols::Symbols;
+use crate::expr::pattern::locale::Separators;
 
 /// A pattern that writes and reads numbers, such as `#,##0.00;(#,##0.00)`.
 ///
@@ -67,5 +68,11 @@ impl AffixPart {
             Self::CurrencySign => language.currency_sign,
             Self::CurrencyCode => language.currency_code,
         }
+    }
+}
+
+impl NumberPattern {
+    pub(super) fn separators(&self, symbols: Symbols) -> Separators {
+        if self.money { symbols.0.money } else { symbols.0.plain }
     }
 }

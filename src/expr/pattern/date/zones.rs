@@ -1,29 +1,6 @@
-//! The English words in a date.
+//! The English names of the common zones.
 
-use super::calendar::Field;
 use crate::base::time::MINUTE;
-
-/// The names of a field's values, and the value of the first. A short name is three letters of
-/// these.
-pub(super) fn of(field: Field) -> (&'static [&'static str], i64) {
-    #[rustfmt::skip]
-    const MONTHS: [&str; 12] = [
-        "January", "February", "March", "April", "May", "June",
-        "July", "August", "September", "October", "November", "December",
-    ];
-    const WEEKDAYS: [&str; 7] =
-        ["Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"];
-    match field {
-        Field::Month => (&MONTHS, 1),
-        Field::Weekday => (&WEEKDAYS, 1),
-        Field::Era => (&["BC", "AD"], 0),
-        _ => (&["AM", "PM"], 0),
-    }
-}
-
-pub(super) fn shorten(name: &str) -> &str {
-    name.get(..3).unwrap_or(name)
-}
 
 /// A zone's standard or summer time.
 pub(super) struct ZoneName {
