@@ -5,6 +5,7 @@
 
 mod calendar;
 mod diagnostics;
+mod diff;
 mod editor;
 mod expressions;
 mod failure;
@@ -23,6 +24,8 @@ mod timers;
 #[cfg(feature = "cli")]
 pub(crate) use calendar::CalendarYear;
 pub use diagnostics::{Diagnostics, Unit};
+#[cfg(feature = "cli")]
+pub(crate) use diff::Diff;
 pub use failure::{Failure, Stage, to_json};
 pub use json::Handle;
 #[cfg(feature = "lsp")]

@@ -45,7 +45,8 @@ pub(super) fn run(args: &Args, out: &mut Out) -> Outcome {
     if args.json {
         out.json(&diff)?;
     } else {
-        let changed = diff.workflows.iter().filter(|it| it.workflow.change != ChangeKind::Unchanged);
+        let changed =
+            diff.workflows.iter().filter(|it| it.workflow.change != ChangeKind::Unchanged);
         changed.clone().try_for_each(|workflow| show(workflow, out))?;
         let verdict = match changed.count() {
             0 => out.paint(GOOD, "no changes"),
@@ -54,13 +55,15 @@ pub(super) fn run(args: &Args, out: &mut Out) -> Outcome {
         };
         writeln!(out, "{verdict}")?;
     }
-    let is_denied = || sources.at(&args.new).environment().levels.of(&INCOMPATIBLE) == Some(Level::Deny);
+    let is_denied =
+        || sources.at(&args.new).environment().levels.of(&INCOMPATIBLE) == Some(Level::Deny);
     if diff.incompatible && is_denied() { Err(Failure::Shown) } else { Ok(()) }
 }
 
 /// A text from standard input finds its calendars and its `duetime.toml` beside the other version.
 fn load(path: &Path, other: &Path, sources: &Sources) -> Outcome<crate::import::Document> {
-    let source = input::source(path, sources.limits()).map_err(|error| input::fault(path, error))?;
+    let source =
+        input::source(path, sources.limits()).map_err(|error| input::fault(path, error))?;
     let loader = if path == "-" { sources.at(other).format(None) } else { sources.at(path) };
     Ok(loader.text(&source))
 }
@@ -72,7 +75,8 @@ fn show(diff: &WorkflowDiff, out: &mut Out) -> Outcome {
     let changes = (itself.map(|it| ("workflow", it)).into_iter())
         .chain(diff.steps.iter().map(|it| ("step", it)))
         .chain(diff.timers.iter().map(|it| ("timer", it)));
-    let changes = changes.flat_map(|(sort, it)| rows(format!("{sort} {}", it.name), changes_of(it)));
+    let changes =
+        changes.flat_map(|(sort, it)| rows(format!("{sort} {}", it.name), changes_of(it)));
     let places = diff.activities.iter().map(|it| (it.activity.as_str(), &it.consequences));
     let places = [("(anywhere)", &diff.everywhere)].into_iter().chain(places);
     let places = places.flat_map(|(name, it)| rows(name.to_owned(), lines_of(it)));
@@ -108,7 +112,10 @@ fn changes_of(changed: &Changed) -> Vec<String> {
         Value::String(text) => text.clone(),
         other => other.to_string(),
     };
-    let keys = changed.keys.iter().map(|(key, [old, new])| format!("{key}: {} → {}", text(old), text(new)));
+    let keys = changed
+        .keys
+        .iter()
+        .map(|(key, [old, new])| format!("{key}: {} → {}", text(old), text(new)));
     match changed.change {
         ChangeKind::Changed if changed.keys.is_empty() => {
             vec!["its calendar, or what else it depends on".to_owned()]
@@ -130,6 +137,7 @@ fn lines_of(consequences: &Consequences) -> Vec<String> {
         (armed, "is armed as of the deploy"),
         (adapted, "goes on under its new keys"),
     ];
-    let timers = timers.map(|(names, fate)| names.iter().map(move |name| format!("`{name}` {fate}")));
+    let timers =
+        timers.map(|(names, fate)| names.iter().map(move |name| format!("`{name}` {fate}")));
     conflicts.chain(timers.into_iter().flatten()).collect()
 }

@@ -5,6 +5,7 @@ mod calendar;
 mod check;
 mod compile;
 mod completions;
+mod diff;
 mod eval;
 mod excerpt;
 mod input;
@@ -48,6 +49,7 @@ enum Command {
     Next(next::Args),
     Calendar(calendar::Args),
     Compile(compile::Args),
+    Diff(diff::Args),
     Simulate(simulate::Args),
     Test(test::Args),
     #[cfg(feature = "server")]
@@ -88,6 +90,7 @@ fn run(command: Command, out: &mut Out) -> Outcome {
         Command::Next(args) => next::run(&args, out),
         Command::Calendar(args) => calendar::run(&args, out),
         Command::Compile(args) => compile::run(&args, out),
+        Command::Diff(args) => diff::run(&args, out),
         Command::Simulate(args) => simulate::run(&args, out),
         Command::Test(args) => test::run(&args, out),
         #[cfg(feature = "server")]

@@ -131,15 +131,18 @@ impl WorkflowDiff {
 
     /// A Mendix app loses the workflow. Elsewhere its instances go on in the version they have.
     fn of_removed(old: &Workflow) -> Self {
-        let mut diff = Self::new(Some(old), &old.deleted().unwrap_or_else(|| old.clone()));
-        diff.workflow.change = ChangeKind::Removed;
+        let mut diff = Self::new(
+            Some(old),
+            &old.model.as_ref().map_or_else(|| old.clone(), |_| Workflow::deleted(&old.name)),
+        );
+        diff.workflow = Changed::new(&old.name, ChangeKind::Removed);
         diff
     }
 
     /// Compares the version that is deployed, if there is one, with the next.
     pub(crate) fn new(old: Option<&Workflow>, new: &Workflow) -> Self {
         let upgrade = Upgrade::new(old, new);
-        let comparison = Comparison { kept: upgrade.predecessors(), upgrade };
+        let comparison = Comparison { kept: upgrade.predecessors(|_| false), upgrade };
         let (timers, steps) = (comparison.timers(), comparison.steps());
         let everywhere = comparison.everywhere();
         let places = comparison.upgrade.waiting_places().into_iter();
@@ -151,14 +154,14 @@ impl WorkflowDiff {
             workflow.compare("name", &old.name, &new.name);
             workflow.compare("zone", old.zone, new.zone);
             let [was, is] = [old, new].map(|it| it.model.as_ref().map(|model| &model.context));
-            workflow.compare("context", was, is.or(was));
+            workflow.compare("context", was, is.filter(|_| !new.is_excluded()).or(was));
             workflow.compare("excluded", old.is_excluded(), new.is_excluded());
             let is_same = workflow.keys.is_empty() && timers.is_empty() && steps.is_empty();
             let is_same = is_same && activities.is_empty();
             workflow.change = if is_same { ChangeKind::Unchanged } else { ChangeKind::Changed };
         }
-        let mut all = activities.iter().map(|it| &it.consequences).chain([&everywhere]);
-        let incompatible = all.any(|it| !it.conflicts.is_empty());
+        let incompatible = !everywhere.conflicts.is_empty()
+            || activities.iter().any(|it| !it.consequences.conflicts.is_empty());
         Self { workflow, incompatible, timers, steps, everywhere, activities }
     }
 }
@@ -178,13 +181,23 @@ impl<'a> Comparison<'a> {
                 None => changes.push(Changed::new(&before.name, ChangeKind::Removed)),
                 Some(after) => {
                     paired.insert(&after.name);
-                    changes.extend(compare(before, after));
+                    changes.extend(self.compare(before, after));
                 }
             }
         }
         let added = new.timers().iter().filter(|timer| !paired.contains(&timer.name));
         changes.extend(added.map(|timer| Changed::new(&timer.name, ChangeKind::Added)));
         changes
+    }
+
+    fn compare(&self, before: &Timer, after: &Timer) -> Option<Changed> {
+        let mut changed = Changed::new(&after.name, ChangeKind::Changed);
+        let (old, new) = (keys(self.upgrade.old?, before), keys(self.upgrade.new, after));
+        for key in old.keys().chain(new.keys()) {
+            changed.compare(key, old.get(key), new.get(key));
+        }
+        // With the same keys, its calendar's hours or holidays may still differ.
+        (!changed.keys.is_empty() || !before.same_as(after)).then_some(changed)
     }
 
     fn steps(&self) -> Vec<Changed> {
@@ -233,7 +246,8 @@ impl<'a> Comparison<'a> {
                 upgrade.at_activity(upgrade.name_at(&standing).unwrap_or(activity), &standing)
             }
             None => {
-                let timers = upgrade.old.iter().flat_map(|old| armed.iter().map(|&at| &old.timers()[at]));
+                let timers =
+                    upgrade.old.iter().flat_map(|old| armed.iter().map(|&at| &old.timers()[at]));
                 let steps = timers.filter(|timer| timer.kind == Kind::Standalone);
                 let added = upgrade.added_steps(&[activity], |name| upgrade.is_step_added(name));
                 let removed = steps.filter_map(|step| upgrade.removed_step(&step.name));
@@ -249,8 +263,10 @@ impl<'a> Comparison<'a> {
         let (mut all, new) = (Consequences::default(), self.upgrade.new);
         let Some(old) = self.upgrade.old else { return all };
         for before in old_places.iter().map(|&place| &old.timers()[place]) {
-            match self.upgrade.successor(before) {
-                Some(after) if changes_behaviour(before, after) => all.adapted.push(after.name.to_string()),
+            match self.upgrade.successor(before, false) {
+                Some(after) if changes_behaviour(before, after) => {
+                    all.adapted.push(after.name.to_string())
+                }
                 None if !is_step(old, &before.name) => all.cancelled.push(before.name.to_string()),
                 _ => {}
             }
@@ -268,12 +284,19 @@ fn changes_behaviour(before: &Timer, after: &Timer) -> bool {
     !renamed.same_as(after)
 }
 
-fn compare(before: &Timer, after: &Timer) -> Option<Changed> {
-    let mut changed = Changed::new(&after.name, ChangeKind::Changed);
-    let [old, new] = [before, after].map(Timer::keys);
-    for key in old.keys().chain(new.keys()) {
-        changed.compare(key, old.get(key), new.get(key));
-    }
-    // With the same keys, its calendar's hours or holidays may still differ.
-    (!changed.keys.is_empty() || !before.same_as(after)).then_some(changed)
+/// A timer's keys as its file states them.
+fn keys(workflow: &Workflow, timer: &Timer) -> serde_json::Map<String, Value> {
+    let stated = workflow.index_of(&timer.name).and_then(|index| workflow.stated.get(index));
+    let mut keys: serde_json::Map<_, _> =
+        stated.and_then(|json| serde_json::from_str(json).ok()).unwrap_or_default();
+    let [form, text, before, ..] =
+        ["type", "text", "before", "outgoing", "overridden"].map(|key| keys.remove(key));
+    let key = match form.as_ref().and_then(Value::as_str) {
+        _ if before.is_some() => "before",
+        Some("duration") => "after",
+        Some("cycle") => "cycle",
+        _ => "at",
+    };
+    keys.extend(text.map(|text| (key.to_owned(), text)));
+    keys
 }

@@ -104,7 +104,7 @@ macro_rules! events {
             },
             /// A new version conflicts with where the instance is, and the instance is halted.
             Incompatible {
-                /// The timer that was added or removed.
+                /// The timer that was added or removed. In Mendix, the activity or the workflow.
                 timer: $text,
                 /// The conflict.
                 reason: $text,

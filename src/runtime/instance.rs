@@ -3,6 +3,7 @@
 //! Its JSON is what stores keep, so a field here may be added with a default, but never renamed or
 //! given another meaning. What few instances need is boxed, to keep the usual one small.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use compact_str::CompactString;
@@ -12,6 +13,7 @@ use smallvec::SmallVec;
 use super::command::Token;
 use super::state::State;
 use super::stopwatch::Stopwatch;
+use super::upgrade::{ConflictKind, Standing};
 use super::variables::Variables;
 use crate::base::time::{Instant, Zone};
 use crate::timer::schedule::{Clock, Period, Series, Slot};
@@ -59,6 +61,9 @@ pub(super) struct Status {
     pub failure: Option<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub conflicts: Vec<Conflict>,
+    /// There while it has conflicts of Mendix's.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub baseline: Option<Box<Baseline>>,
     #[serde(skip_serializing_if = "is_default")]
     pub holds_start_timers: bool,
     /// The schedule of an ad-hoc timer.
@@ -66,12 +71,25 @@ pub(super) struct Status {
     pub when: Option<String>,
 }
 
-/// A standalone timer that a deploy added behind an instance, or removed from under it.
+/// A standalone timer that a deploy added behind an instance or removed from under it, or one of
+/// Mendix's conflicts.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(super) struct Conflict {
+    /// The standalone timer; for Mendix, the active activity or else the workflow.
     pub timer: Name,
     pub added: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub mendix: Option<ConflictKind>,
     pub reason: String,
+}
+
+/// How an instance stood in the last version of a Mendix workflow that it fitted.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(super) struct Baseline {
+    /// The entity of its context.
+    pub context: String,
+    /// By the present names of its active activities.
+    pub standings: BTreeMap<String, Standing>,
 }
 
 /// One visit to an activity.

@@ -7,6 +7,7 @@ use super::rejection::Rejection;
 use super::review::Change;
 use super::state::State;
 use super::transition::Transition;
+use super::upgrade::Remedy;
 use super::variables::Variables;
 use crate::base::limits::Limits;
 use crate::base::time::Zone;
@@ -31,8 +32,14 @@ impl Transition<'_, '_> {
             Action::Leave { activity, token } => self.leave(activity, token.as_ref())?,
             Action::Jump { from, to, token, context } => {
                 context.iter().try_for_each(|context| context.check_limits(limits))?;
+                self.check_remedy(Remedy::Jump, Some(from))?;
+                let halt = self.instance.state();
                 self.leave(from, token.as_ref())?;
+                self.settle_jump(from);
                 self.enter(to, token.as_ref(), context.as_ref(), limits)?;
+                if halt == State::Incompatible {
+                    self.carry_on_after(halt);
+                }
             }
             Action::Finish { timer, token, occurrence } => {
                 self.finish(timer, token.as_ref(), *occurrence)?;
@@ -53,6 +60,7 @@ impl Transition<'_, '_> {
             }
             Action::Resume => self.resume()?,
             Action::Restart => {
+                self.check_remedy(Remedy::Restart, None)?;
                 self.end_all(Reason::Restarted);
                 self.instance.unhalt();
                 self.instance.run = new_run();
@@ -199,6 +207,8 @@ impl Transition<'_, '_> {
     }
 
     fn resume(&mut self) -> Outcome {
+        self.check_remedy(Remedy::Resume, None)?;
+        self.end_removed_paths();
         if let Some(orphan) = self.instance.timers.iter().find(|armed| armed.orphaned) {
             return Err(Rejection::StepRemoved { timer: orphan.name.to_string() });
         }
@@ -206,7 +216,10 @@ impl Transition<'_, '_> {
         match halt {
             State::Running => return Ok(()),
             State::Paused | State::Failed => self.instance.unhalt(),
-            State::Incompatible => self.instance.status_mut().conflicts.clear(),
+            State::Incompatible => {
+                let status = self.instance.status_mut();
+                (status.conflicts, status.baseline) = (Vec::new(), None);
+            }
         }
         self.carry_on_after(halt);
         Ok(())

@@ -1,19 +1,15 @@
 //! How an instance moves to the next version of its workflow.
 
-use std::cell::LazyCell;
+use foldhash::{HashMap, HashSet};
 
-use foldhash::HashSet;
-
-use super::event::{EventKind, Reason};
-use super::instance::{Armed, Conflict, INSTANCE, Phase, Scope, Tracked};
+use super::event::Reason;
+use super::instance::{Armed, Baseline, INSTANCE, Name, Phase, Scope, Tracked};
 use super::review::Change;
 use super::series::{cycle_in, move_to_next_slot, series_of};
-use super::state::State;
 use super::transition::{Failure, Transition};
-use crate::base::diagnostic::quoted;
+use super::upgrade::{Upgrade, is_step};
 use crate::base::time::Zone;
-use crate::timer::schedule::Schedule;
-use crate::timer::{Kind, Timer, Trigger, Workflow};
+use crate::timer::{Kind, Timer, Workflow};
 
 impl<'a> Transition<'a, '_> {
     /// Moves from the version `old` to this one. A holder of start timers begins with none.
@@ -24,30 +20,22 @@ impl<'a> Transition<'a, '_> {
             .filter(|armed| self.instance.holds_start_timers() && armed.has_fired())
             .map(|armed| armed.name.as_str().to_owned())
             .collect();
-        let is_kept = |name: &str| survives(name, old, new, fired_starts.contains(name));
-
-        // A step outlasts its removal, and an orphan may get its step back.
-        for index in 0..self.instance.timers.len() {
-            let is_holder = self.instance.holds_start_timers();
-            let armed = &mut self.instance.timers[index];
-            armed.orphaned |=
-                !armed.retired && old.is_some_and(|old| is_standalone(old, &armed.name));
-            if armed.has_definition() && armed.has_fired() && !is_holder && !is_kept(&armed.name) {
-                armed.retired = true;
-                let name = armed.name.clone();
-                self.put_to_sleep(index, &name, Reason::Redeployed);
-            }
+        let (earlier, upgrade, mut baseline) = self.reopen_conflicts(old);
+        let kept = upgrade.predecessors(|name| fired_starts.contains(name));
+        let new_names: HashMap<&str, &str> =
+            kept.iter().map(|(&name, before)| (before.name.as_str(), name)).collect();
+        let lost = self.lost_scopes(&upgrade, &baseline);
+        self.drop_timers(&upgrade, &lost, |name| new_names.contains_key(name));
+        if upgrade.follows_mendix() {
+            self.rename(&upgrade, &new_names, &mut baseline);
         }
-        self.end(&[], |armed| armed.has_definition() && !is_kept(&armed.name), Reason::Redeployed);
-        for armed in &mut self.instance.timers {
-            armed.orphaned &= !is_standalone(new, &armed.name);
-        }
+        self.restore_orphans(&upgrade, &lost);
         self.instance.timers.sort_by_cached_key(|armed| new.index_of(&armed.name));
 
         let old_zone = self.instance.zone().or(old.and_then(|old| old.zone)).unwrap_or_default();
         for index in 0..self.instance.timers.len() {
             let Some(timer) = self.definition(index) else { continue };
-            let before = old.and_then(|old| old.timer(&timer.name));
+            let before = kept.get(timer.name.as_str()).copied();
             // Other settings may give a tracked expression another result, in the same words.
             if before.is_none_or(|before| !before.same_as(timer))
                 || timer.track
@@ -57,8 +45,83 @@ impl<'a> Transition<'a, '_> {
                 self.adapt(index, before, old_zone, timer);
             }
         }
-        self.arm_added(is_kept, |name| fired_starts.contains(name));
-        self.find_conflicts(old);
+        self.arm_added(&lost, |name| kept.contains_key(name), |name| fired_starts.contains(name));
+        self.find_conflicts(&upgrade, &earlier, baseline);
+    }
+
+    /// The scopes that a Mendix workflow no longer has, whatever now bears their names.
+    fn lost_scopes(&self, upgrade: &Upgrade<'_>, baseline: &Baseline) -> HashSet<Scope> {
+        let is_excluded = upgrade.follows_mendix() && upgrade.new.is_excluded();
+        let lost = self.instance.visits().filter(|(_, activity)| {
+            let standing = baseline.standings.get(activity.name.as_str());
+            is_excluded || standing.is_some_and(|it| upgrade.name_at(it).is_none())
+        });
+        lost.map(|(scope, _)| scope).chain(is_excluded.then_some(INSTANCE)).collect()
+    }
+
+    /// Ends the timers that do not go on. Those of a step that is gone outlast it as orphans.
+    fn drop_timers(
+        &mut self,
+        upgrade: &Upgrade<'_>,
+        lost: &HashSet<Scope>,
+        goes_on: impl Fn(&str) -> bool,
+    ) {
+        let is_holder = self.instance.holds_start_timers();
+        for index in 0..self.instance.timers.len() {
+            let armed = &mut self.instance.timers[index];
+            let was_step = upgrade.old.is_some_and(|old| is_step(old, &armed.name));
+            let is_lost = lost.contains(&armed.scope) || was_step && !goes_on(&armed.name);
+            armed.orphaned |= is_lost && !armed.retired && !is_holder;
+            if armed.has_definition() && armed.has_fired() && !is_holder && !goes_on(&armed.name) {
+                armed.retired = true;
+                let name = armed.name.clone();
+                self.put_to_sleep(index, &name, Reason::Redeployed);
+            }
+        }
+        self.end(&[], |armed| armed.has_definition() && !goes_on(&armed.name), Reason::Redeployed);
+    }
+
+    /// Gives Mendix's activities and timers the names that they now have.
+    fn rename(
+        &mut self,
+        upgrade: &Upgrade<'_>,
+        timers: &HashMap<&str, &str>,
+        baseline: &mut Baseline,
+    ) {
+        let activity = |name: &str| upgrade.name_at(baseline.standings.get(name)?);
+        let rename = |name: &mut Name, new: Option<&str>| {
+            if let Some(new) = new.filter(|new| *new != name.as_str()) {
+                *name = Name::new(new.into());
+            }
+        };
+        for armed in &mut self.instance.timers {
+            let own = timers.get(armed.name.as_str()).filter(|_| armed.has_definition());
+            let new = own.copied().or_else(|| activity(&armed.name));
+            rename(&mut armed.name, new);
+        }
+        for visit in &mut self.instance.activities {
+            let new = activity(&visit.name);
+            rename(&mut visit.name, new);
+        }
+        let standings = std::mem::take(&mut baseline.standings).into_iter();
+        let renamed =
+            standings.map(|(name, it)| (upgrade.name_at(&it).map_or(name, Into::into), it));
+        baseline.standings = renamed.collect();
+    }
+
+    /// Wakes the orphans whose step is back. In Mendix it may be back without them.
+    fn restore_orphans(&mut self, upgrade: &Upgrade<'_>, lost: &HashSet<Scope>) {
+        let (new, follows_mendix) = (upgrade.new, upgrade.follows_mendix());
+        let is_back = |armed: &Armed| match follows_mendix {
+            true => !lost.contains(&armed.scope),
+            false => is_step(new, &armed.name),
+        };
+        let is_gone =
+            |armed: &Armed| armed.orphaned && is_back(armed) && new.timer(&armed.name).is_none();
+        self.end(&[], is_gone, Reason::Redeployed);
+        for armed in &mut self.instance.timers {
+            armed.orphaned &= !is_back(armed);
+        }
     }
 
     /// Lets a changed timer keep its time and its count, and follow the new rules from there.
@@ -114,7 +177,12 @@ impl<'a> Transition<'a, '_> {
         Ok(())
     }
 
-    fn arm_added(&mut self, is_kept: impl Fn(&str) -> bool, has_fired: impl Fn(&str) -> bool) {
+    fn arm_added(
+        &mut self,
+        lost: &HashSet<Scope>,
+        is_kept: impl Fn(&str) -> bool,
+        has_fired: impl Fn(&str) -> bool,
+    ) {
         let new = &*self.version.workflow;
         let mut added: Vec<(usize, Scope)> = Vec::new();
         if self.instance.holds_start_timers() {
@@ -127,7 +195,8 @@ impl<'a> Transition<'a, '_> {
                     .extend(new.armed_on_enter(&activity.name).iter().map(|&place| (place, scope)));
             }
         }
-        added.retain(|&(place, _)| !is_kept(&new.timers()[place].name));
+        added
+            .retain(|(place, scope)| !is_kept(&new.timers()[*place].name) && !lost.contains(scope));
         // A timer with `of` joins the other's clock, which must be there first.
         added.sort_by_key(|&(place, _)| new.timers()[place].of.is_some());
         for (place, scope) in added {
@@ -181,84 +250,4 @@ impl<'a> Transition<'a, '_> {
         let outcome = self.aim(index, timer, watch, Reason::Tracked);
         self.settle(index, timer, outcome);
     }
-
-    fn find_conflicts(&mut self, old: Option<&Workflow>) {
-        let new = &*self.version.workflow;
-        let status = self.instance.status.as_mut();
-        let earlier =
-            status.map(|status| std::mem::take(&mut status.conflicts)).unwrap_or_default();
-        let known: HashSet<_> = earlier.iter().map(|it| (it.timer.as_str(), it.added)).collect();
-        let was_known = |name: &str, added| known.contains(&(name, added));
-
-        let mut found: Vec<(Scope, Conflict)> = Vec::new();
-        let mut removed = HashSet::default();
-        for armed in self.instance.timers.iter().filter(|armed| armed.orphaned) {
-            if removed.insert(armed.name.as_str()) {
-                let reason = format!(
-                    "the step {} was removed while the instance waits on it",
-                    quoted(&armed.name)
-                );
-                found.push((
-                    armed.scope,
-                    Conflict { timer: armed.name.clone(), added: false, reason },
-                ));
-            }
-        }
-        let visits: Vec<_> = self.instance.visits().map(|(at, it)| (at, it.name.clone())).collect();
-        let first_after =
-            LazyCell::new(|| new.steps.first_after(visits.iter().map(|(_, name)| name.as_str())));
-        for (timer, (name, _)) in new.timers().iter().zip(self.version.names.iter()) {
-            let is_new =
-                || old.is_none_or(|old| !is_standalone(old, name)) || was_known(name, true);
-            if timer.kind != Kind::Standalone || !is_new() {
-                continue;
-            }
-            if let Some(&(scope, ref passed)) = first_after(name).map(|index| &visits[index]) {
-                let (step, passed) = (quoted(name), quoted(passed));
-                let reason = format!("the step {step} was added before {passed}, which is active");
-                found.push((scope, Conflict { timer: name.clone(), added: true, reason }));
-            }
-        }
-
-        for (scope, conflict) in found {
-            if !was_known(&conflict.timer, conflict.added) {
-                let (timer, reason) = (conflict.timer.as_str(), conflict.reason.as_str());
-                tracing::warn!(
-                    workflow = new.name.as_str(),
-                    instance = self.id,
-                    timer,
-                    "incompatible: {reason}"
-                );
-                self.emit(scope, EventKind::Incompatible { timer, reason });
-            }
-            self.instance.status_mut().conflicts.push(conflict);
-        }
-        if !earlier.is_empty() {
-            self.carry_on_after(State::Incompatible);
-        }
-    }
-}
-
-fn is_standalone(workflow: &Workflow, name: &str) -> bool {
-    workflow.timer(name).is_some_and(|timer| timer.kind == Kind::Standalone)
-}
-
-fn is_endless(timer: &Timer) -> bool {
-    matches!(&timer.trigger, Trigger::Schedule(Schedule::Cycle(series)) if series.is_endless())
-}
-
-/// Whether both versions have this timer in the same place. A `start` timer must be unchanged or,
-/// if it has fired and has an end, at least say the same time.
-fn survives(name: &str, old: Option<&Workflow>, new: &Workflow, has_fired: bool) -> bool {
-    let Some((old, before)) = old.and_then(|old| Some((old, old.timer(name)?))) else {
-        return false;
-    };
-    new.timer(name).is_some_and(|after| match after.kind {
-        _ if before.kind != after.kind => false,
-        Kind::Start if has_fired && !is_endless(after) => {
-            (&before.trigger, &before.from) == (&after.trigger, &after.from)
-        }
-        Kind::Start => before.same_as(after) && old.zone == new.zone,
-        _ => before.activity() == after.activity(),
-    })
 }

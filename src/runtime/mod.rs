@@ -10,7 +10,9 @@
 mod adhoc;
 mod arming;
 mod command;
+mod conflicts;
 mod counting;
+mod diff;
 mod event;
 mod firing;
 mod hours;
@@ -29,6 +31,7 @@ pub mod simulate;
 mod state;
 mod stopwatch;
 mod transition;
+mod upgrade;
 mod variables;
 mod version;
 mod view;
@@ -36,6 +39,10 @@ mod view;
 pub(crate) use crate::base::diagnostic::hint;
 pub(crate) use adhoc::AD_HOC;
 pub use command::{Action, Command, Due, Token};
+#[doc(hidden)]
+pub use diff::WorkflowDiff;
+#[cfg(feature = "cli")]
+pub(crate) use diff::{ChangeKind, Changed, Consequences};
 pub use event::{Event, EventKind, OwnedEvent, OwnedEventKind, Reason, Sink};
 pub use instance::{Instance, Phase};
 pub use machine::Machine;

@@ -44,6 +44,9 @@ pub enum Rejection {
         quoted(.timer)
     )]
     StepRemoved { timer: String },
+    /// Mendix does not offer this command as a remedy for the instance's `conflict`.
+    #[error("this command cannot free the instance from {conflict}")]
+    NoRemedy { conflict: String },
     /// The instance has as many active activities as the `limit` allows.
     #[error("the instance has reached the limit of {limit} active activities")]
     TooManyActivities { limit: usize },
@@ -89,6 +92,7 @@ pub enum RejectionCode {
     NoTimer,
     NotPending,
     StepRemoved,
+    NoRemedy,
     TooManyActivities,
     BadContext,
     BadTime,
@@ -116,6 +120,7 @@ impl Rejection {
             Self::NoTimer { .. } => RejectionCode::NoTimer,
             Self::NotPending { .. } => RejectionCode::NotPending,
             Self::StepRemoved { .. } => RejectionCode::StepRemoved,
+            Self::NoRemedy { .. } => RejectionCode::NoRemedy,
             Self::TooManyActivities { .. } => RejectionCode::TooManyActivities,
             Self::BadContext(_) => RejectionCode::BadContext,
             Self::BadTime { .. } => RejectionCode::BadTime,

@@ -27,6 +27,8 @@ crate::base::diagnostic::codes! {
         "A BPMN `timeCycle` holds only a duration.";
     Warning FOREIGN_CALENDAR "foreign-calendar"
         "A BPMN timer names a business calendar that only its own engine knows.";
+    Warning INCOMPATIBLE "incompatible"
+        "`diff` finds that deploying the new version would make some instances incompatible.";
     Warning ENGINE_DIFFERS "engine-differs"
         "The engine that a BPMN file was drawn for fires a timer at another time than duetime.";
     Warning EMPTY_TIMER "empty-timer"

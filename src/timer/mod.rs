@@ -17,9 +17,7 @@ mod template;
 mod text;
 mod workflow;
 
-#[cfg(feature = "mendix")]
-pub(crate) use activity::ModelActivity;
-pub(crate) use activity::{ScheduledEvent, WorkflowModel};
+pub(crate) use activity::{ModelActivity, ScheduledEvent, WorkflowModel};
 pub use compile::{Compiled, Expects, Site, compile};
 #[doc(hidden)]
 pub use computed::Computed;

@@ -11,6 +11,8 @@ pub struct Steps {
     parents: HashMap<CompactString, CompactString>,
     /// The event-based gateway that each event follows.
     gateways: HashMap<CompactString, CompactString>,
+    /// The steps that a token only passes through, such as an end event.
+    passing: HashSet<CompactString>,
     captions: IndexMap<CompactString, Option<String>>,
     /// Whether every step is declared, as in a model. A timer file may name just some.
     pub(crate) is_complete: bool,
@@ -29,6 +31,16 @@ impl Steps {
     /// The steps that were declared, in their order, with their captions.
     pub(crate) fn declared(&self) -> impl Iterator<Item = (&str, Option<&str>)> {
         self.captions.iter().map(|(step, caption)| (step.as_str(), caption.as_deref()))
+    }
+
+    /// Records that no instance ever waits at this step.
+    pub(crate) fn pass(&mut self, step: &str) {
+        self.passing.insert(step.into());
+    }
+
+    /// The declared steps at which an instance may wait.
+    pub(crate) fn waiting(&self) -> impl Iterator<Item = &str> {
+        self.captions.keys().filter(|&step| !self.passing.contains(step)).map(CompactString::as_str)
     }
 
     /// Records that `to` directly follows `from`.

@@ -26,6 +26,8 @@ pub struct Workflow {
     /// Its activities, if it is a workflow of a Mendix project.
     pub(crate) model: Option<Arc<WorkflowModel>>,
     pub(crate) is_scheduled_event: bool,
+    /// Each timer's definition as JSON, for a diff to quote.
+    pub(crate) stated: Vec<String>,
     timers: Vec<Timer>,
     by_name: HashMap<CompactString, usize>,
     by_activity: HashMap<CompactString, Vec<usize>>,
@@ -54,11 +56,18 @@ impl Workflow {
             steps,
             model,
             is_scheduled_event,
+            stated: Vec::new(),
             timers,
             by_name,
             by_activity,
             by_instance,
         }
+    }
+
+    /// The version that stands for a workflow which its Mendix project no longer has.
+    pub(crate) fn deleted(name: &str) -> Self {
+        let model = Some(Arc::new(WorkflowModel { excluded: true, ..WorkflowModel::default() }));
+        Self { model, ..Self::new(name, None, Steps::default(), Vec::new()) }
     }
 
     /// Whether a Mendix project holds it, but leaves it out of the app.

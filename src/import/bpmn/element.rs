@@ -49,6 +49,12 @@ pub(super) fn sub_process_around<'a>(element: Node<'a, '_>) -> Option<&'a str> {
     element.parent().filter(|&parent| SUB_PROCESSES.contains(&name(parent)))?.attribute("id")
 }
 
+/// Whether a flow node holds a token for its host to report, rather than passing it on at once.
+pub(super) fn waits(node: Node<'_, '_>) -> bool {
+    matches!(name(node), "intermediateCatchEvent" | "eventBasedGateway")
+        || !["Event", "Gateway"].iter().any(|end| name(node).ends_with(end))
+}
+
 /// An attribute of some engine's namespace, unless it is blank.
 pub(super) fn extension<'a, 'i>(
     element: Node<'a, 'i>,

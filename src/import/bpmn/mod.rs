@@ -12,7 +12,7 @@ use crate::timer::schedule::Vendor;
 use crate::timer::{Entry, Form, Kind, Steps, Text, TimerDefinition, WorkflowDefinition};
 use element::{
     SUB_PROCESSES, caption, children, extension, is_flow_node, is_true, name, sub_process_around,
-    time_outs, vendor, without_prefix,
+    time_outs, vendor, waits, without_prefix,
 };
 
 const DEEPEST: usize = Steps::DEEPEST;
@@ -112,6 +112,9 @@ impl<'a, 'i> Model<'a, 'i> {
             }
             if let Some(id) = id.filter(|_| is_flow_node(element)) {
                 workflow.steps.declare(id, caption(element));
+                if !waits(element) {
+                    workflow.steps.pass(id);
+                }
             }
             if let Some((id, sub_process)) = id.zip(sub_process_around(element)) {
                 workflow.steps.nest(id, sub_process);

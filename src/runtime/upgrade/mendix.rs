@@ -108,9 +108,10 @@ impl<'a> Tree<'a> {
     }
 
     /// The flow that an activity lies in directly, unless that is the main one.
-    fn flow_of(&self, activity: &ModelActivity) -> Option<Flow> {
+    fn flow_of(&self, activity: &'a ModelActivity) -> Option<Flow> {
         let owner = activity.parent.clone();
-        if let Some(event) = self.events.get(&(owner.as_deref(), activity.flow.as_str())) {
+        if let Some(event) = self.events.get(&(activity.parent.as_deref(), activity.flow.as_str()))
+        {
             let (interrupting, is_timer) = (event.interrupting, event.kind.contains("Timer"));
             let kind = FlowKind::Event { interrupting, is_timer };
             return Some(Flow { owner, id: event.id.clone(), kind, outcomes: Vec::new() });
@@ -145,7 +146,8 @@ impl<'a> Tree<'a> {
         let activity = self.named(name)?;
         let before = self.before(activity);
         let passed: HashSet<&str> = before.iter().map(|it| it.id.as_str()).collect();
-        let is_passed = |it: &&ModelActivity| it.parent.as_deref().is_some_and(|it| passed.contains(it));
+        let is_passed =
+            |it: &&ModelActivity| it.parent.as_deref().is_some_and(|it| passed.contains(it));
         let events = self.model.activities.iter().filter(|it| is_event(it)).filter(is_passed);
         let outcomes = before.iter().flat_map(|it| it.outcomes.iter().map(|id| key(&it.id, id)));
         Some(Standing {
@@ -219,7 +221,8 @@ impl<'a> Tree<'a> {
         use ConflictKind::*;
         use FlowKind::{Event, Outcome, Parallel};
 
-        const MOVED: (ConflictKind, &str) = (CurrentActivityMovedOutOfPath, "is no longer on its path");
+        const MOVED: (ConflictKind, &str) =
+            (CurrentActivityMovedOutOfPath, "is no longer on its path");
         let mut kept = Vec::new();
         for flow in &was.flows {
             let has_owner = flow.owner.as_deref().is_some_and(|id| self.find(id).is_some());
@@ -248,7 +251,11 @@ impl<'a> Tree<'a> {
         }
         let entered = flows.iter().find(|it| it.kind.is_concurrent() && !kept.contains(it))?;
         let is_split = entered.kind == Parallel;
-        Some(if is_split { (ParallelSplitIntroduced, "now lies in a parallel split") } else { MOVED })
+        Some(if is_split {
+            (ParallelSplitIntroduced, "now lies in a parallel split")
+        } else {
+            MOVED
+        })
     }
 
     /// What an instance has passed without running it, and what it has run and would run again.
@@ -283,7 +290,8 @@ impl<'a> Tree<'a> {
         ]
         .map(|(kind, activities, verb)| {
             let names = listed(activities.iter().map(|it| it.name.as_str()));
-            (!activities.is_empty()).then(|| (kind, format!("an instance at {name} {verb} {names}")))
+            (!activities.is_empty())
+                .then(|| (kind, format!("an instance at {name} {verb} {names}")))
         })
         .into_iter()
         .flatten()

@@ -1,11 +1,13 @@
 //! What a new version does to an instance, as far as the two versions decide it.
 
 use foldhash::HashMap;
+use indexmap::IndexSet;
 
 use super::conflict::ConflictKind;
 use super::mendix::{Standing, Tree, waits};
 use crate::base::diagnostic::quoted;
-use crate::timer::{Kind, Timer, Workflow};
+use crate::timer::schedule::Schedule;
+use crate::timer::{Kind, Timer, Trigger, Workflow};
 
 /// The step from one version of a workflow to the next.
 pub(crate) struct Upgrade<'a> {
@@ -30,7 +32,8 @@ impl Clash {
 
 impl<'a> Upgrade<'a> {
     pub fn new(old: Option<&'a Workflow>, new: &'a Workflow) -> Self {
-        let tree = |workflow: &'a Workflow| Some(Tree::new(workflow.model.as_ref()?, &workflow.steps));
+        let tree =
+            |workflow: &'a Workflow| Some(Tree::new(workflow.model.as_ref()?, &workflow.steps));
         let trees = old.and_then(|old| Some([tree(old)?, tree(new)?]));
         Self { old, new, trees }
     }
@@ -53,43 +56,47 @@ impl<'a> Upgrade<'a> {
         old.named(name).map_or(Some(name), |activity| Some(&new.find(&activity.id)?.name))
     }
 
-    /// What an old timer goes on as, if it stays in its place. A `start` timer must be unchanged.
-    pub fn successor(&self, before: &Timer) -> Option<&'a Timer> {
+    /// What an old timer goes on as, if it stays in its place. A `start` timer must be unchanged
+    /// or, if it has fired and has an end, at least say the same time.
+    pub fn successor(&self, before: &Timer, has_fired: bool) -> Option<&'a Timer> {
         let after = self.new.timer(self.new_name(&before.name)?)?;
         let stays = match after.kind {
+            _ if before.kind != after.kind => false,
+            Kind::Start if has_fired && !is_endless(after) => {
+                (&before.trigger, &before.from) == (&after.trigger, &after.from)
+            }
             Kind::Start => before.same_as(after) && self.old?.zone == self.new.zone,
             // Mendix makes an event anew when that changes.
             _ if self.follows_mendix() && before.interrupting != after.interrupting => false,
-            kind => {
-                let activity = before.activity().map(|name| self.new_name(name));
-                before.kind == kind && activity == after.activity().map(Some)
-            }
+            _ => before.activity().map(|name| self.new_name(name)) == after.activity().map(Some),
         };
         stays.then_some(after)
     }
 
     /// The old timers that go on, by their new names.
-    pub fn predecessors(&self) -> HashMap<&'a str, &'a Timer> {
-        let timers = self.old.into_iter().flat_map(Workflow::timers);
-        timers.filter_map(|before| Some((self.successor(before)?.name.as_str(), before))).collect()
+    pub fn predecessors(&self, has_fired: impl Fn(&str) -> bool) -> HashMap<&'a str, &'a Timer> {
+        let pair = |before: &'a Timer| {
+            Some((self.successor(before, has_fired(&before.name))?.name.as_str(), before))
+        };
+        self.old.into_iter().flat_map(Workflow::timers).filter_map(pair).collect()
     }
 
     /// The steps at which an instance of the old version can wait.
-    pub fn waiting_places(&self) -> Vec<&'a str> {
-        let Some(old) = self.old else { return Vec::new() };
-        if let Some([tree, _]) = &self.trees {
-            let activities = tree.model.activities.iter().filter(|it| waits(it));
-            return activities.map(|it| it.name.as_str()).collect();
+    pub fn waiting_places(&self) -> IndexSet<&'a str> {
+        let named_in = |workflow: &'a Workflow| {
+            workflow.steps.waiting().chain(workflow.timers().iter().filter_map(Timer::activity))
+        };
+        match (self.old, &self.trees) {
+            (None, _) => IndexSet::new(),
+            (_, Some([old, _])) => {
+                old.model.activities.iter().filter(|it| waits(it)).map(|it| &*it.name).collect()
+            }
+            (Some(old), None) => {
+                // A host may enter an activity that only the next timer file names.
+                let unnamed = named_in(self.new).filter(|it| !self.is_step_added(it));
+                named_in(old).chain(unnamed.filter(|_| !old.steps.is_complete)).collect()
+            }
         }
-        // A timer file need not name an activity for a host to enter it.
-        let versions = [Some(old), (!old.steps.is_complete).then_some(self.new)];
-        let mut places = indexmap::IndexSet::<&str>::default();
-        for workflow in versions.into_iter().flatten() {
-            places.extend(workflow.steps.waiting());
-            places.extend(workflow.timers().iter().filter_map(Timer::activity));
-        }
-        places.retain(|place| !self.is_step_added(place) || old.steps.waiting().any(|it| it == *place));
-        places.into_iter().collect()
     }
 
     pub fn is_step_added(&self, name: &str) -> bool {
@@ -99,15 +106,21 @@ impl<'a> Upgrade<'a> {
     /// The conflict of an instance that waits on the standalone timer `name`, if that is gone.
     pub fn removed_step(&self, name: &str) -> Option<Clash> {
         (!is_step(self.new, name)).then(|| {
-            let cause = format!("the step {} was removed while the instance waits on it", quoted(name));
+            let cause =
+                format!("the step {} was removed while the instance waits on it", quoted(name));
             Clash::new(ConflictKind::StepRemoved, name, cause)
         })
     }
 
     /// The conflicts with the standalone timers that `is_added` picks, each with the index of the
     /// first of the `active` steps that has passed it.
-    pub fn added_steps(&self, active: &[&str], is_added: impl Fn(&str) -> bool) -> Vec<(usize, Clash)> {
-        let first_after = std::cell::LazyCell::new(|| self.new.steps.first_after(active.iter().copied()));
+    pub fn added_steps(
+        &self,
+        active: &[&str],
+        is_added: impl Fn(&str) -> bool,
+    ) -> Vec<(usize, Clash)> {
+        let first_after =
+            std::cell::LazyCell::new(|| self.new.steps.first_after(active.iter().copied()));
         let steps = self.new.timers().iter().filter(|it| it.kind == Kind::Standalone);
         let clashes = steps.filter(|step| is_added(&step.name)).filter_map(|step| {
             let index = first_after(&step.name)?;
@@ -127,7 +140,10 @@ impl<'a> Upgrade<'a> {
     pub fn of_instance(&self, context: &str) -> Option<Clash> {
         let ([_, new], name) = (self.trees.as_ref()?, self.new.name.as_str());
         let (kind, cause) = if new.model.excluded {
-            (ConflictKind::WorkflowDefinitionDeleted, format!("the app no longer has {}", quoted(name)))
+            (
+                ConflictKind::WorkflowDefinitionDeleted,
+                format!("the app no longer has {}", quoted(name)),
+            )
         } else if new.model.context != context {
             let [old, new] = [context, &new.model.context].map(quoted);
             (ConflictKind::ContextEntityReplaced, format!("the context is {new}, and was {old}"))
@@ -153,6 +169,10 @@ impl<'a> Upgrade<'a> {
         let found = new.flat_map(|new| new.conflicts(activity, standing));
         found.map(|(kind, cause)| Clash::new(kind, activity, cause)).collect()
     }
+}
+
+fn is_endless(timer: &Timer) -> bool {
+    matches!(&timer.trigger, Trigger::Schedule(Schedule::Cycle(series)) if series.is_endless())
 }
 
 pub(crate) fn is_step(workflow: &Workflow, name: &str) -> bool {

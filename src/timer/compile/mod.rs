@@ -41,6 +41,8 @@ pub fn compile(definitions: &mut [WorkflowDefinition], engine: &Engine) -> Compi
         let mut workflow = Workflow::new(name, definition.zone, steps, timers);
         workflow.model = definition.model.clone();
         workflow.is_scheduled_event = definition.scheduled_event.is_some();
+        let sound = definition.timers.iter().filter(|timer| !timer.faulty);
+        workflow.stated = sound.map(|it| serde_json::to_string(it).unwrap_or_default()).collect();
         compiled.workflows.push(workflow);
     }
     compiled
