@@ -71,6 +71,10 @@ impl Call<'_> {
             LanguageName::Timers => Language::Timers,
             LanguageName::Bpmn => Language::Bpmn,
             LanguageName::Schema => Language::Schema,
+            LanguageName::Scenario => {
+                let file = self.query.file.as_ref().map(|file| self.loader.text(file));
+                return ide::Document::scenario(&self.query.text, file, self.zone, &self.loader);
+            }
         };
         ide::Document::load(&self.query.text, language, self.loader.clone())
     }

@@ -41,8 +41,12 @@ pub struct Query {
     pub calendar: Option<String>,
     /// The year whose closed days to list. Default: the present one.
     pub year: Option<i32>,
-    /// The commands to simulate, as JSON Lines.
+    /// The commands to simulate, as JSON Lines. Without them, nobody acts.
     pub scenario: Option<String>,
+    /// The timer file or BPMN that a text in the language `scenario` is for.
+    pub file: Option<String>,
+    /// The width in pixels to lay a simulation's drawing out for. Default: 920.
+    pub width: Option<u16>,
     /// How cron lines of 6 or 7 fields number their weekdays. Without it they must use names.
     pub weekdays: Option<Weekdays>,
     /// How a tie is rounded. Default: `"half-up"`.
@@ -73,6 +77,7 @@ pub enum LanguageName {
     Timers,
     Bpmn,
     Schema,
+    Scenario,
 }
 
 impl Query {

@@ -6,7 +6,9 @@ use serde_json::{Value, json};
 use super::failure::{Failure, Stage};
 use super::session::Call;
 use crate::base::text::Lines;
-use crate::runtime::simulate::{Happening, Narrator, Sentence, Simulation, Source, Stop, Timeline};
+use crate::runtime::simulate::{
+    Happening, Narrator, PlayError, Sentence, Simulation, Source, Timeline,
+};
 
 /// What a scenario gave.
 #[derive(Debug, Serialize)]
@@ -46,12 +48,12 @@ impl Call<'_> {
         let scenario = self.query.scenario.as_deref().unwrap_or_default();
         let mut lines = Lines::new(scenario.as_bytes(), limits);
         while let Ok(Some(line)) = lines.next_line() {
-            let played = line.text.map_err(Stop::BadLine);
+            let played = line.text.map_err(PlayError::BadLine);
             let message =
                 match played.and_then(|it| simulation.play(it, &mut compile, &mut observe)) {
                     Ok(()) => continue,
-                    Err(Stop::BadLine(cause)) => cause,
-                    Err(Stop::Observer) => {
+                    Err(PlayError::BadLine(cause)) => cause,
+                    Err(PlayError::Observer) => {
                         let most = limits.listed_firings;
                         format!("this passes the limit of {most} firings; shorten the scenario")
                     }
@@ -61,6 +63,13 @@ impl Call<'_> {
                 ..Failure::new(Stage::Scenario, message)
             });
         }
-        Ok(Simulated { events, story, svg: timeline.svg() })
+        Ok(Simulated {
+            events,
+            story,
+            svg: self
+                .query
+                .width
+                .map_or_else(|| timeline.svg(), |width| timeline.svg_of_width(width)),
+        })
     }
 }

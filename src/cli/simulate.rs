@@ -1,5 +1,6 @@
 //! `duetime simulate`: plays a scenario on a virtual clock.
 
+use std::collections::HashSet;
 use std::io::Write;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
@@ -10,15 +11,18 @@ use unicode_width::UnicodeWidthStr;
 use super::options::LoadOptions;
 use super::output::{BAD, BOLD, DIM, Failure, GOOD, NOTE, Out, Outcome, printable};
 use super::{batch, input};
-use crate::Zone;
-use crate::import::Loader;
+use crate::base::time::MINUTE;
+use crate::import::{Levels, Loader};
+use crate::runtime::simulate::words::words;
 use crate::runtime::simulate::{
-    Happening, Narrator, Sentence, Simulation, Source, Stop, Timeline, Tone,
+    Happening, Narrator, PlayError, Player, Sentence, Simulation, Source, Timeline, Tone,
+    missing_variables,
 };
-use crate::runtime::{Event, EventKind};
+use crate::runtime::{Event, EventKind, Variables};
 use crate::timer::Workflow;
+use crate::{Diagnostic, Instant, Zone};
 
-/// Play a scenario's commands on a virtual clock, and show what fires
+/// Show what a file's timers do on a virtual clock, in a scenario or if nobody acts
 #[derive(clap::Args)]
 #[command(after_help = r#"A scenario has a command on each line, in order of time:
   {"at": "2027-03-01T09:00", "do": "start", "instance": "claim-17", "context": {}}
@@ -26,13 +30,24 @@ use crate::timer::Workflow;
   {"at": "2027-03-08", "do": "advance"}
 
 Examples:
-  duetime simulate expenses.timers.toml expenses.jsonl
+  duetime simulate order.bpmn
+  duetime simulate order.bpmn --print-scenario > order.jsonl
   duetime simulate order.bpmn order.jsonl --zone Europe/Berlin --svg order.svg"#)]
 pub(super) struct Args {
-    /// A `.timers.toml` or BPMN file
+    /// A `.timers.toml` or BPMN file, or a Mendix `.mpr`
     file: PathBuf,
-    /// Commands as JSON Lines, or `-` for standard input
-    scenario: PathBuf,
+    /// Commands as JSON Lines, or `-` for standard input [default: nobody acts, and an instance
+    /// waits at each place that has timers]
+    scenario: Option<PathBuf>,
+    /// When to begin, without a scenario [default: the present]
+    #[arg(long, value_name = "TIME", conflicts_with = "scenario")]
+    now: Option<String>,
+    /// A JSON file with the variables of each instance whose `start` gives none
+    #[arg(long, value_name = "FILE")]
+    context: Option<PathBuf>,
+    /// Print the scenario in which nobody acts, to edit, in place of playing it
+    #[arg(long, conflicts_with_all = ["scenario", "json", "svg"])]
+    print_scenario: bool,
     /// The zone to run in and to show times in [default: the file's, or else UTC]
     #[arg(long)]
     zone: Option<String>,
@@ -47,55 +62,106 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: &Args, out: &mut Out) -> Outcome {
-    if args.file == Path::new("-") && args.scenario == args.file {
-        let cause = "standard input can hold the file or the scenario, but not both";
+    let inputs = [&args.scenario, &args.context].into_iter().flatten().chain([&args.file]);
+    if inputs.filter(|path| *path == Path::new("-")).count() > 1 {
+        let cause = "standard input can hold the file, the scenario or the context, but only one";
         return Err(Failure::Input(cause.to_owned()));
     }
     let sources = args.load.sources()?;
+    let (limits, levels) = (sources.limits(), sources.at(&args.file).environment().levels);
     let zone = args.zone.as_deref().map(str::parse::<Zone>).transpose();
     let zone = zone.map_err(|error| Failure::Input(format!("--zone: {error}")))?;
-    let workflows = input::sound_document(&args.file, &sources)?.workflows;
-    let mut simulation = Simulation::new(workflows, zone, *sources.limits());
+    let document = input::sound_document(&args.file, &sources)?;
+    let scenario = args.scenario.as_ref().unwrap_or(&args.file);
+    let mut compile = |source: Source<'_>| deployed(source, &sources.at(scenario));
+    let simulation = Simulation::new(document.workflows.clone(), zone, *limits);
+    let (zone, mut player) = (simulation.zone(), Player::new(simulation, &mut compile));
+    let review = |path: &Path, text: &str, mut diagnostics| {
+        levels.apply(&mut diagnostics);
+        input::review(path, text, &diagnostics)
+    };
+    if let Some(path) = &args.context {
+        let text = input::read_text(path, limits)?;
+        let context = Variables::parse(&text).map_err(|error| input::fault(path, error))?;
+        review(path, &text, player.names.check_context(&text))?;
+        player.simulation.context = Some(context);
+    }
+
     let mut printer = Printer {
-        narrator: (!args.json).then(|| Narrator::new(simulation.zone())),
-        timeline: args.svg.as_ref().map(|_| Timeline::new(simulation.zone(), sources.limits())),
+        narrator: (!args.json).then(|| Narrator::new(zone)),
+        timeline: args.svg.as_ref().map(|_| Timeline::new(zone, limits)),
         only_draws: args.svg.as_deref() == Some(Path::new("-")),
         subject_width: 0,
+        has_begun: false,
     };
-    batch::each_line(&args.scenario, sources.limits(), out, |number, line, out| {
-        let at_line = |cause| input::fault(&args.scenario, format!("line {number}: {cause}"));
-        let mut written = Ok(());
-        let mut observe = |happening: Happening<'_>| match printer.write(happening, out) {
-            Ok(()) => printer.draw(happening),
-            Err(failure) => {
-                written = Err(failure);
-                ControlFlow::Break(())
-            }
-        };
-        let mut compile = |source: Source<'_>| deployed(source, &sources.at(&args.scenario));
-        match simulation.play(line.map_err(at_line)?, &mut compile, &mut observe) {
-            Ok(()) => Ok(()),
-            Err(Stop::BadLine(cause)) => Err(at_line(cause)),
-            Err(Stop::Observer) => written.and(Err(at_line(format!(
-                "the drawing passes the limit of {} firings; shorten the scenario",
-                sources.limits().listed_firings
-            )))),
+    if args.scenario.is_some() {
+        batch::each_line(scenario, limits, out, |number, line, out| {
+            let at_line = |cause| input::fault(scenario, format!("line {number}: {cause}"));
+            printer.play(&mut player, (number, line), out)?.map_err(at_line)
+        })?;
+    } else {
+        let now = args.now.as_deref().map_or(Ok(this_minute()), |text| zone.parse_moment(text));
+        let now = now.map_err(|error| Failure::Input(format!("--now: {error}")))?;
+        let missing = missing_variables(&document, player.simulation.context.as_ref());
+        review(&args.file, &document.source, missing)?;
+        let text = player.simulation.unattended(now);
+        if args.print_scenario {
+            return Ok(out.write_all(text.as_bytes())?);
         }
-    })?;
-    match args.svg.as_ref().zip(printer.timeline) {
-        Some((_, timeline)) if printer.only_draws => Ok(out.write_all(timeline.svg().as_bytes())?),
-        Some((path, timeline)) => {
-            std::fs::write(path, timeline.svg()).map_err(|error| input::fault(path, error))
+        if !args.json && !printer.only_draws {
+            let note = match document.workflows.iter().any(|it| !it.timers().is_empty()) {
+                true => "If nobody acts (--print-scenario gives the commands, to edit):",
+                false => "There are no timers.",
+            };
+            let note = out.paint(DIM, note);
+            writeln!(out, "{note}")?;
         }
-        None => Ok(()),
+        let ids = text.lines().flat_map(words).filter(|word| word.value_of() == Some("instance"));
+        printer.subject_width = ids.map(|id| id.text().width()).max().unwrap_or(0);
+        for (number, line) in (1..).zip(text.lines()) {
+            let played = printer.play(&mut player, (number, Ok(line)), out)?;
+            played.map_err(|cause| input::fault(&args.file, cause))?;
+        }
     }
+    match args.svg.as_ref().zip(printer.timeline) {
+        Some((_, timeline)) if printer.only_draws => out.write_all(timeline.svg().as_bytes())?,
+        Some((path, timeline)) => {
+            std::fs::write(path, timeline.svg()).map_err(|error| input::fault(path, error))?;
+        }
+        None => {}
+    }
+    out.flush()?;
+    args.scenario.as_ref().map_or(Ok(()), |path| warn_of_typos(&player, path, &levels))
+}
+
+fn this_minute() -> Instant {
+    let Instant(now) = chrono::Utc::now().into();
+    Instant(now - now.rem_euclid(MINUTE))
+}
+
+/// A scenario streams, so its lines are gone by now. Each typo is told once.
+fn warn_of_typos(player: &Player<'_>, path: &Path, levels: &Levels) -> Outcome {
+    let at_line = |(number, found): (usize, Diagnostic)| Diagnostic {
+        message: format!("{}: line {number}: {found}", input::name(path)),
+        ..found
+    };
+    let mut told = HashSet::new();
+    let typos = player.typos().filter(|(_, found)| told.insert(found.message.clone()));
+    let (mut typos, mut log) = (typos.map(at_line).collect(), Out::stderr());
+    levels.apply(&mut typos);
+    for found in &typos {
+        let (style, severity) = if found.is_error() { (BAD, "error") } else { (NOTE, "warning") };
+        let label = log.paint(style, &format!("{severity}[{}]:", found.code.name));
+        writeln!(log, "{label} {}; {}", printable(&found.message), found.help)?;
+    }
+    if typos.iter().any(Diagnostic::is_error) { Err(Failure::Shown) } else { Ok(()) }
 }
 
 fn deployed(source: Source<'_>, loader: &Loader<'_>) -> Result<Vec<Workflow>, String> {
     let (name, document) = source.load(loader)?;
     match input::review(name.as_ref(), &document.source, &document.diagnostics) {
         Ok(()) => Ok(document.workflows),
-        Err(_) => Err("the new version has mistakes".to_owned()),
+        Err(_) => Err("the new version has errors".to_owned()),
     }
 }
 
@@ -107,11 +173,34 @@ struct Printer {
     only_draws: bool,
     /// That of the widest so far, since the output streams.
     subject_width: usize,
+    has_begun: bool,
 }
 
 impl Printer {
-    fn draw(&mut self, happening: Happening<'_>) -> ControlFlow<()> {
-        self.timeline.as_mut().map_or(ControlFlow::Continue(()), |it| it.record(happening))
+    /// Plays a line. The inner error says what is wrong with it.
+    fn play(
+        &mut self,
+        player: &mut Player<'_>,
+        line: (usize, Result<&str, String>),
+        out: &mut Out,
+    ) -> Outcome<Result<(), String>> {
+        let mut written = Ok(());
+        let played = player.play(line, &mut |happening| {
+            written = self.write(happening, out);
+            match &mut self.timeline {
+                _ if written.is_err() => ControlFlow::Break(()),
+                Some(timeline) => timeline.record(happening),
+                None => ControlFlow::Continue(()),
+            }
+        });
+        written?;
+        Ok(played.map_err(|error| match error {
+            PlayError::BadLine(cause) => cause,
+            PlayError::Observer => {
+                let most = player.simulation.runtime().machine().limits().listed_firings;
+                format!("the drawing passes the limit of {most} firings; shorten the scenario")
+            }
+        }))
     }
 
     fn write(&mut self, happening: Happening<'_>, out: &mut Out) -> Outcome {
@@ -131,13 +220,13 @@ impl Printer {
         Ok(())
     }
 
-    fn say(&mut self, sentence: &Sentence<'_>, out: &mut Out) -> Outcome {
+    fn say(&mut self, sentence: &Sentence, out: &mut Out) -> Outcome {
         if let Some(heading) = &sentence.heading {
-            let gap = if self.subject_width > 0 { "\n" } else { "" };
+            let gap = if std::mem::replace(&mut self.has_begun, true) { "\n" } else { "" };
             let heading = out.paint(BOLD, heading);
             writeln!(out, "{gap}{heading}")?;
         }
-        let subject = if sentence.time.is_some() { sentence.subject } else { "" };
+        let subject = if sentence.time.is_some() { &sentence.subject } else { "" };
         let subject = printable(subject);
         self.subject_width = self.subject_width.max(subject.width());
         let padding = " ".repeat(self.subject_width - subject.width());

@@ -3,10 +3,12 @@
 use super::answers::{Completions, Highlight, Hint, Hover, SignatureHelp};
 use super::language::Language;
 use super::sample::Situation;
-use super::{expression, firings, schedule, toml};
+use super::{expression, firings, scenario, schedule, toml};
 use crate::Engine;
 use crate::base::diagnostic::{Diagnostic, Span};
+use crate::base::time::Zone;
 use crate::import::{self, Files, Format, Loader};
+use crate::runtime::simulate::KnownNames;
 use crate::timer::{Expects, Site, Text};
 
 /// One version of a text, analysed.
@@ -15,6 +17,8 @@ pub struct Document {
     language: Language,
     engine: Engine,
     file: import::Document,
+    /// Those that a scenario can use.
+    names: KnownNames,
 }
 
 impl Document {
@@ -40,6 +44,7 @@ impl Document {
         let file = match &language {
             Language::Timers => loader.format(Some(Format::Timers)).text(source),
             Language::Bpmn => loader.format(Some(Format::Bpmn)).text(source),
+            Language::Scenario => return Self::scenario(source, None, None, &loader),
             Language::Project => plain(loader.check_project(source)),
             Language::Schema => {
                 let (_, mut diagnostics) = import::read_schema(source);
@@ -59,7 +64,19 @@ impl Document {
                 import::Document { sites, ..plain(diagnostics) }
             }
         };
-        Self { language, engine, file }
+        Self { language, engine, file, names: KnownNames::default() }
+    }
+
+    /// Analyses a scenario for a timer file or BPMN, in `zone` or else that file's.
+    pub(crate) fn scenario(
+        source: &str,
+        file: Option<import::Document>,
+        zone: Option<Zone>,
+        loader: &Loader<'_>,
+    ) -> Self {
+        let (diagnostics, names) = scenario::check(source, file, zone, loader);
+        let file = import::Document { source: source.into(), diagnostics, ..Default::default() };
+        Self { language: Language::Scenario, engine: loader.engine().clone(), file, names }
     }
 
     /// The text.
@@ -97,6 +114,9 @@ impl Document {
                 let placed = found.map(|found| found.placed_in(&site.text));
                 placed.filter(|found| found.span.touches(offset))
             }
+            None if self.language == Language::Scenario => {
+                scenario::complete(self.source(), offset, &self.names)
+            }
             None if self.is_toml() => toml::complete(self.source(), offset, &self.language),
             None => None,
         };
@@ -116,6 +136,11 @@ impl Document {
                 )?;
                 Some(Hover { span: text.to_file(hover.span), ..hover })
             }
+            None if self.language == Language::Scenario => scenario::hover(
+                self.source(),
+                self.source().floor_char_boundary(offset),
+                &self.names,
+            ),
             site => firings::hover(
                 &self.file,
                 &self.engine,
@@ -142,6 +167,9 @@ impl Document {
 
     /// The parts of the text that have a colour, in order and without overlap.
     pub fn highlights(&self) -> Vec<Highlight> {
+        if self.language == Language::Scenario {
+            return scenario::highlights(self.source());
+        }
         let mut found = Vec::new();
         for Site { text, expects, .. } in &self.file.sites {
             let inside = match expects {
@@ -195,7 +223,7 @@ impl Document {
             _ if self.source().len() > self.engine.limits().file_bytes => false,
             Language::Timers | Language::Project => true,
             Language::Schema => !import::is_json(self.source()),
-            Language::Expression(_) | Language::Bpmn => false,
+            Language::Expression(_) | Language::Bpmn | Language::Scenario => false,
         }
     }
 }

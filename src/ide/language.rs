@@ -18,12 +18,15 @@ pub enum Language {
     Schema,
     /// `duetime.toml`.
     Project,
+    /// Commands as JSON Lines.
+    Scenario,
 }
 
 impl Language {
     /// The language that a file's name announces.
     pub fn of_path(path: &Path) -> Option<Self> {
-        Self::of_kind(FileKind::of_path(path)?)
+        let is_scenario = path.to_string_lossy().to_ascii_lowercase().ends_with(".scenario.jsonl");
+        if is_scenario { Some(Self::Scenario) } else { Self::of_kind(FileKind::of_path(path)?) }
     }
 
     pub(crate) fn of_kind(kind: FileKind) -> Option<Self> {

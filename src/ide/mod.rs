@@ -20,6 +20,7 @@ mod firings;
 mod language;
 mod ranking;
 mod sample;
+mod scenario;
 mod schedule;
 mod toml;
 mod utf16;
@@ -30,4 +31,6 @@ pub use answers::{
 pub use document::Document;
 pub use language::Language;
 pub use sample::Situation;
+#[cfg(feature = "lsp")]
+pub(crate) use scenario::file_beside;
 pub use utf16::Utf16;

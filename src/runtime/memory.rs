@@ -7,7 +7,7 @@ use compact_str::CompactString;
 use hashbrown::HashTable;
 
 use super::command::Command;
-use super::event::{Event, Sink};
+use super::event::{Event, EventKind, Reason, Sink};
 use super::instance::Instance;
 use super::machine::Machine;
 use super::queue::{Key, Queue};
@@ -168,6 +168,26 @@ impl Runtime {
             if cell.instance.as_ref().is_some_and(Instance::is_over) {
                 self.vacate(number, self.hash(&self.cells[number as usize].id));
             }
+        }
+    }
+
+    /// Cancels a workflow's `start` timers, until a deploy changes them.
+    pub(super) fn disable_start_timers(
+        &mut self,
+        workflow: &str,
+        now: Instant,
+        sink: &mut Sink<'_>,
+    ) {
+        for (number, cell) in (0..).zip(&mut self.cells) {
+            let before = cell.next_due();
+            let is_holder =
+                |it: &&mut Instance| it.holds_start_timers() && it.workflow() == workflow;
+            let Some(holder) = cell.instance.as_mut().filter(is_holder) else { continue };
+            for armed in std::mem::take(&mut holder.timers).iter().filter(|it| it.is_counting()) {
+                let kind = EventKind::Cancelled { timer: &armed.name, reason: Reason::Redeployed };
+                sink(&holder.event("", now, armed.scope, kind));
+            }
+            cell.requeue(number, before, &mut self.queue);
         }
     }
 

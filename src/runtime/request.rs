@@ -16,7 +16,7 @@ use crate::timer::schedule::Schedule;
 
 /// Each `do`, with the keys that it takes besides the common ones. A timer's `activity` says
 /// nothing new, but comes along when a host copies the keys of an event.
-const FORMS: [(&str, &[&str]); 16] = [
+pub(super) const FORMS: [(&str, &[&str]); 16] = [
     ("start", &["context", "zone"]),
     ("enter", &["activity", "token", "context"]),
     ("leave", &["activity", "token"]),
@@ -34,7 +34,7 @@ const FORMS: [(&str, &[&str]); 16] = [
     ("deploy", &["file", "source"]),
     ("advance", &[]),
 ];
-const COMMON_KEYS: [&str; 6] = ["instance", "workflow", "run", "do", "at", "id"];
+pub(super) const COMMON_KEYS: [&str; 6] = ["at", "do", "instance", "workflow", "run", "id"];
 
 /// One line of a scenario, or one command sent to a server.
 #[derive(Clone, Debug, PartialEq, Eq)]

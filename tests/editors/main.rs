@@ -18,5 +18,6 @@ mod json_schema;
 mod project;
 mod protocol;
 mod reading;
+mod scenarios;
 mod schemas;
 mod session;

@@ -1,5 +1,9 @@
 //! `duetime simulate`.
 
+mod drawing;
+mod typos;
+mod unattended;
+
 use std::io::{BufRead, BufReader, Write};
 use std::process::{Command, Stdio};
 
@@ -30,6 +34,11 @@ fn every_scenario_fires_as_a_separate_model_of_the_rules_does() {
         fired.sort_by_key(|event| event["instance"].to_string());
         assert_eq!(json!(fired), case["fired"], "{}", case["id"]);
     }
+}
+
+#[test]
+fn the_vectors_of_simulating_pass() {
+    crate::common::run_command_vectors("simulating.jsonl");
 }
 
 /// `UPDATE_DOCS=1` redraws them.

@@ -2,7 +2,7 @@ import { commands, type ExtensionContext, window, workspace } from "vscode";
 import { LanguageClient } from "vscode-languageclient/node";
 
 const FILES =
-  "**/{*.timers.toml,*.schema.toml,duetime.toml,*.bpmn,*.bpmn2,*.bpmn20.xml,*.bpmn.xml}";
+  "**/{*.timers.toml,*.schema.toml,duetime.toml,*.bpmn,*.bpmn2,*.bpmn20.xml,*.bpmn.xml,*.jsonl}";
 
 let client: LanguageClient | undefined;
 

@@ -1,22 +1,21 @@
 //! A simulation in words that explain themselves.
 
-use std::sync::Arc;
-
 use compact_str::CompactString;
 use foldhash::HashMap;
+use serde::Serialize;
 
-use super::Happening;
+use super::captions::{Captions, title_of};
+use super::simulation::Happening;
 use crate::base::time::{Instant, Zone};
 use crate::runtime::{Action, Command, Due, Event, EventKind, OwnedEvent, Reason, Token};
-use crate::timer::Workflow;
 
 /// Turns what happens into sentences, in local time.
 #[derive(Debug)]
 pub struct Narrator {
     zone: Zone,
-    workflows: HashMap<CompactString, Arc<Workflow>>,
-    /// Of the live instances that have one of their own.
-    zones: HashMap<CompactString, Zone>,
+    captions: Captions,
+    /// The workflow of each live instance, and its zone if it has one of its own.
+    instances: HashMap<CompactString, (CompactString, Option<Zone>)>,
     outset: Option<Instant>,
     /// The day and the offset of the last heading.
     day: Option<(i64, i64)>,
@@ -25,14 +24,15 @@ pub struct Narrator {
 }
 
 /// One line of a narration. Its texts hold what users wrote, unescaped.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Sentence<'a> {
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "lsp", derive(schemars::JsonSchema))]
+pub struct Sentence {
     /// `Mon 2027-03-01 (CET)`, if the day or the offset is new.
     pub heading: Option<String>,
     /// The time of day, unless this only follows from the sentence before.
     pub time: Option<String>,
     /// The instance, or else the workflow.
-    pub subject: &'a str,
+    pub subject: String,
     /// What happened.
     pub text: String,
     /// How much it matters.
@@ -40,7 +40,9 @@ pub struct Sentence<'a> {
 }
 
 /// What kind of thing a [`Sentence`] tells.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "lsp", derive(schemars::JsonSchema), schemars(inline))]
+#[serde(rename_all = "lowercase")]
 pub enum Tone {
     /// The host did something.
     Command,
@@ -55,12 +57,13 @@ pub enum Tone {
 impl Narrator {
     /// A narrator that gives times in this zone.
     pub fn new(zone: Zone) -> Self {
-        let (workflows, zones) = Default::default();
-        Self { zone, workflows, zones, outset: None, day: None, has_cause: false }
+        let (captions, instances) = Default::default();
+        Self { zone, captions, instances, outset: None, day: None, has_cause: false }
     }
 
     /// The sentence for a happening, if it is worth one.
-    pub fn tell<'a>(&mut self, happening: Happening<'a>) -> Option<Sentence<'a>> {
+    pub fn tell(&mut self, happening: Happening<'_>) -> Option<Sentence> {
+        let title;
         let (at, subject, tone, text) = match happening {
             Happening::Settled(..) => {
                 self.has_cause = false;
@@ -68,8 +71,7 @@ impl Narrator {
             }
             Happening::Deploy(at, workflow) => {
                 // What is deployed at the outset is where the story begins, not a part of it.
-                let earlier = self.workflows.insert(workflow.name.clone(), workflow.clone());
-                if earlier.is_none() && *self.outset.get_or_insert(at) == at {
+                if !self.captions.deploy(workflow) && *self.outset.get_or_insert(at) == at {
                     return None;
                 }
                 (at, workflow.name.as_str(), Tone::Command, "deploy a new version".to_owned())
@@ -79,20 +81,22 @@ impl Narrator {
             }
             Happening::Event(event) => {
                 let (tone, text) = self.event(event);
-                (event.at, event.instance.or(event.workflow).unwrap_or_default(), tone, text)
+                let workflow = event.workflow.filter(|_| event.instance.is_none());
+                title = workflow.and_then(|name| Some(title_of(self.captions.workflow(name)?)));
+                (event.at, event.instance.or(title.as_deref()).unwrap_or_default(), tone, text)
             }
         };
         let is_cause = matches!(tone, Tone::Command | Tone::Firing);
         let time = (is_cause || !self.has_cause).then(|| clock(self.zone, at));
         // A deploy touches many instances, so each of its events names its own.
         self.has_cause |= is_cause && !matches!(happening, Happening::Deploy(..));
-        Some(Sentence { heading: self.heading(at), time, subject, text, tone })
+        Some(Sentence { heading: self.heading(at), time, subject: subject.to_owned(), text, tone })
     }
 
     /// The sentence for an event of a stored history, which has no commands.
-    pub fn retell<'a>(&mut self, event: &'a OwnedEvent) -> Sentence<'a> {
+    pub fn retell(&mut self, event: &OwnedEvent) -> Sentence {
         let (tone, text) = event.lend(|event| self.event(event));
-        let subject = event.instance.as_deref().unwrap_or_default();
+        let subject = event.instance.clone().unwrap_or_default();
         let time = Some(clock(self.zone, event.at));
         Sentence { heading: self.heading(event.at), time, subject, text, tone }
     }
@@ -108,9 +112,25 @@ impl Narrator {
 
     fn command(&mut self, command: &Command, at: Instant) -> String {
         let verb = command.action.name();
+        if let Action::Start { .. } | Action::Schedule { .. } = command.action {
+            let only = self.captions.workflows().find(|workflow| workflow.has_instances());
+            let workflow = command.workflow.as_deref().or(only.map(|it| it.name.as_str()));
+            let entry = self.instances.entry(command.instance.clone());
+            entry.or_insert_with(|| (workflow.unwrap_or_default().into(), None));
+        }
+        if let Action::Start { zone, .. }
+        | Action::Update { zone, .. }
+        | Action::Schedule { zone, .. } = command.action
+            && let Some((_, own)) = self.instances.get_mut(&command.instance)
+        {
+            *own = zone.or(*own);
+        }
+        let workflow = self.instances.get(&command.instance).map(|(workflow, _)| workflow.clone());
+        let named = |id: &str, token: &Option<Token>| {
+            with_token(&self.name(workflow.as_deref(), id), token.as_ref())
+        };
         match &command.action {
             Action::Start { context, zone } | Action::Update { context, zone } => {
-                self.zones.extend(zone.map(|zone| (command.instance.clone(), zone)));
                 let zone = zone.map(|zone| format!(" in {zone}")).unwrap_or_default();
                 let patch = context.as_ref().filter(|_| verb == "update");
                 let patch = patch.map(|patch| format!(" {}", shortened(patch.json(), 70)));
@@ -119,33 +139,42 @@ impl Narrator {
             Action::Enter { activity: name, token, .. }
             | Action::Leave { activity: name, token }
             | Action::Finish { timer: name, token, .. } => {
-                format!("{verb} {}", with_token(name, token.as_ref()))
+                format!("{verb} {}", named(name, token))
             }
             Action::Jump { from, to, token, .. } => {
-                format!("jump from {from} to {}", with_token(to, token.as_ref()))
+                format!("jump from {} to {}", named(from, &None), named(to, token))
             }
             Action::Reschedule { timer, token, due } => {
                 let due = match due {
                     Due::Exact(due) => self.when(*due, at, None),
                     Due::Written(text) => text.to_string(),
                 };
-                format!("reschedule {} to {due}", with_token(timer, token.as_ref()))
+                format!("reschedule {} to {due}", named(timer, token))
             }
             Action::Schedule { when, zone, .. } => {
-                self.zones.extend(zone.map(|zone| (command.instance.clone(), zone)));
                 format!("schedule {when}{}", zone.map(|it| format!(" in {it}")).unwrap_or_default())
             }
             Action::Fail { reason: Some(reason) } => format!("fail: {reason}"),
             Action::Abort | Action::Complete => {
-                self.zones.remove(&command.instance);
+                self.instances.remove(&command.instance);
                 verb.to_owned()
             }
             _ => verb.to_owned(),
         }
     }
 
+    /// A caption in quotes, or else the id.
+    fn name(&self, workflow: Option<&str>, id: &str) -> String {
+        let caption = workflow.and_then(|workflow| self.captions.get(workflow, id));
+        caption.map_or_else(|| id.to_owned(), |caption| format!("\"{caption}\""))
+    }
+
     fn event(&self, event: &Event<'_>) -> (Tone, String) {
-        let name = with_token(event.kind.timer().unwrap_or_default(), event.token);
+        let name = with_token(
+            &self.name(event.workflow, event.kind.timer().unwrap_or_default()),
+            event.token,
+        );
+        let caption = |id| event.workflow.and_then(|workflow| self.captions.get(workflow, id));
         let when = |time| self.when(time, event.at, event.instance);
         let detail = match event.kind {
             EventKind::Fired { .. } => {
@@ -171,6 +200,12 @@ impl Narrator {
                 Reason::Until => format!("sleeps: {reason}"),
                 Reason::ClockStopped => format!("stops its clock: {reason}"),
                 Reason::Empty | Reason::NoSlot => format!("is not due: {reason}"),
+                Reason::Left(id) if let Some(left) = caption(id) => {
+                    format!("is cancelled: \"{left}\" was left")
+                }
+                Reason::Interrupted(id) if let Some(timer) = caption(id) => {
+                    format!("is cancelled: \"{timer}\" interrupted it")
+                }
                 _ => format!("is cancelled: {reason}"),
             },
         };
@@ -184,7 +219,7 @@ impl Narrator {
         else {
             return String::new();
         };
-        let timer = event.workflow.and_then(|name| self.workflows.get(name)?.timer(timer));
+        let timer = event.workflow.and_then(|name| self.captions.workflow(name)?.timer(timer));
         let mut text = match timer.and_then(|timer| timer.repeat.as_ref()).map(|repeat| repeat.max)
         {
             Some(Some(max)) => format!("fires ({occurrence} of {max})"),
@@ -195,7 +230,9 @@ impl Narrator {
             text += &format!(", late: it was due {}", self.when(due, event.at, event.instance));
         }
         if !aborts_activities.is_empty() {
-            text += &format!(", aborting {}", aborts_activities.join(", "));
+            let names: Vec<_> =
+                aborts_activities.iter().map(|id| self.name(event.workflow, id)).collect();
+            text += &format!(", aborting {}", names.join(", "));
         }
         if let Some(earlier) = aborts_occurrence {
             text += &format!(", aborting the flow of occurrence {earlier}");
@@ -214,8 +251,8 @@ impl Narrator {
         if zone.offset(time) != zone.offset(now) {
             text += &format!(" {}", zone.abbreviation(time));
         }
-        let own = instance.and_then(|id| self.zones.get(id));
-        if let Some(&own) = own.filter(|own| own.offset(time) != zone.offset(time)) {
+        let own = instance.and_then(|id| self.instances.get(id)?.1);
+        if let Some(own) = own.filter(|own| own.offset(time) != zone.offset(time)) {
             text += &format!(" ({} {})", clock(own, time), own.abbreviation(time));
         }
         text
@@ -232,7 +269,7 @@ pub(super) fn with_token(name: &str, token: Option<&Token>) -> String {
     token.map_or_else(|| name.to_owned(), |token| format!("{name} [{token}]"))
 }
 
-pub(super) fn shortened(text: &str, most_characters: usize) -> String {
+fn shortened(text: &str, most_characters: usize) -> String {
     match text.char_indices().nth(most_characters) {
         Some((end, _)) => format!("{}…", &text[..end]),
         None => text.to_owned(),

@@ -3,7 +3,8 @@
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
-use crate::base::diagnostic::quoted;
+use crate::base::diagnostic::{hint, quoted};
+use crate::base::json::Members;
 use crate::base::limits::Limits;
 use crate::base::time::{Instant, Zone};
 use crate::import::{Document, Loader};
@@ -12,17 +13,20 @@ use crate::runtime::{
 };
 use crate::timer::Workflow;
 
+/// The command that cancels a workflow's `start` timers.
+pub(super) const DISABLE: &str = "disable";
+
 /// A [`Runtime`] whose clock jumps from each due time or command to the next.
 #[derive(Debug)]
 pub struct Simulation {
     runtime: Runtime,
     /// Deployed at the time of the first command.
-    undeployed: Vec<Workflow>,
+    pub(super) undeployed: Vec<Workflow>,
     zone: Zone,
     overrides_zone: bool,
     now: Option<Instant>,
     /// For new instances whose `start` gives none.
-    pub(super) context: Option<Variables>,
+    pub(crate) context: Option<Variables>,
 }
 
 /// One thing that an observer of a [`Simulation`] sees.
@@ -59,6 +63,11 @@ impl<'a> Source<'a> {
             Self::File(name) => (name, loader.named(name).map_err(|it| unreadable(name, it))?),
         })
     }
+
+    pub(crate) fn compile(self, loader: &Loader<'_>) -> Result<Vec<Workflow>, String> {
+        let (name, document) = self.load(loader)?;
+        document.into_workflows().map_err(|report| format!("{name}:{report}"))
+    }
 }
 
 /// Compiles what a `deploy` names, or says why it cannot.
@@ -66,8 +75,8 @@ pub type CompileFn<'c> = dyn FnMut(Source<'_>) -> Result<Vec<Workflow>, String> 
 
 /// Why a line of a scenario was not played to its end.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum Stop {
-    /// The line has a mistake, and changed nothing.
+pub enum PlayError {
+    /// The line has an error, and changed nothing.
     #[error("{0}")]
     BadLine(String),
     /// The observer asked for it.
@@ -75,12 +84,16 @@ pub enum Stop {
     Observer,
 }
 
-fn bad_line(cause: impl ToString) -> Stop {
-    Stop::BadLine(cause.to_string())
+pub(crate) fn is_comment(line: &str) -> bool {
+    line.starts_with('#') || line.starts_with("//")
+}
+
+fn bad_line(cause: impl ToString) -> PlayError {
+    PlayError::BadLine(cause.to_string())
 }
 
 /// Where a whole file has the wrong shape, that is the cause to name.
-fn unreadable(line: &str, error: &BadCommand) -> Stop {
+fn unreadable(line: &str, error: &BadCommand) -> PlayError {
     if line.starts_with('[') || line == "{" {
         bad_line("a scenario has one whole command on each line, with no brackets around them")
     } else if line.contains("\r{") {
@@ -123,12 +136,14 @@ impl Simulation {
         line: &str,
         compile: &mut CompileFn<'_>,
         observer: &mut Observer<'_>,
-    ) -> Result<(), Stop> {
-        if line.starts_with('#') || line.starts_with("//") {
+    ) -> Result<(), PlayError> {
+        if is_comment(line) {
             return Ok(());
         }
-        let mut request = Request::parse(line, self.runtime.machine().limits())
-            .map_err(|error| unreadable(line, &error))?;
+        let (mut request, disabled) = match Request::parse(line, self.runtime.machine().limits()) {
+            Ok(request) => (request, None),
+            Err(error) => self.read_disable(line).ok_or_else(|| unreadable(line, &error))??,
+        };
         let at = self.time_of(&request)?;
         if let (Order::Command(command), Some(default)) = (&mut request.order, &self.context)
             && let Action::Start { context: context @ None, .. } = &mut command.action
@@ -137,19 +152,42 @@ impl Simulation {
             *context = Some(default.clone());
         }
         let deployed = match &request.order {
-            Order::DeployFile(path) => compile(Source::File(path)).map_err(Stop::BadLine)?,
-            Order::DeploySource(text) => compile(Source::Text(text)).map_err(Stop::BadLine)?,
-            Order::Command(_) | Order::Advance => Vec::new(),
+            Order::DeployFile(path) => compile(Source::File(path)).map_err(PlayError::BadLine)?,
+            Order::DeploySource(text) => compile(Source::Text(text)).map_err(PlayError::BadLine)?,
+            _ => Vec::new(),
         };
         self.advance(at, observer)?;
         self.deploy(deployed, at, observer)?;
         match &request.order {
             Order::Command(command) => self.apply(command, at, observer),
-            _ => self.step(at, None, observer, |_, _| {}),
+            _ => self.step(at, None, observer, |runtime, sink| {
+                if let Some(workflow) = &disabled {
+                    runtime.disable_start_timers(workflow, at, sink);
+                }
+            }),
         }
     }
 
-    fn time_of(&self, request: &Request) -> Result<Instant, Stop> {
+    /// `disable`, which only scenarios know, as an `advance` and the workflow's name.
+    fn read_disable(&self, line: &str) -> Option<Result<(Request, Option<String>), PlayError>> {
+        let members = Members::parse(line, "a command").ok()?;
+        let text = |key| members.text::<String>(key).ok().flatten();
+        text("do").filter(|verb| verb.trim().eq_ignore_ascii_case(DISABLE))?;
+        let deployed = self.runtime.machine().workflows().map(|version| &**version.workflow());
+        let names = deployed.chain(&self.undeployed).map(|workflow| workflow.name.as_str());
+        let request = Request { id: None, at: text("at").map(Into::into), order: Order::Advance };
+        Some(match text("workflow") {
+            Some(name) if names.clone().any(|known| known == name) => Ok((request, Some(name))),
+            Some(name) => Err(bad_line(format!(
+                "there is no workflow {}; {}",
+                quoted(&name),
+                hint(&name, names)
+            ))),
+            None => Err(bad_line("`disable` needs the key `workflow`")),
+        })
+    }
+
+    fn time_of(&self, request: &Request) -> Result<Instant, PlayError> {
         let missing = r#"a command in a scenario needs a time, as in `"at": "2027-03-01T09:00"`"#;
         let text = request.at.as_ref().ok_or_else(|| bad_line(missing))?;
         let at =
@@ -168,7 +206,7 @@ impl Simulation {
         &mut self,
         end: Instant,
         observer: &mut Observer<'_>,
-    ) -> Result<(), Stop> {
+    ) -> Result<(), PlayError> {
         let first = std::mem::take(&mut self.undeployed);
         self.deploy(first, end, observer)?;
         while let Some(due) = self.runtime.next_deadline().filter(|&due| due <= end) {
@@ -182,13 +220,9 @@ impl Simulation {
         workflows: Vec<Workflow>,
         at: Instant,
         observer: &mut Observer<'_>,
-    ) -> Result<(), Stop> {
-        for mut workflow in workflows {
-            // Mendix runs a scheduled event in its own zone, whoever looks on.
-            if self.overrides_zone && !(workflow.is_scheduled_event && workflow.zone.is_some()) {
-                workflow.zone = Some(self.zone);
-            }
-            let workflow = Arc::new(workflow);
+    ) -> Result<(), PlayError> {
+        for workflow in workflows {
+            let workflow = Arc::new(self.zoned(workflow));
             self.step(at, Some(Happening::Deploy(at, &workflow)), observer, |runtime, sink| {
                 runtime.deploy(workflow.clone(), at, sink);
             })?;
@@ -196,12 +230,20 @@ impl Simulation {
         Ok(())
     }
 
+    pub(super) fn zoned(&self, mut workflow: Workflow) -> Workflow {
+        // Mendix runs a scheduled event in its own zone, whoever looks on.
+        if self.overrides_zone && !(workflow.is_scheduled_event && workflow.zone.is_some()) {
+            workflow.zone = Some(self.zone);
+        }
+        workflow
+    }
+
     fn apply(
         &mut self,
         command: &Command,
         at: Instant,
         observer: &mut Observer<'_>,
-    ) -> Result<(), Stop> {
+    ) -> Result<(), PlayError> {
         // The observer hears of a rejection as an event.
         self.step(at, Some(Happening::Command(at, command)), observer, |runtime, sink| {
             _ = runtime.apply(command, at, sink);
@@ -214,7 +256,7 @@ impl Simulation {
         cause: Option<Happening<'_>>,
         observer: &mut Observer<'_>,
         act: impl FnOnce(&mut Runtime, &mut Sink<'_>),
-    ) -> Result<(), Stop> {
+    ) -> Result<(), PlayError> {
         self.now = Some(at);
         let mut goes_on = cause.is_none_or(|cause| observer(cause).is_continue());
         act(&mut self.runtime, &mut |event| {
@@ -223,6 +265,6 @@ impl Simulation {
         if goes_on && observer(Happening::Settled(at, &self.runtime)).is_continue() {
             return Ok(());
         }
-        Err(Stop::Observer)
+        Err(PlayError::Observer)
     }
 }

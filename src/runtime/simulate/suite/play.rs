@@ -6,11 +6,12 @@ use super::keys::Data;
 use super::mismatch::{TestResult, invalid};
 use super::runner::{Runner, TestCase, read, unused};
 use super::{compare, select};
-use crate::base::diagnostic::Span;
-use crate::base::text::Lines;
+use crate::base::diagnostic::{Diagnostic, Severity, Span};
 use crate::base::time::Instant;
 use crate::runtime::EventKind;
-use crate::runtime::simulate::{Happening, Simulation, Source, Stop, play_alone};
+use crate::runtime::simulate::{
+    Happening, KnownNames, PlayError, Player, Simulation, Source, play_alone,
+};
 use crate::timer::Text;
 
 impl Runner<'_> {
@@ -23,6 +24,10 @@ impl Runner<'_> {
         let mut workflow = workflows[index].with_only(timer);
         let fixed_zone = workflow.zone.filter(|_| workflows[index].is_scheduled_event);
         workflow.zone = fixed_zone.or(case.given_zone).or(workflow.zone);
+        // Only a key that looks wrong for this timer is worth holding against all the others.
+        if self.check_context(case, &KnownNames::of(std::slice::from_ref(&workflow))).is_err() {
+            self.check_context(case, &KnownNames::of(workflows))?;
+        }
         // One firing too many is proof enough, and ends an endless series.
         let most = case.test.want.as_ref().map_or(0, |want| want.value.list().len()) + 1;
         let (context, limits) = (case.context.clone(), self.engine.limits());
@@ -40,10 +45,8 @@ impl Runner<'_> {
         let path = if scenario.items.is_some() { String::new() } else { scenario.text() };
         let place = self.loader.path_of(&path);
         let loader = if path.is_empty() { self.loader.clone() } else { self.loader.at(&place) };
-        let mut compile = |source: Source<'_>| {
-            let (name, document) = source.load(&loader)?;
-            document.into_workflows().map_err(|report| format!("{name}:{report}"))
-        };
+        let mut compile = |source: Source<'_>| source.compile(&loader);
+        let mut player = Player::new(simulation, &mut compile);
         let most = self.engine.limits().listed_firings;
         let (through, mut got) = (case.through()?, Vec::new());
         let mut observe = |happening: Happening<'_>| {
@@ -55,39 +58,65 @@ impl Runner<'_> {
             }
             if got.len() > most { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         };
-        let stopped = |stop, span, place: &str| match stop {
-            Stop::BadLine(cause) => {
+        let stopped = |error, (span, place): (Span, String)| match error {
+            PlayError::BadLine(cause) => {
                 invalid(span, format!("{place}{cause}"), "correct that command")
             }
-            Stop::Observer => {
+            PlayError::Observer => {
                 let message = format!("this passes the limit of {most} firings");
                 invalid(span, message, "shorten the scenario")
             }
         };
         // A `now` at the top of the file is there for other tests, and may lie past these commands.
         if let Some(now) = case.now.filter(|_| case.test.now.is_some()) {
-            simulation
-                .advance(now, &mut observe)
-                .map_err(|stop| stopped(stop, case.heading, ""))?;
+            let played = player.simulation.advance(now, &mut observe);
+            played.map_err(|error| stopped(error, (case.heading, String::new())))?;
         }
-        let mut play = |line: Result<&str, String>, span: Span, place: &str| {
-            let line = line.map_err(Stop::BadLine);
-            let played = line.and_then(|line| simulation.play(line, &mut compile, &mut observe));
-            played.map_err(|stop| stopped(stop, span, place))
+        let place = |number: usize| match &scenario.items {
+            Some(commands) => (commands[number - 1].span, String::new()),
+            None => (scenario.span, format!("{path}: line {number}: ")),
         };
-        if let Some(commands) = &scenario.items {
-            commands.iter().try_for_each(|command| play(Ok(&command.text()), command.span, ""))?;
-        } else {
-            let text = read(&self.loader, &path, scenario.span)?;
-            let mut lines = Lines::new(text.as_bytes(), self.engine.limits());
-            while let Ok(Some(line)) = lines.next_line() {
-                play(line.text, scenario.span, &format!("{path}: line {}: ", line.number))?;
+        let played = match &scenario.items {
+            Some(commands) => (1..).zip(commands).try_for_each(|(number, command)| {
+                player.play((number, Ok(&command.text())), &mut observe).map_err(|it| (number, it))
+            }),
+            None => {
+                player.play_text(&read(&self.loader, &path, scenario.span)?, &mut observe, false)
             }
-        }
+        };
+        played.map_err(|(number, error)| stopped(error, place(number)))?;
         if let Some(through) = through {
-            let played = simulation.advance(through, &mut observe);
-            played.map_err(|stop| stopped(stop, case.heading, ""))?;
+            let played = player.simulation.advance(through, &mut observe);
+            played.map_err(|error| stopped(error, (case.heading, String::new())))?;
         }
+        self.refuse_typos(player.typos().map(|(number, typo)| (place(number), typo)))?;
+        self.check_context(case, &player.names)?;
         case.judge(Ok(got), |want, got| compare::events(want, &got, case.zone))
+    }
+
+    fn check_context(&self, case: &TestCase<'_>, names: &KnownNames) -> TestResult {
+        let context = case.test.context.as_ref().or(self.shared.context.as_ref());
+        let span = context.map_or(case.heading, |context| context.value.span);
+        let typos = names.check_context(case.context.json()).into_iter();
+        self.refuse_typos(typos.map(|typo| ((span, String::new()), typo)))
+    }
+
+    /// A typo would let a test that wants no firing pass for ever, so here it is an error.
+    fn refuse_typos(
+        &self,
+        typos: impl Iterator<Item = ((Span, String), Diagnostic)>,
+    ) -> TestResult {
+        let placed = typos.map(|((span, place), typo)| Diagnostic {
+            span,
+            message: format!("{place}{typo}"),
+            fix: None,
+            ..typo
+        });
+        let mut typos: Vec<_> = placed.collect();
+        if !typos.is_empty() {
+            self.loader.environment().levels.apply(&mut typos);
+        }
+        let first = typos.into_iter().next();
+        first.map_or(Ok(()), |typo| Err(Diagnostic { severity: Severity::Error, ..typo }.into()))
     }
 }
