@@ -19,6 +19,8 @@ mod rule;
 mod runtime;
 mod session;
 mod simulation;
+#[cfg(feature = "sqlite")]
+pub mod store;
 mod timers;
 
 #[cfg(feature = "cli")]

@@ -65,12 +65,16 @@ limits! {
     active_activities: usize = 10_000;
     /// Bytes in the body of an HTTP request.
     body_bytes: usize = 8 << 20;
+    /// Bytes of events in the answer to commands, beyond which it has only their rejections.
+    answer_bytes: usize = 32 << 20;
     /// Commands, events or ids in one HTTP request.
     batch_items: usize = 10_000;
     /// Seconds that a claim may wait for events.
     wait_seconds: u64 = 300;
     /// HTTP requests that may wait for the store at once.
     queued_requests: usize = 1_024;
+    /// HTTP connections that may be open at once.
+    connections: usize = 4_096;
 }
 
 impl Limits {

@@ -7,11 +7,11 @@ use std::net::{SocketAddr, ToSocketAddrs};
 use std::path::PathBuf;
 
 use tracing::Level;
+use tracing_appender::non_blocking::WorkerGuard;
 
 use super::input;
 use super::options::LoadOptions;
 use super::output::{Failure, Out, Outcome};
-use crate::Engine;
 use crate::base::diagnostic::quoted;
 use crate::import::Sources;
 use crate::server::{Access, Server};
@@ -34,7 +34,7 @@ pub(super) struct Args {
     /// given here
     #[arg(value_name = "FILE")]
     files: Vec<PathBuf>,
-    /// A SQLite file, a postgres:// URL, or :memory: to keep nothing
+    /// A SQLite file, a postgres:// URL or `host=… dbname=…` pairs, or :memory: to keep nothing
     #[arg(long, default_value = "duetime.db", env = "DUETIME_STORE", hide_env_values = true)]
     store: String,
     /// The address to listen on; with the port 0, the log names the one chosen
@@ -68,8 +68,9 @@ pub(super) fn run(args: &Args, _: &mut Out) -> Outcome {
     let sources = args.load.sources()?;
     let deployments = deployments(args, &sources)?;
 
-    start_log(args.log);
-    let mut store = open(&args.store, sources.loader.engine().clone())?;
+    let _log = start_log(args.log);
+    let store = Store::open(&args.store, sources.loader.engine().clone());
+    let mut store = store.map_err(|cause| Failure::Input(cause.to_string()))?;
     store.options = args.load.options()?;
     let server = Server::bind(access).map_err(|cause| cannot_listen(&cause))?;
     store.apply(deployments).map_err(|cause| Failure::Input(format!("{store}: {cause}")))?;
@@ -92,31 +93,17 @@ fn deployments(args: &Args, sources: &Sources) -> Outcome<Vec<Deployment>> {
     Ok(deployments)
 }
 
-/// Whatever is not a file's name may hold a password, so no message repeats it.
-fn open(place: &str, engine: Engine) -> Outcome<Store> {
-    match place.trim().split_once("://") {
-        #[cfg(feature = "postgres")]
-        Some(("postgres" | "postgresql", _)) => {
-            Store::postgres(place, engine).map_err(|cause| Failure::Input(cause.to_string()))
-        }
-        None if place == ":memory:" => Ok(Store::memory(engine)),
-        None if !place.contains("password=") && !place.starts_with("postgres:") => {
-            Store::sqlite(place, engine).map_err(|cause| input::fault(place.as_ref(), cause))
-        }
-        _ if cfg!(feature = "postgres") => {
-            Err(Failure::Input("`--store` takes a file's path or a `postgres://` URL".to_owned()))
-        }
-        _ => Err(Failure::Input("in this build, `--store` takes only a file's path".to_owned())),
-    }
-}
-
-fn start_log(format: Option<LogFormat>) {
+/// Lines are written until the guard is dropped.
+fn start_log(format: Option<LogFormat>) -> WorkerGuard {
     let usual = if io::stderr().is_terminal() { LogFormat::Text } else { LogFormat::Json };
-    // A log that cannot be written, as on a full disk, must not stop the server.
+    // A log that cannot be written, as on a full disk or to a pipe that nobody reads, must not stop
+    // the server. It loses lines instead.
+    let (writer, guard) = tracing_appender::non_blocking(io::BufWriter::new(io::stderr()));
     let log = tracing_subscriber::fmt().log_internal_errors(false);
-    let log = log.with_writer(io::stderr).with_max_level(Level::INFO).with_target(false);
+    let log = log.with_writer(writer).with_max_level(Level::INFO).with_target(false);
     match format.unwrap_or(usual) {
         LogFormat::Text => log.init(),
         LogFormat::Json => log.json().flatten_event(true).init(),
     }
+    guard
 }

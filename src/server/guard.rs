@@ -3,12 +3,11 @@
 use std::fmt;
 use std::net::{IpAddr, SocketAddr};
 
-use axum::extract::Request;
 use axum::http::uri::Authority;
-use axum::http::{HeaderMap, StatusCode};
+use axum::http::{HeaderMap, Request};
 use subtle::ConstantTimeEq;
 
-use super::problem::{Answer, Problem};
+use crate::api::store::{CallError, CallErrorKind};
 
 /// Where a server listens and whom it answers, in a combination that is safe.
 #[derive(Clone)]
@@ -39,10 +38,15 @@ impl Access {
         &self.addresses
     }
 
-    pub(super) fn check(&self, request: &Request) -> Answer<()> {
+    /// Whether it is for the one call that needs no token.
+    pub(super) fn is_open<B>(&self, request: &Request<B>) -> bool {
+        self.token.is_some() && request.uri().path() == "/health"
+    }
+
+    pub(super) fn check<B>(&self, request: &Request<B>) -> Result<(), CallError> {
         match &self.token {
             None => check_local(request.headers()),
-            Some(_) if request.uri().path() == "/health" => Ok(()),
+            Some(_) if self.is_open(request) => Ok(()),
             Some(token) => check_token(request.headers(), token),
         }
     }
@@ -54,19 +58,19 @@ impl fmt::Debug for Access {
     }
 }
 
-fn check_token(headers: &HeaderMap, token: &str) -> Answer<()> {
+fn check_token(headers: &HeaderMap, token: &str) -> Result<(), CallError> {
     let given = header(headers, "authorization").and_then(|value| value.split_once(' '));
     let message = match given.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer")) {
         Some((_, given)) if given.trim().as_bytes().ct_eq(token.as_bytes()).into() => return Ok(()),
         Some(_) => "the token is wrong",
         None => "this server needs the header `Authorization: Bearer TOKEN`",
     };
-    Err(Problem::new(StatusCode::UNAUTHORIZED, message))
+    Err(CallErrorKind::Unauthorized.error(message))
 }
 
-fn check_local(headers: &HeaderMap) -> Answer<()> {
+fn check_local(headers: &HeaderMap) -> Result<(), CallError> {
     let refuse = |what: &str| {
-        Err(Problem::new(StatusCode::FORBIDDEN, format!("a server without a token refuses {what}")))
+        Err(CallErrorKind::Forbidden.error(format!("a server without a token refuses {what}")))
     };
     // A page can point a name of its own at this machine.
     let host = header(headers, "host");

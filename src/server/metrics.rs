@@ -2,29 +2,8 @@
 
 use std::fmt::{self, Display};
 
+use crate::api::store::Meter;
 use crate::store::Statistics;
-
-/// The upper ends of the delay's buckets, in milliseconds.
-const BUCKETS: [i64; 14] =
-    [1, 2, 5, 10, 20, 50, 100, 250, 500, 1_000, 5_000, 30_000, 300_000, 3_600_000];
-
-/// What this process has done since it started.
-#[derive(Clone, Debug, Default)]
-pub(super) struct Meter {
-    pub commands: u64,
-    pub claimed: u64,
-    pub failures: u64,
-    /// The last one has no upper end.
-    delays: [u64; BUCKETS.len() + 1],
-    delay_millis: i64,
-}
-
-impl Meter {
-    pub fn fired(&mut self, delay_millis: i64) {
-        self.delays[BUCKETS.partition_point(|&end| end < delay_millis)] += 1;
-        self.delay_millis = self.delay_millis.saturating_add(delay_millis);
-    }
-}
 
 pub(super) struct Metrics(pub Statistics, pub Meter);
 
@@ -37,13 +16,15 @@ impl Display for Metrics {
         }
         head(out, "workflow_version", "gauge", "The latest version of each workflow.")?;
         for (name, number) in &store.versions {
-            let name = name.replace('\\', r"\\").replace('"', r#"\""#).replace('\n', r"\n");
+            let name = label(name);
             writeln!(out, r#"duetime_workflow_version{{workflow="{name}"}} {number}"#)?;
         }
         let (oldest, behind) = (store.oldest_event.as_secs_f64(), store.behind.as_secs_f64());
-        let singles: [(&str, &dyn Display, &str); 7] = [
+        let singles: [(&str, &dyn Display, &str); 9] = [
             ("unacknowledged_events", &store.events, "Events that wait to be acknowledged."),
             ("oldest_event_age_seconds", &oldest, "How long the oldest of them has waited."),
+            ("dead_events", &store.dead_events, "Events that are set aside until a release."),
+            ("suspended_workflows", &store.suspended, "Workflows whose version does not load."),
             ("overdue_seconds", &behind, "How long the timer that should fire next is overdue."),
             ("migrating", &u8::from(store.is_migrating), "1 while a deploy's sweep is going on."),
             ("commands_total", &meter.commands, "Commands that this server has answered."),
@@ -63,7 +44,8 @@ impl Display for Metrics {
             "From a stored timer's due time until its firing is durable.",
         )?;
         let seconds = |millis: i64| millis as f64 / 1e3;
-        let ends = BUCKETS.iter().map(|&end| seconds(end).to_string()).chain(["+Inf".to_owned()]);
+        let ends =
+            Meter::BUCKETS.iter().map(|&end| seconds(end).to_string()).chain(["+Inf".to_owned()]);
         let mut count = 0;
         for (end, inside) in ends.zip(meter.delays) {
             count += inside;
@@ -76,4 +58,16 @@ impl Display for Metrics {
 
 fn head(out: &mut fmt::Formatter<'_>, name: &str, kind: &str, help: &str) -> fmt::Result {
     writeln!(out, "# HELP duetime_{name} {help}\n# TYPE duetime_{name} {kind}")
+}
+
+/// The format has an escape for a line feed alone. Other control characters are spelled out.
+fn label(name: &str) -> String {
+    let escape = |char: char| match char {
+        '\\' | '"' | '\n' => char.escape_default().to_string(),
+        _ if char.is_control() || matches!(char, '\u{2028}' | '\u{2029}') => {
+            format!("\\{}", char.escape_unicode())
+        }
+        _ => char.to_string(),
+    };
+    name.chars().map(escape).collect()
 }

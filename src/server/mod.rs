@@ -3,23 +3,22 @@
 //! Requests are read on a few async threads. One more thread owns the store, and serves whatever
 //! has queued up during a commit with the next one.
 
+mod body;
+mod connections;
 mod guard;
-mod input;
 mod metrics;
-mod problem;
+mod openapi;
 mod routes;
-mod service;
-mod worker;
+mod status;
 
 use std::io;
 use std::net::{SocketAddr, TcpListener};
+use std::sync::Arc;
 use std::time::Duration;
 
-use axum::serve::ListenerExt;
-use tokio::sync::oneshot;
-
+use self::connections::Connections;
 pub use self::guard::{Access, Exposed};
-use self::service::Service;
+use crate::api::store::StoreHandle;
 use crate::store::Store;
 
 /// How long requests in progress may take once the server has been told to stop.
@@ -68,31 +67,32 @@ impl Server {
             .enable_all()
             .build()?;
         let (address, name) = (format!("http://{}", self.address()?), store.to_string());
-        let (service, worker) = Service::start(store)?;
+        let mut handle = StoreHandle::start(store)?;
+        handle.set_blocking(|work| tokio::task::block_in_place(work));
+        let handle = Arc::new(handle);
         let served = runtime.block_on(async {
             let stop = stop()?;
             let listener = tokio::net::TcpListener::from_std(self.listener)?;
-            let listener = listener.tap_io(|stream| _ = stream.set_nodelay(true));
-            let (close, closing) = oneshot::channel::<()>();
-            let router = routes::router(service.clone(), self.access).into_make_service();
-            let serving =
-                axum::serve(listener, router).with_graceful_shutdown(async { _ = closing.await });
-            let serving = tokio::spawn(serving.into_future());
+            let router = routes::router(handle.clone());
+            let mut connections = Connections::new(router, self.access, handle.engine().limits());
+            let crash = async {
+                while handle.is_running() {
+                    tokio::time::sleep(Duration::from_secs(1)).await;
+                }
+            };
             tracing::info!(address, store = name, "listening");
             tokio::select! {
                 () = stop => tracing::info!("stopping"),
-                () = service.ended() => {}
+                () = connections.accept(listener) => {}
+                () = crash => return Err(io::Error::other("the store's thread has crashed")),
             }
-            service.stop_waiting();
-            drop(close);
-            _ = tokio::time::timeout(GRACE, serving).await;
+            handle.stop_waiting();
+            _ = tokio::time::timeout(GRACE, connections.finish()).await;
             Ok(())
         });
         runtime.shutdown_background();
-        service.stop();
-        worker.join().map_err(|_| io::Error::other("the store's thread has crashed"))?;
-        tracing::info!("stopped");
-        served
+        handle.close();
+        served.inspect(|()| tracing::info!("stopped"))
     }
 }
 

@@ -11,6 +11,8 @@ use crate::runtime::State;
 /// Rows in and rows out, with no knowledge of timers. All but `watch` happens between `begin` and
 /// `commit` or `rollback`.
 ///
+/// A read of instances, events or receipts is [cut](super::allowance::is_cut) when it gets large.
+///
 /// Where servers share a database, they cannot deadlock as long as each transaction asks for
 /// [`Select::Ids`] once, then saves, and only then locks the events.
 pub(super) trait Backend: Send {
@@ -63,7 +65,7 @@ pub(super) trait Backend: Send {
     /// Makes both counters go on after `last`.
     fn skip_to(&mut self, last: i64) -> Result<()>;
 
-    /// The receipts that exist among these commands' ids.
+    /// The receipts that exist among these commands' ids. Both are in order of id.
     fn receipts(&mut self, ids: &[&str]) -> Result<Vec<ReceiptRow>>;
 
     /// The receipts after an id, in order of id.
@@ -99,18 +101,21 @@ pub(super) trait Backend: Send {
 /// Which instances to load. Ids compare byte by byte.
 #[derive(Clone, Copy)]
 pub(super) enum Select<'a> {
-    /// Those of these ids that exist, locked.
+    /// Those of these ids that exist, locked. Both are in order of id.
     Ids(&'a [&'a str]),
-    /// The same, only to be read.
+    /// The same in any order, only to be read.
     Unlocked(&'a [&'a str]),
     /// The running ones that have been due longest, locked. Those that others have locked are
     /// passed over, and so are those of the workflows in `except`.
     Due { now: Instant, except: &'a [&'a str], most: usize },
+    /// As `Due`, but those due `after` a time, the latest first.
+    Recent { after: Instant, now: Instant, except: &'a [&'a str], most: usize },
     /// All or only the halted ones, in order of id.
     ById { only_halted: bool, from: &'a str, most: usize },
 }
 
-/// Which events to load.
+/// Which events to load. `Ready`, `Queued` and `After` give their bodies. The others need not, and
+/// are never cut.
 #[derive(Clone, Copy)]
 pub(super) enum SelectEvents<'a> {
     Ids(&'a [i64]),
@@ -121,6 +126,8 @@ pub(super) enum SelectEvents<'a> {
     },
     /// Of each line, any one that is ready, leased or delayed.
     Front(&'a [Line<'a>]),
+    /// Of each line, the oldest that is queued.
+    Next(&'a [Line<'a>]),
     /// Of each line, the oldest that are queued.
     Queued {
         lines: &'a [Line<'a>],

@@ -45,8 +45,13 @@ impl Store {
     /// A file that is in use, of a later release or not a store is refused untouched.
     #[cfg(feature = "sqlite")]
     pub fn sqlite(path: impl AsRef<std::path::Path>, engine: Engine) -> Result<Self, Error> {
-        let backend = super::sqlite::Sqlite::open(path.as_ref())?;
-        Self::over(Box::new(backend), path.as_ref().display().to_string(), engine).loaded()
+        Self::over_sqlite(path.as_ref(), engine)?.loaded()
+    }
+
+    #[cfg(feature = "sqlite")]
+    pub(super) fn over_sqlite(path: &std::path::Path, engine: Engine) -> Result<Self> {
+        let backend = super::sqlite::Sqlite::open(path)?;
+        Ok(Self::over(Box::new(backend), path.display().to_string(), engine))
     }
 
     /// Connects to PostgreSQL, and creates the tables if they are missing. Any number of stores
@@ -56,19 +61,29 @@ impl Store {
     /// Fails for a bad URL, a database that cannot be reached, or tables of a later release.
     #[cfg(feature = "postgres")]
     pub fn postgres(url: &str, engine: Engine) -> Result<Self, Error> {
+        Self::over_postgres(url, engine)?.loaded()
+    }
+
+    #[cfg(feature = "postgres")]
+    pub(super) fn over_postgres(url: &str, engine: Engine) -> Result<Self> {
         let backend = super::postgres::Postgres::open(url)?;
         let name = backend.name();
-        Self::over(Box::new(backend), name, engine).loaded()
+        Ok(Self::over(Box::new(backend), name, engine))
     }
 
     pub(super) fn over(backend: Box<dyn Backend>, name: String, engine: Engine) -> Self {
         let catalogue = Catalogue::new(&engine);
-        let memo = Memo { catalogue, sweep: None, tidied: Instant::MIN, max_attempts: None };
+        let memo = Memo {
+            catalogue,
+            sweep: None,
+            backlog: Default::default(),
+            tidied: Instant::MIN,
+            max_attempts: None,
+        };
         Self { backend, memo, clock: Clock::default(), engine, options: Options::default(), name }
     }
 
     /// Compiles what is stored.
-    #[cfg(any(feature = "sqlite", feature = "postgres"))]
     pub(super) fn loaded(mut self) -> Result<Self> {
         let bundles = self.attempt(false, |store, _| store.backend.bundles());
         self.backend.rollback();

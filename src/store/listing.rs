@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use serde::Serialize;
 
+use super::allowance::is_cut;
 use super::backend::{Counts, InstanceRow, Select, SelectEvents};
 use super::delivery::Delivery;
 use super::driver::Store;
@@ -160,7 +161,7 @@ impl Store {
         let only_halted = filter.state.is_some_and(|state| state != State::Running);
         let select = Select::ById { only_halted, from: &from, most: SLICE };
         let rows = self.read(|backend, _, _| backend.instances(select))?;
-        let has_more = rows.len() == SLICE;
+        let has_more = rows.len() == SLICE || is_cut(&rows);
         let show = |row: InstanceRow| {
             let is_wanted = is_id(&row.id) && filter.takes(&row);
             let instance = is_wanted.then(|| Stored::read(&row));
@@ -179,19 +180,28 @@ impl Store {
             Some(((Instant(due.parse().ok()?), place), shown.parse().ok()?))
         })?;
         let (from, shown) = cursor.unwrap_or(((Instant(i64::MIN), ""), 0));
-        let (mut rows, now) = self.read(|backend, _, now| {
-            let mut rows = Vec::new();
-            for halted in [false, true] {
-                if filter.state.is_none_or(|state| (state != State::Running) == halted) {
-                    rows.extend(backend.by_due(halted, from, SLICE)?);
-                }
-            }
-            Ok((rows, now))
+        let (lists, now) = self.read(|backend, _, now| {
+            let is_wanted = |&halted: &bool| {
+                filter.state.is_none_or(|state| (state != State::Running) == halted)
+            };
+            let lists = [false, true].into_iter().filter(is_wanted);
+            let lists: Result<Vec<_>> =
+                lists.map(|halted| backend.by_due(halted, from, SLICE)).collect();
+            Ok((lists?, now))
         })?;
+        // Past the end of a list that has more, the other would leave gaps.
+        let unfinished = lists.iter().filter(|list| list.len() == SLICE || is_cut(list));
+        let end = unfinished
+            .filter_map(|list| list.last())
+            .map(|(place, row)| (row.due, place.clone()))
+            .min();
         let is_in_time = |due: Instant| filter.due_before.is_none_or(|before| due < before);
-        rows.retain(|(_, row)| row.due.is_some_and(is_in_time));
+        let mut rows: Vec<_> = lists.into_iter().flatten().collect();
+        rows.retain(|(place, row)| {
+            row.due.is_some_and(is_in_time)
+                && end.as_ref().is_none_or(|end| (row.due, place) <= (end.0, &end.1))
+        });
         rows.sort_by(|a, b| (a.1.due, &a.0).cmp(&(b.1.due, &b.0)));
-        rows.truncate(SLICE);
         let timers = rows.iter().flat_map(|(place, row)| {
             let key = (row.due.unwrap_or_default(), place.as_str());
             let cursor = move |count: usize| format!("{}.{count}.{}", key.0.0, key.1);
@@ -201,7 +211,7 @@ impl Store {
             let timers = timers.into_iter().zip(1..).skip(if key == from { shown } else { 0 });
             timers.map(move |(timer, count)| (cursor(count), Some(timer))).chain([end])
         });
-        Ok(filter.page(timers, rows.len() == SLICE))
+        Ok(filter.page(timers, end.is_some_and(|(due, _)| due.is_some_and(is_in_time))))
     }
 
     /// The events that have not been acknowledged, oldest first. It claims none.
@@ -210,7 +220,7 @@ impl Store {
         let rows = self.read(|backend, _, _| {
             backend.events(SelectEvents::After { id, dead: filter.dead, most: SLICE })
         })?;
-        let has_more = rows.len() == SLICE;
+        let has_more = rows.len() == SLICE || is_cut(&rows);
         let rows = rows.into_iter().map(|row| {
             (row.id.to_string(), filter.takes_workflow(&row.workflow).then(|| Delivery::of(&row)))
         });

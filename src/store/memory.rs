@@ -5,6 +5,7 @@ use std::ops::Bound::{Excluded, Included, Unbounded};
 
 use compact_str::CompactString;
 
+use super::allowance::within;
 use super::backend::{
     Backend, BundleRow, Changes, Counter, EventRow, InstanceRow, Line, Placed, ReceiptRow, Scanned,
     Select, SelectEvents, Status, Totals, VersionRow,
@@ -100,19 +101,24 @@ impl Backend for Memory {
 
     fn instances(&mut self, select: Select<'_>) -> Result<Vec<InstanceRow>> {
         let row = |id: &str| self.instances.get(id).cloned();
+        let unless = |except: &[&str], (_, id): &(Instant, CompactString)| {
+            self.instances.get(id).filter(|row| !except.contains(&&*row.workflow)).cloned()
+        };
         Ok(match select {
-            Select::Ids(ids) | Select::Unlocked(ids) => {
-                ids.iter().filter_map(|id| row(id)).collect()
-            }
+            Select::Ids(ids) | Select::Unlocked(ids) => within(ids.iter().filter_map(|id| row(id))),
             Select::Due { now, except, most } => {
                 let due = self.by_due[0].iter().take_while(|(due, _)| *due <= now);
-                let rows = due.filter_map(|(_, id)| self.instances.get(id));
-                rows.filter(|row| !except.contains(&&*row.workflow)).take(most).cloned().collect()
+                within(due.filter_map(|key| unless(except, key)).take(most))
+            }
+            Select::Recent { after, now, except, most } => {
+                let due = self.by_due[0].range(..(Instant(now.0 + 1), CompactString::default()));
+                let due = due.rev().take_while(|(due, _)| *due > after);
+                within(due.filter_map(|key| unless(except, key)).take(most))
             }
             Select::ById { only_halted, from, most } => {
                 let rows = self.instances.range::<str, _>((Included(from), Unbounded));
                 let rows = rows.filter(|(_, row)| !only_halted || row.state != State::Running);
-                rows.take(most).map(|(_, row)| row.clone()).collect()
+                within(rows.take(most).map(|(_, row)| row.clone()))
             }
         })
     }
@@ -124,7 +130,7 @@ impl Backend for Memory {
         most: usize,
     ) -> Result<Vec<Placed>> {
         let keys = self.by_due[usize::from(halted)].range((due, place.into())..).take(most);
-        Ok(keys.filter_map(|(_, id)| Some((id.clone(), self.instances.get(id)?.clone()))).collect())
+        Ok(within(keys.filter_map(|(_, id)| Some((id.clone(), self.instances.get(id)?.clone())))))
     }
 
     fn scan(&mut self, cursor: &mut String, most: usize) -> Result<Vec<Scanned>> {
@@ -157,12 +163,12 @@ impl Backend for Memory {
     }
 
     fn receipts(&mut self, ids: &[&str]) -> Result<Vec<ReceiptRow>> {
-        Ok(ids.iter().filter_map(|&id| self.receipts.get(id).cloned()).collect())
+        Ok(within(ids.iter().filter_map(|&id| self.receipts.get(id).cloned())))
     }
 
     fn receipts_after(&mut self, id: &str, most: usize) -> Result<Vec<ReceiptRow>> {
         let later = self.receipts.range::<str, _>((Excluded(id), Unbounded));
-        Ok(later.take(most).map(|(_, row)| row.clone()).collect())
+        Ok(within(later.take(most).map(|(_, row)| row.clone())))
     }
 
     fn forget_receipts(&mut self, before: Instant, most: usize) -> Result<usize> {
@@ -198,6 +204,10 @@ impl Backend for Memory {
                 let front = |&line| self.line(line, Status::Ready, Status::Delayed).next();
                 lines.iter().filter_map(front).collect()
             }
+            SelectEvents::Next(lines) => {
+                let next = |&line| self.line(line, Status::Queued, Status::Queued).next();
+                lines.iter().filter_map(next).collect()
+            }
             SelectEvents::Queued { lines, each } => {
                 let queued = |&line| self.line(line, Status::Queued, Status::Queued).take(each);
                 lines.iter().flat_map(queued).collect()
@@ -211,7 +221,13 @@ impl Backend for Memory {
                 wanted.take(most).map(|(&id, _)| id).collect()
             }
         };
-        Ok(ids.iter().filter_map(|id| self.events.get(id).cloned()).collect())
+        let rows = ids.iter().filter_map(|id| self.events.get(id).cloned());
+        Ok(match select {
+            SelectEvents::Ready { .. }
+            | SelectEvents::Queued { .. }
+            | SelectEvents::After { .. } => within(rows),
+            _ => rows.collect(),
+        })
     }
 
     fn insert_events(&mut self, rows: &[EventRow]) -> Result<()> {

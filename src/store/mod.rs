@@ -25,8 +25,10 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod allowance;
 mod backend;
 mod catalogue;
+mod claims;
 mod clock;
 mod copy;
 mod delivery;
@@ -35,10 +37,12 @@ mod deployment;
 mod driver;
 mod entry;
 mod error;
+mod firing;
 mod history;
 mod id;
 mod listing;
 mod memory;
+mod place;
 #[cfg(feature = "postgres")]
 mod postgres;
 mod queue;

@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use foldhash::HashSet;
 
+use super::allowance::is_cut;
 use super::backend::{Backend, Counter, EventRow, Line, SelectEvents, Status, Totals};
 use super::delivery::{LeaseChange, Release};
 use super::error::Result;
@@ -147,7 +148,7 @@ impl<'a> Queue<'a> {
 
     /// In the lines of these events, makes the oldest ready where nothing is before it.
     fn move_up(&mut self, rows: &[EventRow]) -> Result<()> {
-        let mut next = self.queued(rows, 1)?;
+        let mut next = self.of_lines(rows, |lines| SelectEvents::Next(lines))?;
         let fronts = self.fronts(&next)?;
         let taken: HashSet<_> = fronts.iter().map(EventRow::line).collect();
         next.retain(|row| !taken.contains(&row.line()));
@@ -187,9 +188,12 @@ impl<'a> Queue<'a> {
         let mut rows = self.backend.events(SelectEvents::Ready { workflows, most })?;
         // The cap keeps a claim from reading many long lines whole.
         let each = most.min(4 * most / rows.len().max(1));
-        rows.extend(self.queued(&rows, each)?);
+        rows.extend(self.of_lines(&rows, |lines| SelectEvents::Queued { lines, each })?);
         rows.sort_unstable_by_key(|row| row.id);
         rows.truncate(most);
+        if is_cut(&rows) {
+            return Ok(rows);
+        }
 
         let wanted: HashSet<&str> = workflows.iter().copied().collect();
         let mut open = HashSet::default();
@@ -229,16 +233,18 @@ impl<'a> Queue<'a> {
     }
 
     fn fronts(&mut self, rows: &[EventRow]) -> Result<Vec<EventRow>> {
-        match &lines(rows)[..] {
-            [] => Ok(Vec::new()),
-            lines => self.backend.events(SelectEvents::Front(lines)),
-        }
+        self.of_lines(rows, |lines| SelectEvents::Front(lines))
     }
 
-    fn queued(&mut self, rows: &[EventRow], each: usize) -> Result<Vec<EventRow>> {
+    /// Loads events from the lines of these.
+    fn of_lines(
+        &mut self,
+        rows: &[EventRow],
+        select: impl for<'l> Fn(&'l [Line<'l>]) -> SelectEvents<'l>,
+    ) -> Result<Vec<EventRow>> {
         match &lines(rows)[..] {
             [] => Ok(Vec::new()),
-            lines => self.backend.events(SelectEvents::Queued { lines, each }),
+            lines => self.backend.events(select(lines)),
         }
     }
 

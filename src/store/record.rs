@@ -66,6 +66,20 @@ impl Record {
         self.code().is_some()
     }
 
+    /// About how many bytes it takes, in memory or as JSON.
+    pub(crate) fn size(&self) -> usize {
+        let names = [&self.workflow, &self.instance, &self.activity].into_iter().flatten();
+        let others = match &self.kind {
+            OwnedEventKind::Fired { aborts_activities, .. } => &aborts_activities[..],
+            OwnedEventKind::Failed { reason, .. } | OwnedEventKind::Rejected { reason, .. } => {
+                std::slice::from_ref(reason)
+            }
+            _ => &[],
+        };
+        let context = self.context.as_ref().map_or(0, |context| context.json().len());
+        size_of::<Self>() + context + names.chain(others).map(|text| text.len()).sum::<usize>()
+    }
+
     /// Why the command changed nothing, if it says that.
     pub fn code(&self) -> Option<RejectionCode> {
         match self.kind {

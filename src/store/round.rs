@@ -6,16 +6,18 @@ use std::time::Duration;
 use compact_str::CompactString;
 use foldhash::{HashMap, HashSet};
 
+use super::allowance::{Stopwatch, is_cut, read_by_id};
 use super::backend::{
     Backend, Changes, Counter, Counts, EventRow, InstanceRow, ReceiptRow, Select, Totals,
 };
 use super::catalogue::Catalogue;
+use super::claims;
 use super::clock::Clock;
 use super::delivery::{Claim, Delivery, LeaseChange};
 use super::deploy::Deployer;
 use super::entry::{Entry, Task};
 use super::error::Result;
-use super::history::History;
+use super::firing::Backlog;
 use super::id::{holder_key, is_id};
 use super::queue::Queue;
 use super::record::Record;
@@ -24,14 +26,11 @@ use super::sweep::Sweep;
 use super::workspace::Workspace;
 use crate::base::text::LineIndex;
 use crate::base::time::{DAY, Instant, MINUTE};
-use crate::runtime::{Action, OwnedEvent, OwnedEventKind, Rejection, RejectionCode, State};
+use crate::runtime::{Action, OwnedEventKind, Rejection, RejectionCode, State};
 
 /// Due instances, lapsed leases or old receipts that one round takes on top of one for each of its
 /// entries. A backlog then cannot hold up commands, nor commands outrun the firing.
 const SLICE: usize = 512;
-
-/// Instances that a claim reads at once for their contexts, each of which may be large.
-const CONTEXTS_AT_ONCE: usize = 32;
 
 /// Work for [`Store::run`](super::Store::run), which does it in the order of these fields.
 #[derive(Clone, Debug, Default)]
@@ -50,9 +49,14 @@ pub struct Round<'a> {
     pub claims: Vec<&'a Claim>,
     /// The claims have just found nothing, so try them only if this round makes or frees events.
     pub claims_found_nothing: bool,
+    /// Others wait for the store, so the round may leave entries, instances and claims for a later
+    /// one. It does the first of each.
+    pub is_bounded: bool,
+    /// Where each caller's entries begin. Only a costly caller's are cut in the middle.
+    pub requests: Vec<usize>,
 }
 
-/// What a [`Round`] gave: an answer for each item of each of its lists.
+/// What a [`Round`] gave: an answer for each item of each of its lists, as far as it got.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Results {
@@ -73,6 +77,8 @@ pub struct Results {
     /// How long from the round's moment until a timer is due, a lease ends or other upkeep is
     /// needed. A round without upkeep knows only of its own timers and leases.
     pub next_upkeep: Option<Duration>,
+    /// How much of the claims' leases was used up by the time of the commit.
+    pub lease_age: Duration,
 }
 
 impl Round<'_> {
@@ -86,6 +92,7 @@ impl Round<'_> {
 pub(super) struct Memo {
     pub catalogue: Catalogue,
     pub sweep: Option<Sweep>,
+    pub backlog: Backlog,
     /// When old receipts were last all gone.
     pub tidied: Instant,
     pub max_attempts: Option<u32>,
@@ -104,40 +111,50 @@ pub(super) struct Transaction<'a> {
     pub round: &'a Round<'a>,
 }
 
+/// The rows that a round needs for the first `width` items of each of its lists.
+struct Locked {
+    receipts: Vec<ReceiptRow>,
+    rows: Vec<InstanceRow>,
+    width: usize,
+}
+
 impl Transaction<'_> {
     /// Does the round and commits it.
     pub fn run(mut self, clock: &mut Clock) -> Result<Results> {
         let round = self.round;
         let (mut results, mut changes, mut totals) = <(Results, Changes, Totals)>::default();
 
-        // Receipts come before instances, so that whoever sees one also sees what its command did.
-        let receipts = self.receipts()?;
-        let rows = self.lock_instances()?;
+        let watch = Stopwatch::start(true);
+        let Locked { receipts, rows, width } = self.lock()?;
         // Read after any wait for locks, the time never runs backwards for an instance.
         let now = clock.now(self.backend)?;
-        let most = SLICE + round.entries.len();
-        let except = &self.memo.catalogue.suspended();
-        let due = match round.upkeep {
-            true => self.backend.instances(Select::Due { now, except, most })?,
-            false => Vec::new(),
-        };
-        let mut is_behind = due.len() == most;
-
-        let mut space = Workspace::new(now);
-        for row in due.into_iter().chain(rows) {
-            space.admit(row, &self.memo.catalogue);
-        }
+        let mut space = Workspace::new(now, rows);
+        let mut is_behind = false;
         if round.upkeep {
-            changes.retired = self.end_slice(&space.stuck);
+            let (most, Memo { catalogue, backlog, .. }) =
+                (SLICE + round.entries.len(), &mut *self.memo);
+            is_behind =
+                backlog.fire(self.backend, catalogue, &mut space, most, round.is_bounded)?;
+            changes.retired = self.migrate(&mut space, width);
             is_behind |= self.tidy(now, most)?;
         }
-        results.entries = self.apply_entries(&mut space, receipts, &mut changes, now)?;
-        results.instances = round.instances.iter().map(|id| space.show(id)).collect();
+        results.entries = self.apply_entries(&mut space, width, receipts, &mut changes)?;
+        let step = Stopwatch::start(round.is_bounded);
+        for id in round.instances.iter().take(width) {
+            space.open(id, &self.memo.catalogue);
+            results.instances.push(space.show(id));
+            if step.is_step_over() {
+                break;
+            }
+        }
         space.write_to(&mut changes, &mut totals)?;
         self.backend.save(&changes)?;
         (results.delays, results.events) = (space.delays, space.outbox.records);
 
-        let mut queue = Queue::new(self.backend, now, self.memo.max_attempts, &mut totals);
+        // A lease begins when its event is handed out, however long the commands took.
+        let later = if watch.is_step_over() { clock.now(self.backend)? } else { now };
+        let leased = clock.still.is_none().then(std::time::Instant::now);
+        let mut queue = Queue::new(self.backend, later, self.memo.max_attempts, &mut totals);
         is_behind |= deliver(round, space.outbox.rows, &mut queue, self.memo, &mut results)?;
         let (news, soonest, died) = (queue.has_news(), queue.soonest, queue.finish()?);
 
@@ -153,45 +170,73 @@ impl Transaction<'_> {
         results.next_upkeep = next.map(|at| Duration::from_millis(at.0.abs_diff(now.0)));
         totals.retain(|_, change| *change != Counts::default());
         self.backend.commit(&totals, news)?;
-        log(round, &changes, &results.events, &died);
+        log(&round.entries[..results.entries.len()], &changes, &results.events, &died);
+        results.lease_age = leased.map(|then| then.elapsed()).unwrap_or_default();
         Ok(results)
     }
 
-    fn receipts(&mut self) -> Result<HashMap<CompactString, ReceiptRow>> {
-        let ids = self.round.entries.iter().filter_map(|entry| entry.id.as_ref());
-        let ids: Vec<&str> = ids.map(|(id, _)| id.as_str()).collect();
-        let found = if ids.is_empty() { Vec::new() } else { self.backend.receipts(&ids)? };
-        Ok(found.into_iter().map(|row| (row.id.clone(), row)).collect())
-    }
-
-    /// Loads all that the round names and the sweep's next slice, at once and in order of id.
-    fn lock_instances(&mut self) -> Result<Vec<InstanceRow>> {
-        let Memo { catalogue, sweep, .. } = self.memo;
-        let mut own = Vec::new();
-        if self.round.upkeep {
+    /// Loads all that the round names and the sweep's next slice, at once and in order of id. If
+    /// that is too much for a bounded round, it takes less of each list.
+    fn lock(&mut self) -> Result<Locked> {
+        let (round, Memo { catalogue, sweep, .. }) = (self.round, &mut *self.memo);
+        if round.upkeep {
             *sweep = sweep.take().or_else(|| Sweep::begin(catalogue));
-            own = sweep.as_mut().map_or(Ok(own), |sweep| sweep.next_slice(self.backend))?;
+            sweep.iter_mut().try_for_each(|sweep| sweep.refill(self.backend))?;
         }
-        let mut ids = self.round.instances.clone();
-        for entry in &self.round.entries {
-            match &entry.task {
-                Task::Command(command) => ids.push(&command.instance),
-                Task::Deploy(deployment) => own.extend(deployment.workflows().map(holder_key)),
-                Task::Undeploy(_) | Task::Nothing => {}
-            }
+        let behind = sweep.as_ref().filter(|_| round.upkeep).map_or(&[][..], |it| &it.pending);
+        let mut width = round.entries.len().max(round.instances.len()).max(behind.len());
+        loop {
+            let (entries, all) =
+                (round.entries.iter().take(width), !round.is_bounded || width <= 1);
+            // Receipts come first, so that whoever sees one also sees what its command did.
+            let ids = entries.clone().filter_map(|entry| Some(entry.id.as_ref()?.0.as_str()));
+            let receipts: Vec<ReceiptRow> = read_by_id(
+                ids.collect(),
+                all,
+                |row: &ReceiptRow| &row.id,
+                |ids| self.backend.receipts(ids),
+            )?;
+
+            let deployed = entries.clone().filter_map(|entry| entry.deployment());
+            let holders: Vec<_> = deployed.flat_map(|it| it.workflows()).map(holder_key).collect();
+            let named = entries.filter_map(|entry| match &entry.task {
+                Task::Command(command) => Some(command.instance.as_str()),
+                _ => None,
+            });
+            let named =
+                named.chain(round.instances.iter().copied().take(width)).filter(|id| is_id(id));
+            let own = holders.iter().chain(behind.iter().take(width)).map(CompactString::as_str);
+            let read = |ids: &[&str]| self.backend.instances(Select::Ids(ids));
+            let rows =
+                read_by_id(named.chain(own).collect(), all, |row: &InstanceRow| &row.id, read)?;
+
+            let fitted = match (is_cut(&receipts), is_cut(&rows)) {
+                (true, _) if !all => receipts.len(),
+                (_, true) if !all => rows.len(),
+                _ => return Ok(Locked { receipts, rows, width }),
+            };
+            let most = (fitted.min(width) / 2).max(1);
+            width = round
+                .requests
+                .iter()
+                .copied()
+                .rfind(|start| (1..=most).contains(start))
+                .unwrap_or(most);
         }
-        ids.retain(|id| is_id(id));
-        ids.extend(own.iter().map(CompactString::as_str));
-        ids.sort_unstable();
-        ids.dedup();
-        if ids.is_empty() { Ok(Vec::new()) } else { self.backend.instances(Select::Ids(&ids)) }
     }
 
-    /// Gives the versions to retire, if the sweep is over.
-    fn end_slice(&mut self, stuck: &[CompactString]) -> Vec<(CompactString, u32)> {
-        let Memo { catalogue, sweep, .. } = self.memo;
-        sweep.iter_mut().for_each(|sweep| sweep.spared.extend(stuck.iter().cloned()));
-        sweep.take_if(|sweep| sweep.is_over).map(|sweep| sweep.end(catalogue)).unwrap_or_default()
+    /// Moves the sweep on, and gives the versions to retire if it is over.
+    fn migrate(&mut self, space: &mut Workspace, width: usize) -> Vec<(CompactString, u32)> {
+        let (Memo { catalogue, sweep, .. }, step) =
+            (&mut *self.memo, Stopwatch::start(self.round.is_bounded));
+        if let Some(sweep) = sweep {
+            let locked = sweep.pending.iter().take(width).enumerate();
+            let done = locked.take_while(|&(done, _)| done == 0 || !step.is_step_over());
+            let done = done.map(|(_, id)| space.open(id, catalogue)).count();
+            sweep.pending.drain(..done);
+            sweep.spared.extend(space.stuck.iter().cloned());
+        }
+        sweep.take_if(|sweep| sweep.is_over()).map(|sweep| sweep.end(catalogue)).unwrap_or_default()
     }
 
     /// Forgets commands' ids after a day, and tells whether more are left to forget.
@@ -210,11 +255,14 @@ impl Transaction<'_> {
     fn apply_entries(
         &mut self,
         space: &mut Workspace,
-        receipts: HashMap<CompactString, ReceiptRow>,
+        width: usize,
+        receipts: Vec<ReceiptRow>,
         changes: &mut Changes,
-        now: Instant,
     ) -> Result<Vec<Vec<Record>>> {
-        let entries = &self.round.entries;
+        let (round, now) = (self.round, space.now);
+        let entries = &round.entries[..width.min(round.entries.len())];
+        let receipts: HashMap<&str, &ReceiptRow> =
+            receipts.iter().map(|row| (&*row.id, row)).collect();
         let mut runs = match entries.iter().filter(|entry| may_begin_run(entry)).count() {
             0 => Vec::new().into_iter(),
             count => self.backend.draw(Counter::Runs, count)?.into_iter(),
@@ -224,11 +272,27 @@ impl Transaction<'_> {
             entries.iter().filter_map(|it| it.deployment()).flat_map(|it| it.workflows()).collect();
         let mut new_receipts = BTreeMap::<&str, ReceiptRow>::new();
         let mut answers = Vec::with_capacity(entries.len());
-        for &entry in entries {
+        let step = Stopwatch::start(round.is_bounded);
+        let (mut request, mut starts) =
+            (step, round.requests.iter().skip_while(|&&it| it == 0).peekable());
+        for (index, &entry) in entries.iter().enumerate() {
+            if std::iter::from_fn(|| starts.next_if_eq(&&index)).count() > 0 {
+                if step.is_step_over() {
+                    break;
+                }
+                request = Stopwatch::start(round.is_bounded);
+            } else if index > 0 && request.is_request_over() {
+                break;
+            }
             let id = entry.id.as_ref().map(|(id, _)| id.as_str());
-            if let Some(first) = id.and_then(|id| receipts.get(id).or(new_receipts.get(id))) {
+            if let Some(first) =
+                id.and_then(|id| receipts.get(id).copied().or(new_receipts.get(id)))
+            {
                 answers.push(repeat(entry, first, now));
                 continue;
+            }
+            for workflow in entry.deployment().into_iter().flat_map(|it| it.workflows()) {
+                space.open(&holder_key(workflow), &self.memo.catalogue);
             }
             let (backend, catalogue) = (&mut *self.backend, &mut self.memo.catalogue);
             let mut deployer = Deployer { backend, catalogue, space, changes, now };
@@ -288,74 +352,15 @@ fn deliver(
     let is_behind = (must_look || round.upkeep && memo.max_attempts.is_some())
         && queue.end_lapsed(wanted.clamp(SLICE, i32::MAX as usize))?;
     queue.push(new)?;
-
-    // Of many claims that wait for the same workflows, one finds out that nothing is left.
-    let mut open: Vec<&str> = Vec::new();
-    if !round.claims.is_empty() && (must_look || queue.has_news()) {
-        open.extend(memo.catalogue.names());
-    }
-    for claim in &round.claims {
-        let wants = |name: &&str| {
-            claim.workflows.as_ref().is_none_or(|wanted| wanted.iter().any(|it| it == name))
-        };
-        let workflows: Vec<&str> = open.iter().copied().filter(wants).collect();
-        let most = claim.max.min(i32::MAX as usize / 4);
-        let mut rows = queue.available(&workflows, most)?;
-        if rows.len() < most {
-            open.retain(|name| !wants(name));
-        }
-        let mut events: Vec<Delivery> = rows.iter().map(Delivery::of).collect();
-        if claim.context {
-            add_contexts(&mut events, &rows, queue, &memo.catalogue)?;
-            rows.truncate(events.len());
-        }
-        queue.lease(&mut rows, claim.lease)?;
-        for (event, row) in events.iter_mut().zip(&rows) {
-            (event.attempt, event.leased_until) = (row.attempt, row.until);
-        }
-        results.claims.push(events);
-    }
+    results.claims = match must_look || queue.has_news() {
+        true => claims::serve(&round.claims, queue, &memo.catalogue, round.is_bounded)?,
+        false => vec![Vec::new(); round.claims.len()],
+    };
     Ok(is_behind)
 }
 
-/// Tells of each event what its instance is like now. It drops the events past an answer's size.
-fn add_contexts(
-    events: &mut Vec<Delivery>,
-    rows: &[EventRow],
-    queue: &mut Queue<'_>,
-    catalogue: &Catalogue,
-) -> Result<()> {
-    let (machine, mut bytes) = (&catalogue.machine, 0);
-    let mut rest = std::mem::take(events).into_iter();
-    for rows in rows.chunks(CONTEXTS_AT_ONCE) {
-        let ids: Vec<&str> = rows.iter().filter_map(|row| row.instance.as_deref()).collect();
-        let found = queue.backend.instances(Select::Unlocked(&ids))?;
-        for (row, mut delivery) in rows.iter().zip(&mut rest) {
-            let own = found.iter().find(|it| row.line() == Some((&it.workflow, &it.id)));
-            match own.map(|own| (own, Stored::read(own))) {
-                _ if row.instance.is_none() => {}
-                None => delivery.stale = true,
-                Some((_, Err(_))) => {}
-                Some((own, Ok(instance))) => {
-                    let (history, event) = (History::of(own), OwnedEvent::from(delivery.event));
-                    delivery.stale =
-                        history.is_stale(&event, row.stamp, &instance, machine, queue.now);
-                    let context = instance.view("").context.cloned().unwrap_or_default();
-                    bytes += context.json().len();
-                    delivery.event = OwnedEvent { context: Some(context), ..event }.into();
-                }
-            }
-            events.push(delivery);
-            if bytes >= machine.limits().body_bytes {
-                return Ok(());
-            }
-        }
-    }
-    Ok(())
-}
-
 /// Tells of what is durable now.
-fn log(round: &Round<'_>, changes: &Changes, events: &[Record], died: &[EventRow]) {
+fn log(entries: &[&Entry], changes: &Changes, events: &[Record], died: &[EventRow]) {
     for row in &changes.versions {
         match row.bundle {
             Some(_) => tracing::info!(workflow = row.workflow, version = row.number, "deployed"),
@@ -363,7 +368,7 @@ fn log(round: &Round<'_>, changes: &Changes, events: &[Record], died: &[EventRow
         }
     }
     // A file's warnings are shown by whoever read it.
-    let sent = round.entries.iter().filter_map(|entry| entry.deployment());
+    let sent = entries.iter().filter_map(|entry| entry.deployment());
     for deployment in sent.filter(|it| it.file.is_none() && !it.warnings.diagnostics.is_empty()) {
         let (workflow, lines) =
             (deployment.workflows().next(), LineIndex::new(&deployment.warnings.source));

@@ -26,18 +26,40 @@ impl Stored {
     }
 }
 
+/// An instance. One whose stored row is damaged is `failed`, with no `version` and no `run`.
+#[derive(Serialize)]
+#[cfg_attr(feature = "lsp", derive(schemars::JsonSchema), schemars(rename = "Instance"))]
+struct Shown<'a> {
+    #[serde(flatten)]
+    view: InstanceView<'a>,
+    /// Its last 20 events, oldest first. A list leaves them out.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    history: Option<&'a [Record]>,
+}
+
+#[cfg(feature = "lsp")]
+impl schemars::JsonSchema for Stored {
+    fn schema_name() -> std::borrow::Cow<'static, str> {
+        Shown::schema_name()
+    }
+
+    fn json_schema(generator: &mut schemars::SchemaGenerator) -> schemars::Schema {
+        let mut schema = Shown::json_schema(generator);
+        schema.insert(
+            "required".into(),
+            ["instance", "workflow", "state", "activities", "timers"].into(),
+        );
+        schema
+    }
+}
+
 impl Serialize for Stored {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        #[derive(Serialize)]
-        struct Shown<'a> {
-            #[serde(flatten)]
-            view: InstanceView<'a>,
-            #[serde(skip_serializing_if = "Option::is_none")]
-            history: &'a Option<Vec<Record>>,
-        }
         match &self.instance {
-            Ok(instance) => Shown { view: instance.view(&self.id), history: &self.history }
-                .serialize(serializer),
+            Ok(instance) => {
+                Shown { view: instance.view(&self.id), history: self.history.as_deref() }
+                    .serialize(serializer)
+            }
             Err(reason) => serde_json::json!({
                 "instance": self.id, "workflow": self.workflow, "state": State::Failed,
                 "reason": reason, "activities": [], "timers": [],

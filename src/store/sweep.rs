@@ -19,7 +19,9 @@ pub(super) struct Sweep {
     targets: Arc<BTreeMap<CompactString, u32>>,
     /// Workflows that keep their older versions, for an instance that could not be moved.
     pub spared: BTreeSet<CompactString>,
-    pub is_over: bool,
+    /// The instances of the latest slice that are still behind.
+    pub pending: Vec<CompactString>,
+    is_last_slice: bool,
 }
 
 impl Sweep {
@@ -29,18 +31,32 @@ impl Sweep {
             let loaded = catalogue.deployed().filter(|it| catalogue.suspension(it.0).is_none());
             let targets = loaded.map(|(name, latest)| (name.into(), latest.number));
             let (targets, spared) = (Arc::new(targets.collect()), BTreeSet::new());
-            Self { cursor: String::new(), targets, spared, is_over: false }
+            Self {
+                cursor: String::new(),
+                targets,
+                spared,
+                pending: Vec::new(),
+                is_last_slice: false,
+            }
         })
     }
 
-    /// The instances in the next slice that are behind.
-    pub fn next_slice(&mut self, backend: &mut dyn Backend) -> Result<Vec<CompactString>> {
+    /// Finds the instances in the next slice that are behind, unless some are still pending.
+    pub fn refill(&mut self, backend: &mut dyn Backend) -> Result<()> {
+        if !self.pending.is_empty() {
+            return Ok(());
+        }
         let mut rows = backend.scan(&mut self.cursor, SLICE)?;
-        self.is_over = rows.len() < SLICE;
+        self.is_last_slice = rows.len() < SLICE;
         rows.retain(|(_, workflow, version)| {
             self.targets.get(workflow).is_some_and(|&target| i64::from(target) > *version)
         });
-        Ok(rows.into_iter().map(|(id, ..)| id).collect())
+        self.pending = rows.into_iter().map(|(id, ..)| id).collect();
+        Ok(())
+    }
+
+    pub fn is_over(&self) -> bool {
+        self.is_last_slice && self.pending.is_empty()
     }
 
     /// Once the last slice has migrated, forgets the older versions and gives those to retire.

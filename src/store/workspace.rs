@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use compact_str::CompactString;
+use foldhash::HashMap;
 
 use super::backend::{Changes, EventRow, InstanceRow, Status, Totals};
 use super::catalogue::Catalogue;
@@ -17,7 +18,9 @@ use crate::runtime::{
 };
 
 pub(super) struct Workspace {
-    now: Instant,
+    pub now: Instant,
+    /// Locked rows that nothing has needed yet. One that stays here costs no more work.
+    staged: HashMap<CompactString, InstanceRow>,
     slots: BTreeMap<CompactString, Slot>,
     pub outbox: Outbox,
     /// Milliseconds by which each stored timer was late.
@@ -95,9 +98,17 @@ impl Slot {
 }
 
 impl Workspace {
-    pub fn new(now: Instant) -> Self {
+    pub fn new(now: Instant, locked: Vec<InstanceRow>) -> Self {
+        let staged = locked.into_iter().map(|row| (row.id.clone(), row)).collect();
         let (slots, outbox, delays, stuck) = Default::default();
-        Self { now, slots, outbox, delays, stuck }
+        Self { now, staged, slots, outbox, delays, stuck }
+    }
+
+    /// Admits the row of this id, if it is among those that were locked.
+    pub fn open(&mut self, id: &str, catalogue: &Catalogue) {
+        if let Some(row) = self.staged.remove(id) {
+            self.admit(row, catalogue);
+        }
     }
 
     /// Takes a locked row, migrates it, and fires what is due.
@@ -145,7 +156,7 @@ impl Workspace {
         }
     }
 
-    /// Handles a command whose instance, if it exists, has been admitted.
+    /// Handles a command whose instance, if it exists, has been locked.
     pub fn apply(
         &mut self,
         command: &Command,
@@ -158,6 +169,7 @@ impl Workspace {
         if !is_id(id) {
             return reject(None, &Rejection::BadId { instance: id.into() });
         }
+        self.open(id, catalogue);
         let slot = self.slots.entry(id.into()).or_default();
         if let Some(obstacle) = &slot.obstacle {
             let is_for_it =

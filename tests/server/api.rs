@@ -1,14 +1,12 @@
 //! The calls of the HTTP API.
 
 use std::fmt::Write as _;
-use std::io::Write as _;
-use std::net::TcpStream;
 use std::thread;
 
 use duetime::Instant;
-use serde_json::{Value, json};
+use serde_json::json;
 
-use crate::process::{Client, Server, eventually};
+use crate::process::Server;
 use crate::{ALARM, REVIEW, common, each, start_alarm};
 
 #[test]
@@ -53,44 +51,6 @@ fn a_claim_waits_for_a_timer_a_lease_or_an_earlier_event() {
     assert_eq!(server.metric("duetime_claimed_events_total"), 3.0);
 }
 
-/// Sends a claim that waits, to a server with room for one, and returns once it has that place.
-fn occupy(server: &Client) -> TcpStream {
-    let body = r#"{"wait":"PT5M"}"#;
-    let head =
-        format!("POST /events/claim HTTP/1.1\r\nHost: localhost\r\nContent-Length: {}", body.len());
-    loop {
-        let mut stream = TcpStream::connect(server.url.trim_start_matches("http://")).unwrap();
-        stream.write_all(format!("{head}\r\n\r\n{body}").as_bytes()).unwrap();
-        if (0..20).any(|_| server.call("POST /events/claim", "").0 == 429) {
-            return stream;
-        }
-    }
-}
-
-#[test]
-fn overload_is_refused_and_a_caller_who_hung_up_gets_no_events() {
-    let server = Server::with(&[ALARM], &["--limit", "queued_requests=1"]);
-    let waiting = occupy(&server);
-    server.send(start_alarm("commands still pass", "P1D"));
-    drop(waiting);
-    eventually("the place is free", || server.call("POST /events/claim", "").0 == 200);
-    server.send(start_alarm("a", "PT0S"));
-    assert_eq!(each(&server.claim(), "attempt"), json!([1]));
-}
-
-#[test]
-fn stopping_answers_the_claims_that_wait() {
-    let server = Server::with(&[ALARM], &["--limit", "queued_requests=1"]);
-    let waiting = occupy(&server);
-    let log: Value = server.stop().lines().map(|line| line.parse::<Value>().unwrap()).collect();
-    assert_eq!(each(&log, "message"), json!(["listening", "deployed", "stopping", "stopped"]));
-    let answer = std::io::read_to_string(waiting).unwrap();
-    assert!(
-        answer.starts_with("HTTP/1.1 200") && answer.ends_with("{\"events\":[]}\n"),
-        "{answer}"
-    );
-}
-
 #[test]
 fn lists_fill_their_pages() {
     let server = Server::with(&[ALARM, REVIEW], &[]);
@@ -127,6 +87,17 @@ fn a_deploy_halts_instances_that_it_conflicts_with() {
     );
     assert_eq!(server.metric(r#"duetime_workflow_version{workflow="W \"1\""}"#), 2.0);
     assert!(server.stop().contains(r#""level":"WARN","message":"incompatible: "#));
+}
+
+#[test]
+fn a_workflow_name_stays_text_in_the_metrics() {
+    let server = Server::with(
+        &[r#"workflow = "a\r\u001b\n\\ü"
+        timers.t.after = "P1D""#],
+        &[],
+    );
+    let line = r#"duetime_workflow_version{workflow="a\\u{d}\\u{1b}\n\\ü"}"#;
+    assert_eq!(server.metric(line), 1.0);
 }
 
 #[test]

@@ -37,7 +37,7 @@ fn serve_says_why_it_cannot_start() {
         &["--store", "."],
         &["--store", "missing/duetime.db"],
         &["--store", "mysql://me:hunter2@localhost/timers"],
-        &["--store", "host=localhost password=hunter2"],
+        &["--store", "Host=db;Password=hunter2"],
     ];
     let messages = cases.map(|args| {
         let mut command = duetime(&["serve"]);

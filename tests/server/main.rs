@@ -18,7 +18,10 @@ mod common;
 mod access;
 mod api;
 mod command_line;
+mod connections;
+#[macro_use]
 mod contract;
+mod costs;
 mod files;
 mod kills;
 mod openapi;

@@ -1,6 +1,7 @@
 //! A real server, and a client for it.
 
-use std::io::{BufRead, BufReader, Read};
+use std::io::{BufRead, BufReader, Read, Write};
+use std::net::TcpStream;
 use std::process::{Child, Command, Stdio};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
@@ -25,7 +26,8 @@ pub struct Client {
 /// The command, with no setting from the tests' own environment.
 pub fn duetime(args: &[&str]) -> Command {
     let mut command = Command::new(binary());
-    for name in ["DUETIME_TOKEN", "DUETIME_STORE", "DUETIME_LISTEN", "PGPASSWORD"] {
+    let names = std::env::vars_os().filter_map(|(name, _)| name.into_string().ok());
+    for name in names.filter(|name| name.starts_with("DUETIME_") || name.starts_with("PG")) {
         command.env_remove(name);
     }
     command.args(args);
@@ -78,10 +80,14 @@ impl Server {
         Err(log)
     }
 
+    pub fn signal(&self, name: &str) {
+        let kill = format!("kill -{name} {}", self.child.id());
+        assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
+    }
+
     /// Sends SIGTERM, expects a clean stop, and gives the log.
     pub fn stop(mut self) -> String {
-        let kill = format!("kill -TERM {}", self.child.id());
-        assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
+        self.signal("TERM");
         let log = self.log.take().unwrap().join().unwrap();
         assert_eq!(self.child.wait().unwrap().code(), Some(0), "{log}");
         log
@@ -141,6 +147,19 @@ impl Client {
         let (status, answer) = self.call(&format!("POST {path}"), &body.to_string());
         assert_eq!(status, 200, "{answer}");
         answer
+    }
+
+    pub fn connect(&self) -> TcpStream {
+        TcpStream::connect(self.url.trim_start_matches("http://")).unwrap()
+    }
+
+    /// Sends a request, and leaves its answer in the stream.
+    pub fn post_unread(&self, path: &str, body: &str) -> TcpStream {
+        let head =
+            format!("POST {path} HTTP/1.1\r\nHost: localhost\r\nContent-Length: {}", body.len());
+        let mut stream = self.connect();
+        stream.write_all(format!("{head}\r\n\r\n{body}").as_bytes()).unwrap();
+        stream
     }
 
     pub fn get(&self, path: &str) -> Value {

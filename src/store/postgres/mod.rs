@@ -20,9 +20,20 @@ use super::error::{Error, Result};
 use crate::base::time::Instant;
 use crate::runtime::State;
 
+/// Cuts a query's rows as [`within`](super::allowance::within) does, before any is sent.
+macro_rules! within {
+    ($bytes:literal, $($query:literal),+) => {
+        concat!(
+            "SELECT * FROM (SELECT *, sum(", $bytes, ") OVER (ROWS UNBOUNDED PRECEDING) - (", $bytes,
+            ") AS before FROM (", $($query,)+ ") AS found) AS weighed WHERE before < 16 << 20"
+        )
+    };
+}
+
 macro_rules! select_instances {
     ($rest:literal) => {
-        concat!(
+        within!(
+            "octet_length(body) + octet_length(history)",
             "SELECT id, workflow, version, state, due, body, history, stamps FROM duetime_instances ",
             $rest
         )
@@ -30,9 +41,16 @@ macro_rules! select_instances {
 }
 
 macro_rules! select_events {
+    (bodies $rest:literal) => {
+        within!(
+            "octet_length(body)",
+            "SELECT id, workflow, instance, at, attempt, status, until, error, stamp, body ",
+            $rest
+        )
+    };
     ($rest:literal) => {
         concat!(
-            "SELECT id, workflow, instance, at, attempt, status, until, error, stamp, body ",
+            "SELECT id, workflow, instance, at, attempt, status, until, error, stamp, '' ",
             $rest
         )
     };
@@ -193,6 +211,13 @@ impl Backend for Postgres {
                 );
                 self.query(sql, &[&now.0, &(most as i64), &except], instance)
             }
+            Select::Recent { after, now, except, most } => {
+                let sql = select_instances!(
+                    "WHERE state = 'running' AND due > $4 AND due <= $1 AND workflow <> ALL ($3)
+                     ORDER BY due DESC LIMIT $2 FOR UPDATE SKIP LOCKED"
+                );
+                self.query(sql, &[&now.0, &(most as i64), &except, &after.0], instance)
+            }
             Select::ById { only_halted, from, most } => {
                 let sql = match only_halted {
                     false => select_instances!("WHERE id >= $1 ORDER BY id LIMIT $2"),
@@ -273,11 +298,18 @@ impl Backend for Postgres {
     }
 
     fn receipts(&mut self, ids: &[&str]) -> Result<Vec<ReceiptRow>> {
-        self.query("SELECT * FROM duetime_receipts WHERE id = ANY ($1)", &[&ids], receipt)
+        let sql = within!(
+            "octet_length(answer)",
+            "SELECT * FROM duetime_receipts WHERE id = ANY ($1) ORDER BY id"
+        );
+        self.query(sql, &[&ids], receipt)
     }
 
     fn receipts_after(&mut self, id: &str, most: usize) -> Result<Vec<ReceiptRow>> {
-        let sql = "SELECT * FROM duetime_receipts WHERE id > $1 ORDER BY id LIMIT $2";
+        let sql = within!(
+            "octet_length(answer)",
+            "SELECT * FROM duetime_receipts WHERE id > $1 ORDER BY id LIMIT $2"
+        );
         self.query(sql, &[&id, &(most as i64)], receipt)
     }
 
@@ -353,7 +385,7 @@ impl Backend for Postgres {
             }
             SelectEvents::Ready { workflows, most } => (
                 select_events!(
-                    "FROM unnest($1::text[]) AS wanted, LATERAL (
+                    bodies "FROM unnest($1::text[]) AS wanted, LATERAL (
                          SELECT * FROM duetime_events
                          WHERE workflow BETWEEN wanted AND wanted AND status = 'ready'
                          ORDER BY workflow, id LIMIT $2) AS oldest
@@ -369,9 +401,18 @@ impl Backend for Postgres {
                 ),
                 &[&column(lines, |line| line.0), &column(lines, |line| line.1)],
             ),
-            SelectEvents::Queued { lines, each } => (
+            SelectEvents::Next(lines) => (
                 select_events!(
                     "FROM unnest($1::text[], $2::text[]) AS line (of, name), LATERAL (
+                         SELECT * FROM duetime_events
+                         WHERE instance = name AND workflow BETWEEN of AND of AND status = 'queued'
+                         ORDER BY workflow, id LIMIT 1) AS next"
+                ),
+                &[&column(lines, |line| line.0), &column(lines, |line| line.1)],
+            ),
+            SelectEvents::Queued { lines, each } => (
+                select_events!(
+                    bodies "FROM unnest($1::text[], $2::text[]) AS line (of, name), LATERAL (
                          SELECT * FROM duetime_events
                          WHERE instance = name AND workflow BETWEEN of AND of AND status = 'queued'
                          ORDER BY workflow, id LIMIT $3) AS queued"
@@ -386,13 +427,13 @@ impl Backend for Postgres {
             ),
             SelectEvents::After { id, dead: false, most } => (
                 select_events!(
-                    "FROM duetime_events WHERE id > $1 AND status <> 'dead' ORDER BY id LIMIT $2"
+                    bodies "FROM duetime_events WHERE id > $1 AND status <> 'dead' ORDER BY id LIMIT $2"
                 ),
                 &[&{ id }, &limit(most)],
             ),
             SelectEvents::After { id, dead: true, most } => (
                 select_events!(
-                    "FROM duetime_events WHERE id > $1 AND status = 'dead' ORDER BY id LIMIT $2"
+                    bodies "FROM duetime_events WHERE id > $1 AND status = 'dead' ORDER BY id LIMIT $2"
                 ),
                 &[&{ id }, &limit(most)],
             ),

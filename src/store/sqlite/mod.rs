@@ -8,6 +8,7 @@ use std::path::Path;
 use compact_str::{CompactString, format_compact};
 use rusqlite::{Connection, ErrorCode, Params, Row};
 
+use super::allowance::{MOST_BYTES, Weighed};
 use super::backend::{
     Backend, BundleRow, Changes, Counter, Counts, EventRow, InstanceRow, Placed, ReceiptRow,
     Scanned, Select, SelectEvents, Status, Totals, VersionRow,
@@ -26,9 +27,11 @@ macro_rules! select_instances {
 }
 
 macro_rules! select_events {
-    ($rest:literal) => {
+    ($body:literal, $rest:literal) => {
         concat!(
-            "SELECT id, workflow, instance, at, attempt, status, until, error, stamp, body FROM events ",
+            "SELECT id, workflow, instance, at, attempt, status, until, error, stamp, ",
+            $body,
+            " FROM events ",
             $rest
         )
     };
@@ -62,12 +65,23 @@ impl Sqlite {
     }
 
     fn query<T>(&self, sql: &str, params: impl Params, read: Read<T>) -> Result<Vec<T>> {
-        self.query_each(sql, [params], usize::MAX, read)
+        self.first(sql, params, usize::MAX, read)
     }
 
-    /// The first rows for each set of parameters. A bound `LIMIT` would make SQLite plan the
-    /// statement again at every call.
-    fn query_each<T>(
+    /// A bound `LIMIT` would make SQLite plan the statement again at every call.
+    fn first<T>(
+        &self,
+        sql: &str,
+        params: impl Params,
+        most: usize,
+        read: Read<T>,
+    ) -> Result<Vec<T>> {
+        let mut statement = self.connection.prepare_cached(sql)?;
+        Ok(statement.query_map(params, read)?.take(most).collect::<Result<_, _>>()?)
+    }
+
+    /// The first rows for each set of parameters, until they are too large.
+    fn query_each<T: Weighed>(
         &self,
         sql: &str,
         sets: impl IntoIterator<Item: Params>,
@@ -75,10 +89,13 @@ impl Sqlite {
         read: Read<T>,
     ) -> Result<Vec<T>> {
         let mut statement = self.connection.prepare_cached(sql)?;
-        let mut found = Vec::new();
+        let (mut found, mut bytes) = (Vec::new(), 0);
         for params in sets {
             for row in statement.query_map(params, read)?.take(most) {
-                found.push(row?);
+                bytes += found.push_mut(row?).bytes();
+                if bytes >= MOST_BYTES {
+                    return Ok(found);
+                }
             }
         }
         Ok(found)
@@ -146,6 +163,14 @@ impl Backend for Sqlite {
                 );
                 self.query_each(sql, [(now.0, serde_json::to_string(except)?)], most, instance)
             }
+            Select::Recent { after, now, except, most } => {
+                let sql = select_instances!(
+                    "WHERE state = 'running' AND due > ? AND due <= ?
+                     AND workflow NOT IN (SELECT value FROM json_each(?)) ORDER BY due DESC"
+                );
+                let params = (after.0, now.0, serde_json::to_string(except)?);
+                self.query_each(sql, [params], most, instance)
+            }
             Select::ById { only_halted, from, most } => {
                 let sql = match only_halted {
                     false => select_instances!("WHERE id >= ? ORDER BY id"),
@@ -177,9 +202,9 @@ impl Backend for Sqlite {
     }
 
     fn scan(&mut self, cursor: &mut String, most: usize) -> Result<Vec<Scanned>> {
-        let rows: Vec<(i64, Scanned)> = self.query_each(
+        let rows: Vec<(i64, Scanned)> = self.first(
             "SELECT rowid, id, workflow, version FROM instances WHERE rowid > ? ORDER BY rowid",
-            [[cursor.parse().unwrap_or(0_i64)]],
+            [cursor.parse().unwrap_or(0_i64)],
             most,
             |row| Ok((row.get(0)?, (text(row, 1)?, text(row, 2)?, row.get(3)?))),
         )?;
@@ -258,38 +283,52 @@ impl Backend for Sqlite {
     fn events(&mut self, select: SelectEvents<'_>) -> Result<Vec<EventRow>> {
         match select {
             SelectEvents::Ids(ids) => {
-                self.query_each(select_events!("WHERE id = ?"), ids.iter().map(|id| [id]), 1, event)
+                let sql = select_events!("''", "WHERE id = ?");
+                self.query_each(sql, ids.iter().map(|id| [id]), 1, event)
             }
             SelectEvents::Ready { workflows, most } => {
                 let sql =
                     "SELECT id FROM events WHERE workflow = ? AND status = 'ready' ORDER BY id";
-                let workflows = workflows.iter().map(|workflow| [workflow]);
-                let mut ids: Vec<i64> = self.query_each(sql, workflows, most, |row| row.get(0))?;
+                let mut ids = Vec::<i64>::new();
+                for workflow in workflows {
+                    ids.extend(self.first(sql, [workflow], most, |row| row.get::<_, i64>(0))?);
+                }
                 ids.sort_unstable();
-                ids.truncate(most);
-                self.events(SelectEvents::Ids(&ids))
+                let ids = ids.iter().take(most).map(|id| [id]);
+                self.query_each(select_events!("body", "WHERE id = ?"), ids, 1, event)
             }
             SelectEvents::Front(lines) => {
                 let sql = select_events!(
+                    "''",
                     "INDEXED BY events_front WHERE workflow = ? AND instance = ?
                      AND status <> 'queued' AND status <> 'dead'"
                 );
                 self.query_each(sql, lines.iter().copied(), 1, event)
             }
+            SelectEvents::Next(lines) => {
+                let sql = select_events!(
+                    "''",
+                    "WHERE workflow = ? AND instance = ? AND status = 'queued' ORDER BY id"
+                );
+                self.query_each(sql, lines.iter().copied(), 1, event)
+            }
             SelectEvents::Queued { lines, each } => {
                 let sql = select_events!(
+                    "body",
                     "WHERE workflow = ? AND instance = ? AND status = 'queued' ORDER BY id"
                 );
                 self.query_each(sql, lines.iter().copied(), each, event)
             }
             SelectEvents::Lapsed { now, most } => {
-                let sql = select_events!("WHERE until <= ? ORDER BY until");
+                let sql = select_events!("''", "WHERE until <= ? ORDER BY until");
                 self.query_each(sql, [[now.0]], most, event)
             }
             SelectEvents::After { id, dead, most } => {
                 let sql = match dead {
-                    false => select_events!("WHERE id > ? AND status <> 'dead' ORDER BY id"),
-                    true => select_events!("WHERE id > ? AND status = 'dead' ORDER BY id"),
+                    false => {
+                        select_events!("body", "WHERE id > ? AND status <> 'dead' ORDER BY id")
+                    }
+                    true => select_events!("body", "WHERE id > ? AND status = 'dead' ORDER BY id"),
                 };
                 self.query_each(sql, [[id]], most, event)
             }
