@@ -260,6 +260,8 @@ pub enum Reason<'a> {
     Completed,
     /// A new version lacks the timer, or has another `start` timer of that name.
     Redeployed,
+    /// A scenario disabled the `start` timers of its workflow.
+    Disabled,
     /// The workflow of a `start` timer was undeployed, or is no longer in its file.
     Undeployed,
     /// `until` is true, and the timer sleeps.
@@ -308,6 +310,7 @@ impl fmt::Display for Reason<'_> {
             Self::Completed => "the instance was completed",
             Self::Redeployed => "the new version does not have it",
             Self::Undeployed => "the workflow was removed",
+            Self::Disabled => "it was disabled",
             Self::Until => "`until` is true",
             Self::ClockStopped => "`pause_while` is true",
             Self::Empty => "its time is empty",

@@ -184,7 +184,7 @@ impl Runtime {
                 |it: &&mut Instance| it.holds_start_timers() && it.workflow() == workflow;
             let Some(holder) = cell.instance.as_mut().filter(is_holder) else { continue };
             for armed in std::mem::take(&mut holder.timers).iter().filter(|it| it.is_counting()) {
-                let kind = EventKind::Cancelled { timer: &armed.name, reason: Reason::Redeployed };
+                let kind = EventKind::Cancelled { timer: &armed.name, reason: Reason::Disabled };
                 sink(&holder.event("", now, armed.scope, kind));
             }
             cell.requeue(number, before, &mut self.queue);

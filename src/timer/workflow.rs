@@ -26,6 +26,7 @@ pub struct Workflow {
     /// Its activities, if it is a workflow of a Mendix project.
     pub(crate) model: Option<Arc<WorkflowModel>>,
     pub(crate) is_scheduled_event: bool,
+    pub(crate) caption: Option<String>,
     /// Each timer's definition as JSON, for a diff to quote.
     pub(crate) stated: Vec<String>,
     timers: Vec<Timer>,
@@ -56,6 +57,7 @@ impl Workflow {
             steps,
             model,
             is_scheduled_event,
+            caption: None,
             stated: Vec::new(),
             timers,
             by_name,

@@ -55,7 +55,7 @@ pub(super) fn captions_of(workflow: &Workflow) -> HashMap<String, String> {
 
 /// A workflow's caption, or else its name.
 pub(super) fn title_of(workflow: &Workflow) -> String {
-    workflow.name.to_string()
+    workflow.caption.as_deref().and_then(on_one_line).unwrap_or_else(|| workflow.name.to_string())
 }
 
 /// Modellers break a name into lines so that it fits its shape.

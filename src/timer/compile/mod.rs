@@ -39,6 +39,7 @@ pub fn compile(definitions: &mut [WorkflowDefinition], engine: &Engine) -> Compi
         let (name, steps) = (definition.name.as_str(), definition.steps.clone());
         let timers = timers.into_iter().flatten().collect();
         let mut workflow = Workflow::new(name, definition.zone, steps, timers);
+        workflow.caption = definition.caption.clone();
         workflow.model = definition.model.clone();
         workflow.is_scheduled_event = definition.scheduled_event.is_some();
         let sound = definition.timers.iter().filter(|timer| !timer.faulty);
