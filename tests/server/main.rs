@@ -17,6 +17,7 @@ mod common;
 
 mod access;
 mod api;
+mod calendars;
 mod command_line;
 mod connections;
 #[macro_use]
