@@ -24,7 +24,7 @@ fn a_file_that_is_no_usable_project_says_what_it_is() {
     let whole = std::fs::read(saved.path()).unwrap();
     let cases: [(&[u8], &str); 5] = [
         (b"version https://git-lfs.github.com/spec/v1\n", "git lfs pull"),
-        (b"PK\x03\x04", "zip archive"),
+        (b"PK\x03\x04", "the package is damaged"),
         (b"", "it is empty"),
         (b"hello", "not a Mendix project"),
         (&whole[..whole.len() / 2], "the project is damaged"),
@@ -44,7 +44,8 @@ fn a_file_that_is_no_usable_project_says_what_it_is() {
 #[test]
 fn only_plain_tables_are_read() {
     let cases = [
-        ("DROP TABLE _MetaData", "not a Mendix project"),
+        ("DROP TABLE _MetaData", "too old or damaged"),
+        ("DROP TABLE _MetaData; DROP TABLE Unit", "not a Mendix project"),
         ("DELETE FROM Unit", "it has no module"),
         (
             "ALTER TABLE Unit RENAME TO Kept; CREATE VIEW Unit AS SELECT * FROM Kept",
@@ -121,6 +122,7 @@ fn a_module_with_a_missing_unit_is_taken_on_trust() {
     let commands = [&["schema"][..], &["compile"], &["check", "-e", "@Sales.ApiKey", "--schema"]];
     let runs = commands.map(|command| saved.run(&[command, &["App.mpr"]].concat()));
     assert!(runs.iter().all(|run| run.stderr.contains(".mxunit` is missing")), "{runs:?}");
+    assert!(runs.iter().all(|run| !run.stderr.contains("damage = ")), "{runs:?}");
     assert_eq!(runs.map(|run| run.status), [1, 1, 0]);
 }
 

@@ -8,6 +8,7 @@ mod common;
 mod check;
 mod damage;
 mod model;
+mod package;
 mod pages;
 mod scheduled;
 mod schema;

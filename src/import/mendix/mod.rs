@@ -21,6 +21,7 @@ mod contents;
 mod domain;
 mod element;
 mod finding;
+mod package;
 mod print;
 mod schedule;
 mod storage;
@@ -40,7 +41,7 @@ use crate::import::levels::Exclusions;
 use contents::{Contents, ModelUnit};
 use storage::Storage;
 
-/// An `.mpr` of Mendix 9 or later in either format, or one loose unit of a project.
+/// An `.mpr` of Mendix 9 or later in either format, an `.mpk`, or one loose unit of a project.
 pub struct Project {
     contents: Contents,
     schema: Arc<Schema>,

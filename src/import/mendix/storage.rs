@@ -1,5 +1,6 @@
 //! Where a project's units lie: in its SQLite file (format v1), or in files beside it (v2).
 
+use std::ffi::OsStr;
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
@@ -9,6 +10,7 @@ use rusqlite::config::DbConfig;
 use rusqlite::{Connection, MAIN_DB, OpenFlags};
 
 use super::element::{Element, MALFORMED};
+use super::package::Package;
 use crate::base::diagnostic::quoted;
 use crate::base::limits::Limits;
 use crate::base::text;
@@ -39,6 +41,7 @@ enum UnitSource {
     Database(Connection),
     /// The folder that holds `mprcontents`.
     Folder(PathBuf),
+    Package(Package),
     /// Each unit's bytes, by its row.
     Memory(Vec<Vec<u8>>),
 }
@@ -52,20 +55,25 @@ pub(super) struct Storage {
 }
 
 impl Storage {
-    /// Opens a loose unit or an `.mpr`, whichever the file turns out to be.
+    /// Opens an `.mpr`, a package or a loose unit, whichever the file turns out to be.
     pub fn open(path: &Path, limits: &Limits) -> io::Result<Self> {
         let mut start = Vec::new();
         open_regular(path)?.take(64).read_to_end(&mut start)?;
-        let is_mpr = path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("mpr"));
+        let is_unit =
+            |ending: &OsStr| !["mpr", "mpk"].iter().any(|it| ending.eq_ignore_ascii_case(it));
         let cause = if start.starts_with(SQLITE) {
-            return Self::database(path, limits);
+            let folder = path.parent().filter(|folder| folder.join("mprcontents").is_dir());
+            let beside = folder.map(|folder| UnitSource::Folder(folder.to_owned()));
+            return Self::database(connect(path).map_err(damaged)?, beside, limits);
         } else if start.starts_with(b"version https://git-lfs") {
             "it is a Git LFS pointer, not the file itself; fetch that with `git lfs pull`"
         } else if start.starts_with(b"PK\x03\x04") {
-            "it is a zip archive, as an `.mpk` is; unpack it, and name the `.mpr` inside"
+            let (package, project) = Package::open(open_regular(path)?, limits)?;
+            let database = in_memory(project).map_err(damaged)?;
+            return Self::database(database, Some(UnitSource::Package(package)), limits);
         } else if start.is_empty() {
             "it is empty"
-        } else if is_mpr {
+        } else if !path.extension().is_none_or(is_unit) {
             "it is not a Mendix project, or its start is damaged"
         } else {
             let source = UnitSource::Memory(vec![text::read_bytes(open_regular(path)?, limits)?]);
@@ -84,11 +92,23 @@ impl Storage {
         Self { source: UnitSource::Memory(contents), limits: *limits, version, units }
     }
 
-    fn database(path: &Path, limits: &Limits) -> io::Result<Self> {
-        let database = connect(path).map_err(damaged)?;
+    /// `beside` has the units if the database does not.
+    fn database(
+        database: Connection,
+        beside: Option<UnitSource>,
+        limits: &Limits,
+    ) -> io::Result<Self> {
+        for setting in
+            [DbConfig::SQLITE_DBCONFIG_ENABLE_VIEW, DbConfig::SQLITE_DBCONFIG_TRUSTED_SCHEMA]
+        {
+            database.set_db_config(setting, false).map_err(damaged)?;
+        }
         let has = |table, column| has_column(&database, table, column).map_err(damaged);
         if !has("_MetaData", "_ProductVersion")? {
-            return Err(io::Error::other("it is an SQLite database, but not a Mendix project"));
+            return Err(io::Error::other(match has("Unit", "UnitID")? {
+                true => "the project is too old or damaged: it does not say which Mendix saved it",
+                false => "it is an SQLite database, but not a Mendix project",
+            }));
         }
         let query = "SELECT substr(_ProductVersion, 1, 40) FROM _MetaData";
         let version: String = database.query_row(query, [], |row| row.get(0)).map_err(damaged)?;
@@ -107,21 +127,27 @@ impl Storage {
         if units.len() > MOST_UNITS {
             return Err(io::Error::other(format!("it has more than {MOST_UNITS} units")));
         }
-        let folder = path.parent().unwrap_or(path);
-        let source = if has("Unit", "Contents")? {
-            UnitSource::Database(database)
-        } else if folder.join("mprcontents").is_dir() {
-            UnitSource::Folder(folder.to_owned())
-        } else {
-            let cause = "the folder `mprcontents`, which holds its model, is missing beside it";
-            return Err(io::Error::other(cause));
-        };
+        let source =
+            if has("Unit", "Contents")? { Some(UnitSource::Database(database)) } else { beside };
+        let source = source.ok_or_else(|| {
+            io::Error::other(
+                "the folder `mprcontents`, which holds its model, is missing beside it",
+            )
+        })?;
         Ok(Self { source, limits: *limits, version: Some(version), units })
     }
 
     /// A unit's contents, and their size.
     fn contents(&self, unit: &UnitRow) -> io::Result<(Box<dyn Read + '_>, u64)> {
-        let file: File = match &self.source {
+        let name = || {
+            let uuid = unit.uuid();
+            format!("mprcontents/{}/{}/{uuid}.mxunit", &uuid[..2], &uuid[2..4])
+        };
+        let missing = |error: io::Error| match error.kind() {
+            io::ErrorKind::NotFound => io::Error::other(format!("`{}` is missing", name())),
+            _ => error,
+        };
+        let bytes = match &self.source {
             UnitSource::Database(database) => {
                 let blob = database.blob_open(MAIN_DB, "Unit", "Contents", unit.row, true);
                 let blob = blob.map_err(|_| io::Error::other("it has no contents"))?;
@@ -129,20 +155,15 @@ impl Storage {
                 return Ok((Box::new(blob), size));
             }
             UnitSource::Folder(folder) => {
-                let uuid = unit.uuid();
-                let name = format!("mprcontents/{}/{}/{uuid}.mxunit", &uuid[..2], &uuid[2..4]);
-                open_regular(&folder.join(&name)).map_err(|error| match error.kind() {
-                    io::ErrorKind::NotFound => io::Error::other(format!("`{name}` is missing")),
-                    _ => error,
-                })?
+                let file = open_regular(&folder.join(name())).map_err(missing)?;
+                let size = file.metadata()?.len();
+                return Ok((Box::new(file), size));
             }
-            UnitSource::Memory(units) => {
-                let bytes = &units[unit.row as usize][..];
-                return Ok((Box::new(bytes), bytes.len() as u64));
-            }
+            UnitSource::Package(package) => package.read(&name()).map_err(missing)?,
+            UnitSource::Memory(units) => units[unit.row as usize].clone(),
         };
-        let size = file.metadata()?.len();
-        Ok((Box::new(file), size))
+        let size = bytes.len() as u64;
+        Ok((Box::new(io::Cursor::new(bytes)), size))
     }
 
     pub fn read<T>(&self, unit: &UnitRow, reader: impl FnOnce(Element<'_>) -> T) -> io::Result<T> {
@@ -185,9 +206,14 @@ fn open_regular(path: &Path) -> io::Result<File> {
 fn connect(path: &Path) -> rusqlite::Result<Connection> {
     let path = percent_encode(path.as_os_str().as_encoded_bytes(), NON_ALPHANUMERIC);
     let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI;
-    let database = Connection::open_with_flags(format!("file:{path}?immutable=1"), flags)?;
-    database.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_VIEW, false)?;
-    database.set_db_config(DbConfig::SQLITE_DBCONFIG_TRUSTED_SCHEMA, false)?;
+    Connection::open_with_flags(format!("file:{path}?immutable=1"), flags)
+}
+
+fn in_memory(mut bytes: Vec<u8>) -> rusqlite::Result<Connection> {
+    // These two bytes may ask for a write-ahead log, which memory cannot have.
+    bytes.iter_mut().skip(18).take(2).for_each(|version| *version = 1);
+    let mut database = Connection::open_in_memory()?;
+    database.deserialize_read_exact(MAIN_DB, &bytes[..], bytes.len(), true)?;
     Ok(database)
 }
 
