@@ -14,6 +14,7 @@ pub mod schedule;
 pub mod well_typed;
 
 mod choices;
+mod clocks;
 mod generator;
 mod scenario;
 mod sound;

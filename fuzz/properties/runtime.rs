@@ -1,24 +1,28 @@
 //! Generated timer files, commands and deploys, against the runtime's invariants.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use duetime::import::Loader;
 use duetime::runtime::{
-    Command, Event, EventKind, Instance, Machine, Order, Request, Runtime, State, Token,
+    Command, Event, EventKind, Instance, Machine, Order, Phase, Request, Runtime, State, Token,
 };
 use duetime::time::{DAY, HOUR, MINUTE};
 use duetime::timer::Workflow;
 use duetime::{Instant, Limits};
 
-use super::choices::Choices;
-use super::scenario;
+use super::choices::{Choices, ZONES};
 use super::world::TRUSTING;
+use super::{clocks, scenario};
 
 const MOST_STEPS: usize = 100;
 
 pub fn check(bytes: &[u8]) {
     let choices = &mut Choices(bytes);
+    if choices.one_in(4) { clocks::check(choices) } else { check_invariants(choices) }
+}
+
+fn check_invariants(choices: &mut Choices<'_>) {
     let mut runtime = Observed::new(choices.instant());
     let deploy = |runtime: &mut Observed, choices: &mut Choices<'_>| {
         let file = scenario::timer_file(choices);
@@ -37,6 +41,11 @@ pub fn check(bytes: &[u8]) {
                 runtime.advance(Instant(runtime.now.0 + step).clamp(Instant::MIN, Instant::MAX));
             }
             5 => deploy(&mut runtime, choices),
+            6 => {
+                let unread = serde_json::json!({"do": "update", "instance": "a",
+                    "context": {"Note": choices.below(4)}, "zone": choices.pick(&ZONES)});
+                runtime.perform(&unread.to_string().parse().unwrap());
+            }
             _ => match Request::parse(&scenario::command(choices, runtime.now), &Limits::DEFAULT) {
                 Ok(Request { order: Order::Command(command), .. }) => runtime.apply(&command),
                 Ok(_) => {}
@@ -68,6 +77,12 @@ impl Observed {
     }
 
     pub fn apply(&mut self, command: &Command) {
+        // A command may well start a timer again.
+        self.host.finished.clear();
+        self.perform(command);
+    }
+
+    fn perform(&mut self, command: &Command) {
         let before = self.runtime.instance(&command.instance).cloned();
         self.host.note(format!("{command:?}"));
         let outcome = self.runtime.apply(command, self.now, |event| self.host.hear(event));
@@ -109,13 +124,15 @@ impl Observed {
                 "{id} is not queued: {story}"
             );
             assert_eq!(self.store.read(id).as_ref(), Some(instance), "{story}");
-            for timer in instance.timers() {
+            for timer in self.runtime.machine().view(id, instance, self.now).timers {
                 let is_active = |activity| instance.activities().any(|active| active == activity);
                 assert!(timer.activity.is_none_or(is_active), "{timer:?} outlives it: {story}");
                 let (activity, token) = timer.activity.map(|it| (it.activity, it.token)).unzip();
-                pending.extend(
-                    timer.due.map(|due| (key(id, timer.timer, activity, token.flatten()), due)),
-                );
+                let key = key(id, timer.timer, activity, token.flatten());
+                if timer.phase == Phase::Fired && instance.state() == State::Running {
+                    self.host.finished.insert(key.clone());
+                }
+                pending.extend(timer.due.map(|due| (key, due)));
             }
         }
         assert_eq!(self.host.pending, pending, "the events tell another story: {story}");
@@ -142,6 +159,8 @@ fn record(events: &mut Events, event: &Event<'_>) {
 #[derive(Default)]
 struct Host {
     pending: BTreeMap<String, Instant>,
+    /// What has fired for the last time, which no deploy and no unread update may fire again.
+    finished: BTreeSet<String>,
     events: Events,
     /// All that has happened, for the message of a failure.
     story: String,
@@ -166,6 +185,7 @@ impl Host {
             }
             EventKind::Fired { due, .. } => {
                 assert!(due <= event.at, "it fired early: {story}");
+                assert!(!self.finished.contains(&key), "it fired again: {story}");
                 assert_eq!(self.pending.remove(&key), Some(due), "it was not owed: {story}");
             }
             EventKind::Cancelled { .. } => drop(self.pending.remove(&key)),

@@ -16,9 +16,11 @@ pub fn timer_file(choices: &mut Choices<'_>) -> String {
     steps.rotate_left(choices.below(4));
     let mut file = format!(
         "workflow = 'W'\nzone = '{}'\npaths = [{steps:?}]\n\
-         schema.variables = {{ Due = 'DateTime', Done = 'Boolean', Waiting = 'Boolean', hours = 'Integer' }}\n\
-         calendars.office = {{ hours = {{ mon-fri = '09:00-17:00' }}, holidays = ['2027-03-29'] }}\n",
+         schema.variables = {{ Due = 'DateTime', Done = 'Boolean', Waiting = 'Boolean', hours = 'Integer', desk = 'String' }}\n\
+         calendars.office = {{ hours = {{ mon-fri = '09:00-17:00' }}, holidays = {:?} }}\n\
+         calendars.night.hours = {{ sun-thu = '22:00-06:00' }}\n",
         choices.pick(&ZONES),
+        choices.pick(&[["2027-03-29"], ["2027-02-01"], ["11-01"]]),
     );
     for name in TIMERS {
         if !choices.one_in(4) {
@@ -30,14 +32,26 @@ pub fn timer_file(choices: &mut Choices<'_>) -> String {
 
 fn timer_keys(name: &str, choices: &mut Choices<'_>) -> Vec<String> {
     let kind = choices.pick(&["boundary", "standalone", "event-subprocess", "boundary", "start"]);
-    let (trigger, text) = match choices.below(3) {
-        0 => ("after", choices.text(&DURATIONS)),
+    if choices.one_in(6) {
+        let part = choices.pick(&[
+            "after = '50%'",
+            "before = 'PT1H'",
+            "before = 'P1D'",
+            "after = 'PT${hours}H'",
+        ]);
+        return vec![format!("of = '{}'\n{part}", choices.pick(&TIMERS))];
+    }
+    let (trigger, text) = match choices.below(5) {
+        0 | 3 => ("after", choices.text(&DURATIONS)),
+        4 => ("before", choices.text(&DURATIONS)),
         1 => ("at", choices.text(&DATES)),
         _ => ("cycle", choices.text(&CYCLES)),
     };
     let runs_alongside = matches!(kind, "boundary" | "event-subprocess");
     let interrupts = runs_alongside && choices.one_in(3);
-    let has_from = trigger == "cycle" && choices.one_in(2);
+    let has_from = trigger == "before" || trigger != "at" && choices.one_in(2);
+    let can_track = has_from || trigger == "at" || text.contains('{');
+    let calendar = choices.pick(&["", "", "", "office", "${desk}"]);
     let repeat = choices.pick(&["'1 hour', max = 2", "'P1D'", "'PT30M', overlap = 'allow'"]);
     let host = Some(choices.pick(&ACTIVITIES)).filter(|&host| host != name).unwrap_or("review");
     let keys = [
@@ -45,7 +59,7 @@ fn timer_keys(name: &str, choices: &mut Choices<'_>) -> Vec<String> {
         (kind == "boundary", format!("attached_to = '{host}'")),
         (interrupts, "interrupting = true".to_owned()),
         (has_from, "from = '$Due'".to_owned()),
-        ((has_from || trigger == "at") && choices.one_in(2), "track = true".to_owned()),
+        (can_track && choices.one_in(2), "track = true".to_owned()),
         (
             runs_alongside && !interrupts && trigger != "cycle" && choices.one_in(2),
             format!("repeat = {{ every = {repeat} }}"),
@@ -55,7 +69,11 @@ fn timer_keys(name: &str, choices: &mut Choices<'_>) -> Vec<String> {
             trigger == "after" && choices.one_in(3),
             format!("pause_while = '{}'", choices.pick(&CONDITIONS)),
         ),
-        (choices.one_in(4), "calendar = 'office'".to_owned()),
+        (!calendar.is_empty(), format!("calendar = '{calendar}'")),
+        (
+            !calendar.is_empty() && trigger == "cycle",
+            format!("closed = '{}'", choices.pick(&["next", "skip", "previous"])),
+        ),
     ];
     keys.into_iter().filter_map(|(is_set, key)| is_set.then_some(key)).collect()
 }
@@ -65,8 +83,9 @@ pub fn command(choices: &mut Choices<'_>, now: duetime::Instant) -> String {
     let soon = now.checked_add((choices.below(64) as i64 - 8) * duetime::time::HOUR);
     let token = choices.pick(&[json!(null), json!(null), json!(1), json!("b")]);
     let (activity, timer) = (choices.pick(&ACTIVITIES), choices.pick(&TIMERS));
-    let context = match choices.below(6) {
-        0 => json!({"Due": soon, "hours": 4}),
+    let context = match choices.below(7) {
+        0 => json!({"Due": soon, "hours": 4, "desk": "office"}),
+        6 => json!({"desk": choices.pick(&["night", "office", "none"])}),
         1 => json!({"Done": choices.one_in(2)}),
         2 => json!({"Waiting": choices.one_in(2)}),
         3 => json!({"hours": choices.pick(&[json!(0), json!(1), json!("x"), json!(i64::MAX)])}),

@@ -54,3 +54,14 @@ targets! {
 
 #[cfg(feature = "mendix")]
 targets! { project: 300 }
+
+/// The laws of clocks need more decisions than a splice of the corpus varies.
+#[test]
+fn the_runtime_keeps_its_laws_on_random_bytes() {
+    let mut rng = Rng::with_seed(14);
+    for case in 0..std::env::var("N").map_or(400, |n| n.parse().unwrap()) {
+        let mut input: Vec<u8> = (0..600).map(|_| rng.u8(..)).collect();
+        input[0] = case as u8 % 2 * 3;
+        properties::runtime::check(&input);
+    }
+}
