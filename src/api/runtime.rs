@@ -56,7 +56,7 @@ fn answer(runtime: &mut Runtime, name: &str, call: &Call<'_>) -> Result<String, 
         }
         "advance" => runtime.advance(now, &mut note),
         "next_deadline" => return to_json(&runtime.next_deadline()),
-        "instance" => return to_json(&runtime.instance(text).map(|it| it.view(text))),
+        "instance" => return to_json(&runtime.view(text, now)),
         _ => return Err(Failure::unknown_call(name)),
     }
     to_json(&events)

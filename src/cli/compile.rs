@@ -7,6 +7,7 @@ use super::input;
 use super::options::LoadOptions;
 use super::output::{BOLD, DIM, Failure, Out, Outcome, counted};
 use crate::api::Summary;
+use crate::timer::schedule::Closed;
 use crate::timer::{Entry, Form, Overlap, Text, TimerDefinition, WorkflowDefinition};
 
 /// Show the timers of a timer file, BPMN or a Mendix project
@@ -77,6 +78,7 @@ fn rows(timer: &TimerDefinition) -> Vec<Vec<String>> {
     }
     let when = match (timer.form, one_line(&timer.text)) {
         (_, text) if text.is_empty() => "(no time given)".to_owned(),
+        (Form::Duration, text) if timer.before.value => format!("{text} before"),
         (Form::Duration, text) => format!("after {text}"),
         (Form::Cycle, text) => format!("cycle {text}"),
         (_, text) => format!("at {text}"),
@@ -90,9 +92,18 @@ fn rows(timer: &TimerDefinition) -> Vec<Vec<String>> {
         format!("then every {}{}{overlap}", one_line(&repeat.every), max.unwrap_or_default())
     });
     let further = [
-        keyed("from", &timer.from),
+        keyed(if timer.before.value { "the date" } else { "from" }, &timer.from),
+        keyed(if timer.before.value { "the end of" } else { "on the clock of" }, &timer.of),
         timer.track.value.then(|| "following the context".to_owned()),
         timer.calendar.as_ref().map(|name| format!("in the hours of {}", one_line(name))),
+        timer.closed.as_ref().map(|closed| {
+            let moves = match closed.value {
+                Closed::Next => "at the next opening",
+                Closed::Skip => "not at all",
+                Closed::Previous => "on the last day that is open",
+            };
+            format!("when closed, {moves}")
+        }),
         keyed("paused while", &timer.pause_while),
         repeat,
         keyed("until", &timer.until),

@@ -10,7 +10,7 @@ use crate::import::Document;
 use crate::runtime::Variables;
 use crate::runtime::simulate::play_alone;
 use crate::timer::schedule::Schedule;
-use crate::timer::{self, Form, Site, Text, TimerDefinition, Trigger, WorkflowDefinition};
+use crate::timer::{self, Entry, Form, Site, Text, TimerDefinition, Trigger, WorkflowDefinition};
 
 /// The firings in a hint's label, and in its tooltip or a hover.
 const BRIEF: usize = 3;
@@ -102,12 +102,26 @@ impl Preview {
         let engine = with_work_cap(engine);
         let play = |text: &str| {
             let mut alone = WorkflowDefinition { zone: Some(zone), ..settings.clone() };
-            let named = |name: &Text| workflow.calendars.get_key_value(name.as_str());
-            let calendar = timer.calendar.as_ref().and_then(named);
-            alone.calendars.extend(calendar.map(|(name, it)| (name.clone(), it.clone())));
+            let named = |of: &Entry<Text>| {
+                workflow.timers.iter().find(|it| it.name.as_str() == of.value.as_str())
+            };
+            let leader = timer.of.as_ref().and_then(named);
+            if let Some(name) = &leader.unwrap_or(timer).calendar {
+                alone.calendars = match workflow.calendars.get_key_value(name.as_str()) {
+                    Some((name, calendar)) => [(name.clone(), calendar.clone())].into(),
+                    None => workflow.calendars.clone(),
+                };
+            }
             // Nothing may stop it.
-            let (text, until, pause_while) = (Text::verbatim(text, 0), None, None);
-            alone.timers.push(TimerDefinition { text, until, pause_while, ..timer.clone() });
+            let unstopped = |timer: &TimerDefinition| TimerDefinition {
+                until: None,
+                pause_while: None,
+                ..timer.clone()
+            };
+            alone
+                .timers
+                .push(TimerDefinition { text: Text::verbatim(text, 0), ..unstopped(timer) });
+            alone.timers.extend(leader.map(unstopped));
             play(alone, &engine, situation)
         };
         let source = timer.text.as_str();
@@ -196,7 +210,7 @@ fn settings_of(workflow: &WorkflowDefinition) -> WorkflowDefinition {
     WorkflowDefinition { name, timers, steps, calendars, ..workflow.clone() }
 }
 
-/// The first firings of a workflow's only timer, and one more to tell whether it goes on.
+/// The first firings of a workflow's first timer, and one more to tell whether it goes on.
 fn play(
     alone: WorkflowDefinition,
     engine: &Engine,
@@ -217,5 +231,5 @@ fn play(
         None => Variables::default(),
     };
     let period = (situation.now, Instant::MAX);
-    play_alone(workflow, context, period, FULL + 1, engine.limits()).ok()
+    play_alone(workflow.with_only(timer), context, period, FULL + 1, engine.limits()).ok()
 }

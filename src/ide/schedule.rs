@@ -3,6 +3,7 @@
 use super::ranking::Ranking;
 use super::{Class, Completion, Completions, Highlight};
 use crate::base::diagnostic::Span;
+use crate::expr::schema::Name;
 use crate::timer::Form;
 use crate::{Engine, Type};
 
@@ -31,27 +32,47 @@ pub(super) fn complete(
 ) -> Option<Completions> {
     let in_name = |letter: char| letter.is_ascii_alphanumeric() || letter == '_';
     let before = text[..cursor].trim_end_matches(in_name);
-    if !before.ends_with("${") && !before.ends_with("#{") {
+    let opened = before
+        .rsplit_once('{')
+        .filter(|(text, path)| text.ends_with(['$', '#']) && !path.contains('}'));
+    let Some((_, path)) = opened else {
         let mut ranking = Ranking::new(&text[..cursor]);
         for &(_, example, meaning) in EXAMPLES.iter().filter(|example| example.0 == form) {
             ranking.add(Completion::new(example, Class::Number, meaning));
         }
         return (cursor == text.len()).then(|| ranking.finish(Span::new(0, cursor)));
+    };
+    let mut names: Vec<_> = engine.variables().collect();
+    names.extend(members(engine, &names, "WorkflowContext"));
+    for step in path.trim().split_terminator(['.', '/']) {
+        names = members(engine, &names, step);
     }
     let mut ranking = Ranking::new(&text[before.len()..cursor]);
     let rest = text[cursor..].trim_start_matches(in_name);
-    let members = match engine.variables().find(|(name, _)| &***name == "WorkflowContext") {
-        Some((_, Type::Object(entity))) => Some(engine.schema().members(entity)),
-        _ => None,
-    };
-    for (name, ty) in engine.variables().chain(members.into_iter().flatten()) {
-        let is_text = matches!(ty, Type::String | Type::Integer | Type::Decimal | Type::DateTime);
-        if is_text && name.chars().all(in_name) {
-            let text = format!("{name}{}", if rest.starts_with('}') { "" } else { "}" });
-            ranking.add(Completion { text, ..Completion::new(&**name, Class::Variable, ty) });
-        }
+    for (name, ty) in names.into_iter().filter(|(name, _)| name.chars().all(in_name)) {
+        let end = match ty {
+            Type::String
+            | Type::Integer
+            | Type::Decimal
+            | Type::DateTime
+            | Type::Enumeration(_) => "}",
+            Type::Object(_) => ".",
+            _ => continue,
+        };
+        let text = format!("{name}{}", if rest.starts_with(end) { "" } else { end });
+        ranking.add(Completion { text, ..Completion::new(&**name, Class::Variable, ty) });
     }
     Some(ranking.finish(Span::new(before.len(), text.len() - rest.len())))
+}
+
+type Names<'a> = Vec<(&'a Name, &'a Type)>;
+
+/// The members of the object that has this name among `names`.
+fn members<'a>(engine: &'a Engine, names: &Names<'a>, owner: &str) -> Names<'a> {
+    match names.iter().find(|(name, _)| ***name == *owner) {
+        Some((_, Type::Object(entity))) => engine.schema().members(entity).collect(),
+        _ => Vec::new(),
+    }
 }
 
 /// The literal parts, and each `${name}` between them.

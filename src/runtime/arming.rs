@@ -90,6 +90,10 @@ impl<'a> Transition<'a, '_> {
         if position.is_some() && !is_one_off(timer) {
             let progress = armed.progress_mut();
             (progress.position, progress.cycle) = (position, cycle_in(resolved));
+        } else if position.is_some() && clock.calendar.is_some() && resolved.is_none() {
+            // It fires once, but other hours must still find its slot.
+            let progress = armed.progress_mut();
+            (progress.position, progress.cycle) = (position, cycle_in(schedule.cloned()));
         }
         if clock.calendar.is_some() && (calendar.is_some() || date.is_some()) || timer.counts_back {
             let progress = armed.progress_mut();

@@ -4,7 +4,7 @@ use compact_str::CompactString;
 
 use super::event::Reason;
 use super::instance::{Armed, Phase};
-use super::series::{delay_series, position_anew, series_of};
+use super::series::{delay_series, pending_series, position_anew, series_of};
 use super::transition::{Failure, TOO_LATE, Transition};
 use crate::base::time::Instant;
 use crate::timer::Timer;
@@ -58,6 +58,7 @@ impl<'a> Transition<'a, '_> {
     ) -> Result<(), Failure> {
         let (new, now) = (self.clock(index, timer), self.now);
         let mut watch = self.instance.stopwatch(index, timer, old, now);
+        let fixed_end = self.fixed_end(index, timer).filter(|_| !is_lost);
         let armed = &mut self.instance.timers[index];
         let is_ahead = armed.phase == Phase::Pending && armed.due > now;
         if let Some(watch) = &mut watch {
@@ -67,10 +68,16 @@ impl<'a> Transition<'a, '_> {
             } else if armed.is_moved() && is_ahead {
                 watch.next = watch.mark_at(armed.due, new);
             }
+            if let Some(end) = fixed_end {
+                watch.length = watch.mark_at(end, new);
+            }
             armed.progress_mut().stopwatch = Some(*watch);
         }
         let may_move = is_ahead && (is_lost || !armed.is_moved());
         match watch {
+            Some(watch) if may_move && fixed_end.is_some() && !armed.has_fired() => {
+                self.aim(index, timer, watch, Reason::HoursChanged)?;
+            }
             Some(watch)
                 if armed.phase == Phase::Stopped
                     || may_move && (is_lost || counts_down(timer, armed)) =>
@@ -87,16 +94,25 @@ impl<'a> Transition<'a, '_> {
         Ok(())
     }
 
+    /// The time at which an operator has made a timer's clock run out, whatever the hours.
+    fn fixed_end(&self, index: usize, timer: &Timer) -> Option<Instant> {
+        let scope = self.instance.timers[index].scope;
+        let mut timers = self.instance.timers.iter();
+        let owner = timers.find(|it| it.scope == scope && *it.name == timer.clock_owner())?;
+        (owner.phase == Phase::Pending && owner.is_moved() && !owner.has_fired())
+            .then_some(owner.due)
+    }
+
     /// Finds the pending date or slot again in the new hours.
     fn place_again(&mut self, index: usize, timer: &'a Timer, old: Clock<'_>) {
         let (new, now) = (self.clock(index, timer), self.now);
         let armed = &mut self.instance.timers[index];
         let date = armed.progress.as_ref().and_then(|it| it.date).filter(|_| !armed.has_fired());
-        let due = match (date, armed.position()) {
+        let due = match (date, armed.position().zip(pending_series(timer, armed))) {
             (Some(date), _) => date.due(new),
             // A new zone leaves the pending slot its time, if that is open.
-            (_, Some(position)) if old.zone == new.zone => {
-                let position = position_anew(timer, armed, position, new);
+            (_, Some((position, series))) if old.zone == new.zone => {
+                let position = position_anew(series, position, new);
                 armed.progress_mut().position = position;
                 position.and_then(|position| position.due(new))
             }

@@ -70,14 +70,18 @@ pub(super) fn move_to_next_slot(
     position.due(clock)
 }
 
-/// The pending slot as other hours place it, even if that is in the past.
+/// The series that the pending occurrence is a slot of, even if the timer fires only that once.
+pub(super) fn pending_series<'a>(timer: &'a Timer, armed: &'a Armed) -> Option<&'a Series> {
+    let is_spelled_out = matches!(timer.trigger, Trigger::Schedule(_));
+    series_of(timer, armed).or(armed.progress.as_ref()?.cycle.as_deref().filter(|_| is_spelled_out))
+}
+
+/// A slot as other hours place it, even if that is in the past.
 pub(super) fn position_anew(
-    timer: &Timer,
-    armed: &Armed,
+    series: &Series,
     position: Position,
     clock: Clock<'_>,
 ) -> Option<Position> {
-    let series = series_of(timer, armed)?;
     let slot = match position.slot.number.checked_sub(1) {
         Some(previous) => series.next(position.anchor, previous, Instant::MIN, clock),
         None => series.first(position.anchor, Instant::MIN, clock),

@@ -69,6 +69,9 @@ pub struct TimerView<'a> {
     /// When a pending timer is due, even if its instance is halted.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub due: Option<Instant>,
+    /// The calendar that the context has named for it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub calendar: Option<&'a str>,
     /// With `after`: the milliseconds of open time that its clock has counted.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub used_ms: Option<i64>,
@@ -155,6 +158,7 @@ impl Instance {
                 _ => timer.fired() + 1,
             },
             due: (phase == Phase::Pending).then_some(timer.due),
+            calendar: timer.calendar(),
             used_ms: None,
             left_ms: stopped.map(|progress| progress.left),
         })

@@ -42,6 +42,27 @@ fn each_timer_shows_its_next_firings() {
 }
 
 #[test]
+fn a_timer_shows_where_it_falls_on_a_clock_that_the_context_sets() {
+    let file = timer(
+        "after = 'PT${Hours}H'\nfrom = '$Order/Placed'\ncalendar = '${Note}'\ninterrupting = true
+        [timers.warn]\nof = 't'\nafter = '50%'\n[timers.last]\nof = 't'\nbefore = '1 hour'
+        [timers.early]\nfrom = 'dateTime(2027, 4, 6)'\nbefore = '2 days'
+        [calendars.c]\nhours = { mon-fri = '09:00-17:00' }",
+    );
+    let context = Some(r#"{"Hours": 16, "Note": "c", "Order": {"Placed": "2027-03-26T10:00"}}"#);
+    let (document, _) = at_cursor(&file, Language::Timers);
+    let hints = document.hints(Span::new(0, file.len()), &Situation { context, ..situation() });
+    let labels: Vec<_> = hints.iter().map(|hint| &hint.label["→ ".len()..][..20]).collect();
+    let want = [
+        "Tue 2027-03-30 10:00",
+        "Mon 2027-03-29 10:00",
+        "Mon 2027-03-29 17:00",
+        "Sun 2027-04-04 00:00",
+    ];
+    assert_eq!(labels, want);
+}
+
+#[test]
 fn what_depends_on_a_context_needs_one() {
     let context = Some(r#"{"WorkflowContext": {"Placed": "2027-05-01T12:00", "Total": 3}}"#);
     for (keys, want) in [

@@ -5,6 +5,7 @@
 #[path = "../common/mod.rs"]
 mod common;
 
+mod clocks;
 mod commands;
 mod deadlines;
 mod deploys;
@@ -14,3 +15,4 @@ mod queue;
 mod script;
 mod simulate;
 mod suites;
+mod upgrades;

@@ -16,8 +16,7 @@ fn resolve(key: &str, text: &str, contexts: &[&str]) -> Result<Option<Schedule>,
 
 #[test]
 fn names_are_read_from_the_context() {
-    let context =
-        r#"{"wait": "PT2H", "n": 2, "order": {"sla": "2 hours"}, "WorkflowContext": {"Hours": 2}}"#;
+    let context = r#"{"wait": "PT2H", "n": 2, "order": {"sla": "2 hours"}, "WorkflowContext": {"Hours": 2, "M.A_B": {"Wait": "PT2H"}}}"#;
     for text in [
         "${wait}",
         " #{ wait } ",
@@ -26,6 +25,8 @@ fn names_are_read_from_the_context() {
         "${order.sla}",
         "PT${Hours}H",
         "PT${WorkflowContext/Hours}H",
+        "${WorkflowContext/M.A_B/M.B/Wait}",
+        "${M.A_B/M.B/Wait}",
         "=wait",
         "= duration(wait)",
         "=\"PT2H\"",

@@ -8,7 +8,21 @@ use crate::ide::ranking::Ranking;
 use crate::ide::{Class, Completion, Completions, Language};
 
 /// A timer has exactly one of these.
-const TRIGGERS: [&str; 3] = ["after", "at", "cycle"];
+const TRIGGERS: [&str; 4] = ["after", "before", "at", "cycle"];
+/// The keys that a timer with `of` cannot have.
+const SHARED: [&str; 11] = [
+    "kind",
+    "attached_to",
+    "at",
+    "cycle",
+    "from",
+    "interrupting",
+    "until",
+    "track",
+    "pause_while",
+    "calendar",
+    "closed",
+];
 
 pub(in crate::ide) fn complete(
     source: &str,
@@ -41,6 +55,9 @@ fn keys<'s>(
     let mut taken: Vec<&str> = siblings.map(|other| other.text).collect();
     if TRIGGERS.iter().any(|trigger| taken.contains(trigger)) {
         taken.extend(TRIGGERS);
+    }
+    if taken.contains(&"of") {
+        taken.extend(SHARED);
     }
     let is_alone =
         word.quote.is_empty() && !after.trim_start_matches([' ', '\t']).starts_with(['=', '.']);
@@ -101,6 +118,12 @@ fn values<'s>(
             }),
             Class::String,
         ),
+        (["timers", own, "of"], _) => {
+            let timers: Vec<&str> = named(|role, path| {
+                matches!(role, WordRole::Key | WordRole::Heading) && path == ["timers"]
+            });
+            choices(timers.into_iter().filter(|name| name != own).collect(), Class::String)
+        }
         (["timers", _, "attached_to"] | ["paths"], _) => {
             let is_step = |role, path: &[&str]| {
                 role == WordRole::Value && matches!(path, ["paths"] | ["timers", _, "attached_to"])

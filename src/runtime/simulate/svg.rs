@@ -9,7 +9,6 @@ use super::timeline::{Bar, Label, Lane, LaneKey, Mark, Owner, Section, Timeline}
 use super::typeset::{COUNT, Font, HEADING, LANE, NOTE, OWNER, TITLE};
 use crate::base::time::{DAY, HOUR, Instant, Zone};
 use crate::runtime::State;
-use crate::timer::schedule::Clock;
 
 const ROW: f64 = 28.0;
 /// The height of a label that stands above its lane.
@@ -214,7 +213,7 @@ impl Canvas {
                 self.label(LANE, (x, bottom - 2.0), edge - x, &label);
             }
             rows.push(bottom + ROW / 2.0);
-            self.lane(lane, section.zone.unwrap_or(self.zone), bottom + ROW / 2.0);
+            self.lane(lane, bottom + ROW / 2.0);
             bottom += ROW;
         }
         for (from, to, state) in section.life.stretches(self.period.1) {
@@ -235,12 +234,11 @@ impl Canvas {
         bottom + 6.0
     }
 
-    fn lane(&mut self, lane: &Lane, zone: Zone, y: f64) {
+    fn lane(&mut self, lane: &Lane, y: f64) {
         let (start, end) = self.period;
-        let clock = Clock::new(zone, lane.calendar.as_deref());
         if end.0 - start.0 <= LONGEST_SHADED {
             // One element for all, as there may be hundreds in each lane.
-            let spans = clock.closed_spans(start, end).into_iter().map(|(from, to)| {
+            let spans = lane.closed_spans(start, end).map(|(from, to)| {
                 let (left, right, top) = (self.x(from), self.x(to), y - ROW / 2.0);
                 format!("M{left:.1} {top}v{ROW}H{right:.1}v-{ROW}z")
             });

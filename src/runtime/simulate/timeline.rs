@@ -12,7 +12,7 @@ use super::simulation::Happening;
 use crate::base::limits::Limits;
 use crate::base::time::{Instant, Zone};
 use crate::runtime::{Event, EventKind, Instance, Phase, Reason, Runtime, State, Token};
-use crate::timer::schedule::Calendar;
+use crate::timer::schedule::{Calendar, Clock};
 use crate::timer::{Kind, Workflow};
 
 /// A drawing with more instances than this is of no use to anyone.
@@ -44,7 +44,6 @@ pub(super) enum Owner {
 #[derive(Debug, Default)]
 pub(super) struct Section {
     workflow: CompactString,
-    pub zone: Option<Zone>,
     /// When it lived, and in which state.
     pub life: Track<State>,
     pub lanes: IndexMap<LaneKey, Lane>,
@@ -70,7 +69,8 @@ pub(super) struct Label {
 pub(super) struct Lane {
     pub bars: Track<Bar>,
     pub marks: Vec<(Instant, Mark)>,
-    pub calendar: Option<Arc<Calendar>>,
+    /// The working hours that its timer kept, each from the moment that they took over.
+    pub hours: Vec<(Instant, Zone, Option<Arc<Calendar>>)>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -211,10 +211,12 @@ impl Timeline {
             EventKind::Incompatible { .. } => return None,
             _ => None,
         };
-        let lane = section.timer_lane(&workflow, name, event.activity, event.token)?;
+        let lane = section.lane(LaneKey::of_timer(&workflow, name, event.activity, event.token))?;
         lane.marks.extend(mark);
         if event.instance.is_none() {
             let is_due = matches!(event.kind, EventKind::Scheduled { .. });
+            let calendar = workflow.timer(name).and_then(|timer| timer.calendar.as_ref());
+            lane.keep_hours(event.at, workflow.zone, calendar);
             lane.bars.set(event.at, is_due.then_some(Bar::Counting));
         }
         Some(())
@@ -239,20 +241,6 @@ impl Section {
         has_room.then(|| self.lanes.entry(key).or_default())
     }
 
-    fn timer_lane(
-        &mut self,
-        workflow: &Workflow,
-        name: &str,
-        activity: Option<&str>,
-        token: Option<&Token>,
-    ) -> Option<&mut Lane> {
-        let lane = self.lane(LaneKey::of_timer(workflow, name, activity, token))?;
-        if let Some(timer) = workflow.timer(name) {
-            lane.calendar.clone_from(&timer.calendar);
-        }
-        Some(lane)
-    }
-
     /// Marks the visits to an activity that a firing ends: its own, or else all that are open.
     fn abort(&mut self, activity: &str, event: &Event<'_>, cause: &LaneKey) {
         for (key, lane) in self.lanes.iter_mut().filter(|(key, _)| key.timer.is_none()) {
@@ -269,10 +257,9 @@ impl Section {
 
     fn settle(&mut self, at: Instant, live: Option<(&Instance, &Workflow)>) {
         self.life.set(at, live.map(|(instance, _)| instance.state()));
-        let mut bars = IndexMap::new();
+        let (mut bars, mut hours) = (IndexMap::new(), Vec::new());
         if let Some((instance, workflow)) = live {
             self.workflow.clone_from(&workflow.name);
-            self.zone = instance.zone().or(workflow.zone);
             for visit in instance.activities().take(MOST_LANES) {
                 let (activity, token) = (Some(visit.activity.to_owned()), visit.token.cloned());
                 bars.insert(LaneKey { activity, token, timer: None }, Bar::Active);
@@ -284,14 +271,20 @@ impl Section {
                     Phase::Stopped => Bar::Stopped,
                     _ => Bar::Asleep,
                 };
-                bars.insert(
-                    LaneKey::of_timer(workflow, timer.timer, activity, token.flatten()),
-                    bar,
-                );
+                let key = LaneKey::of_timer(workflow, timer.timer, activity, token.flatten());
+                bars.insert(key.clone(), bar);
+                let calendar =
+                    workflow.timer(timer.timer).and_then(|it| it.calendar_named(timer.calendar));
+                hours.push((key, instance.zone().or(workflow.zone), calendar));
             }
         }
         for key in bars.keys() {
             self.lane(key.clone());
+        }
+        for (key, zone, calendar) in hours {
+            if let Some(lane) = self.lanes.get_mut(&key) {
+                lane.keep_hours(at, zone, calendar);
+            }
         }
         for (key, lane) in &mut self.lanes {
             lane.bars.set(at, bars.get(key).copied());
@@ -306,6 +299,28 @@ impl Section {
             (key.activity.is_none(), visits.get_index_of(&key.visit()), key.timer.is_some())
         });
         lanes
+    }
+}
+
+impl Lane {
+    fn keep_hours(&mut self, at: Instant, zone: Option<Zone>, calendar: Option<&Arc<Calendar>>) {
+        let zone = zone.unwrap_or_default();
+        if self.hours.last().is_none_or(|last| (last.1, last.2.as_ref()) != (zone, calendar)) {
+            self.hours.push((at, zone, calendar.cloned()));
+        }
+    }
+
+    /// The closed stretches of a period. The first hours reach back to its start.
+    pub fn closed_spans(
+        &self,
+        start: Instant,
+        end: Instant,
+    ) -> impl Iterator<Item = (Instant, Instant)> {
+        self.hours.iter().enumerate().flat_map(move |(index, (from, zone, calendar))| {
+            let to = self.hours.get(index + 1).map_or(end, |next| next.0);
+            Clock::new(*zone, calendar.as_deref())
+                .closed_spans(if index == 0 { start } else { *from }, to)
+        })
     }
 }
 

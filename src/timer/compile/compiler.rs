@@ -141,6 +141,7 @@ impl<'a> Compiler<'a> {
     }
 
     fn calendar_choice(&mut self, text: &Text) -> Option<CalendarChoice> {
+        self.site(text, Expects::Schedule(Form::None));
         let name = Pieces::parse(text.as_str(), &self.engine());
         let name = name.map_err(|error| self.reject(text, *error)).ok()?;
         self.check_names(&name, text.span());

@@ -3,6 +3,7 @@
 //! It is compiled as a copy of that timer, so the two clocks start, stop and change together.
 
 use super::compiler::Compiler;
+use super::site::Expects;
 use crate::base::diagnostic::{Diagnostic, hint, nearest, quoted};
 use crate::timer::definition::{Form, TimerDefinition};
 use crate::timer::schedule::Schedule;
@@ -74,6 +75,7 @@ impl Compiler<'_> {
             let own = self.trigger()?;
             return Some(if stated.before.value { Part::Before(own) } else { Part::After(own) });
         };
+        self.site(&stated.text, Expects::Schedule(Form::Duration));
         let (message, help) = match Share::parse(percent.trim()) {
             Some(_) if stated.before.value => {
                 ("`before` takes a duration", "to fire when 20% is left, write `after = \"80%\"`")
