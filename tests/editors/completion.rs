@@ -133,8 +133,26 @@ fn offers_no_key_that_the_table_has_or_excludes() {
     let offered = labels(&timer("after = 'PT1H'\n‸\ntrack = true"), Language::Timers);
     assert_eq!(
         offered,
-        ["caption", "kind", "from", "interrupting", "repeat", "until", "pause_while", "calendar"]
+        [
+            "caption",
+            "kind",
+            "from",
+            "of",
+            "interrupting",
+            "repeat",
+            "until",
+            "pause_while",
+            "calendar",
+            "closed"
+        ]
     );
+    let follower = |keys: &str| {
+        labels(&timer(&format!("after = 'PT1H'\n[timers.w]\n{keys}")), Language::Timers)
+    };
+    assert_eq!(follower("of = 't'\n‸"), ["caption", "after", "before", "repeat"]);
+    assert_eq!(follower("of = '‸'"), ["t"]);
+    assert_eq!(follower("closed = '‸'"), ["next", "skip", "previous"]);
+    assert_eq!(follower("after = 'P1D'\ncalendar = '${Order.Sta‸'"), ["Status"]);
     assert_eq!(labels(&timer("# af‸"), Language::Timers), [""; 0]);
     assert_eq!(
         labels("‸", Language::Project)[..5],

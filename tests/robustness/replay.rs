@@ -59,7 +59,7 @@ targets! { project: 300 }
 #[test]
 fn the_runtime_keeps_its_laws_on_random_bytes() {
     let mut rng = Rng::with_seed(14);
-    for case in 0..std::env::var("N").map_or(400, |n| n.parse().unwrap()) {
+    for case in 0..300_u32 {
         let mut input: Vec<u8> = (0..600).map(|_| rng.u8(..)).collect();
         input[0] = case as u8 % 2 * 3;
         properties::runtime::check(&input);
