@@ -2,11 +2,11 @@
 
 use serde::Serialize;
 
-use super::diagnostics::Diagnostics;
+use super::diagnostics::{Diagnostics, convert};
 use super::failure::Failure;
 use super::rule::Rule;
 use super::session::Call;
-use crate::{Json, Type, Value};
+use crate::{Context, Instant, Json, Part, Span, Type, Value, Zone};
 
 /// What `check` finds.
 #[derive(Debug, Serialize)]
@@ -31,6 +31,70 @@ pub struct Evaluated {
     /// A DateTime on the zone's clock: `Sat 2027-01-16 11:00 CET`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub local: Option<String>,
+}
+
+/// How an evaluation came to its result.
+#[derive(Debug, Serialize)]
+#[cfg_attr(feature = "lsp", derive(schemars::JsonSchema))]
+pub struct Explained {
+    /// The value, unless the evaluation failed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub result: Option<Evaluated>,
+    /// Why it failed, after the parts that are listed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub failure: Option<Failure>,
+    /// The parts that gave a value, but for literals: in the order of the text, the outer first.
+    pub parts: Vec<ExplainedPart>,
+    /// The parts as a tree, as `eval --explain` draws it.
+    pub tree: String,
+}
+
+/// A part of an expression, and its value.
+#[derive(Debug, Serialize)]
+#[cfg_attr(feature = "lsp", derive(schemars::JsonSchema))]
+pub struct ExplainedPart {
+    #[serde(flatten)]
+    span: Span,
+    /// How many of the other parts it lies in.
+    depth: usize,
+    #[serde(flatten)]
+    value: Evaluated,
+    /// The value on one short line, for people.
+    brief: String,
+}
+
+impl Rule {
+    /// Evaluates it, and tells the value of each part that was reached.
+    pub fn explain(
+        &self,
+        context: &impl Context,
+        now: Instant,
+        zone: Zone,
+    ) -> Result<Explained, Failure> {
+        let explanation = self.run(|expression| expression.explain(context, now, &zone))?;
+        let index = self.warnings().unit.index(&self.warnings().source);
+        let part = |Part { mut span, depth, value }: Part| {
+            convert(&mut span, &index);
+            ExplainedPart {
+                span,
+                depth,
+                value: Evaluated::of(&value, zone),
+                brief: value.brief(zone),
+            }
+        };
+        let tree = explanation.to_string();
+        let outcome = self.run(|_| Ok(Evaluated::of(&explanation.result?, zone)));
+        let failure = outcome.as_ref().err().cloned();
+        let parts = explanation.parts.into_iter().map(part).collect();
+        Ok(Explained { result: outcome.ok(), failure, parts, tree })
+    }
+}
+
+impl Evaluated {
+    pub(super) fn of(value: &Value, zone: Zone) -> Self {
+        let local = value.as_date_time().map(|moment| zone.show(moment.into()));
+        Self { r#type: value.ty().category(), text: value.to_string(), local }
+    }
 }
 
 impl Call<'_> {
@@ -74,11 +138,12 @@ impl Call<'_> {
 
     /// The same, with the value as text.
     pub fn evaluate(&self) -> Result<Evaluated, Failure> {
-        let value = self.eval()?;
-        let local = match value {
-            Value::DateTime(instant) => Some(self.zone.unwrap_or_default().show(instant)),
-            _ => None,
-        };
-        Ok(Evaluated { r#type: value.ty().category(), text: value.to_string(), local })
+        Ok(Evaluated::of(&self.eval()?, self.zone.unwrap_or_default()))
+    }
+
+    /// Compiles an expression and explains it.
+    pub fn explain(&self) -> Result<Explained, Failure> {
+        let context = Json(self.query.context.as_deref().unwrap_or("{}"));
+        self.rule()?.explain(&context, self.now, self.zone.unwrap_or_default())
     }
 }

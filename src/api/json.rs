@@ -21,6 +21,7 @@ impl Call<'_> {
         match name {
             "check" => to_json(&self.check_expression()),
             "evaluate" => to_json(&self.evaluate()?),
+            "explain" => to_json(&self.explain()?),
             "zones" => to_json(&Zone::names().collect::<Vec<_>>()),
             _ => Err(Failure::unknown_call(name)),
         }
@@ -74,7 +75,7 @@ pub fn json_schema() -> serde_json::Value {
     use crate::ide;
 
     type Answers<'a> = (
-        (Failure, expressions::Checked, expressions::Evaluated, rule::RuleInfo<'a>),
+        (Failure, expressions::Checked, expressions::Explained, rule::RuleInfo<'a>),
         (timers::Firings, timers::Description, calendar::ClosedDays, crate::runtime::OwnedEvent),
         (crate::runtime::Command,),
         (ide::Completions, ide::Hover, ide::SignatureHelp, ide::Highlight, ide::Hint),

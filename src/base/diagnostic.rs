@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
+pub use crate::base::spelling::nearest;
 use crate::base::text::LineIndex;
 
 /// A range of bytes in a text.
@@ -259,30 +260,6 @@ impl miette::Diagnostic for Report {
     fn related(&self) -> Option<Box<dyn Iterator<Item = &dyn miette::Diagnostic> + '_>> {
         Some(Box::new(self.diagnostics.iter().map(|found| found as &dyn miette::Diagnostic)))
     }
-}
-
-/// The candidate that `name` is most likely a slip for, if any is close.
-pub fn nearest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    let allowed = match name.len() {
-        0..=2 => 0,
-        3..=4 => 1,
-        5..=8 => 2,
-        _ => 3,
-    };
-    // Comparing two names takes the product of their lengths, and a schema may have very many.
-    const MOST_STEPS: usize = 500_000;
-    let lower = name.to_lowercase();
-    let letters = |text: &str| text.bytes().fold(0_u32, |set, byte| set | 1 << (byte % 32));
-    let own_letters = letters(name);
-    candidates
-        .into_iter()
-        .filter(|candidate| candidate.len().abs_diff(name.len()) <= allowed && name.len() < 256)
-        .filter(|candidate| (letters(candidate) ^ own_letters).count_ones() as usize <= 2 * allowed)
-        .take(MOST_STEPS / name.len().saturating_pow(2).max(64))
-        .map(|candidate| (strsim::osa_distance(&lower, &candidate.to_lowercase()), candidate))
-        .filter(|&(edits, _)| edits <= allowed)
-        .min_by_key(|&(edits, _)| edits)
-        .map(|(_, candidate)| candidate)
 }
 
 pub(crate) fn did_you_mean(meant: &str) -> String {

@@ -4,6 +4,7 @@ pub mod decimal;
 pub mod diagnostic;
 pub(crate) mod json;
 pub mod limits;
+pub(crate) mod spelling;
 pub(crate) mod string;
 pub mod text;
 pub mod time;

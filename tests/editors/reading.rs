@@ -1,6 +1,6 @@
 //! Hover, signatures, colours and fixes.
 
-use duetime::ide::{Language, Situation};
+use duetime::ide::{Document, Language, Situation};
 
 use crate::fixture::{ANY, at_cursor, situation, timer};
 
@@ -107,4 +107,16 @@ fn a_project_file_has_only_its_own_keys() {
         messages,
         ["`duetime.toml` has no key `paths`", "`duetime.toml` has no key `shema`"]
     );
+}
+
+#[test]
+fn hover_gives_a_part_the_value_that_it_has_in_the_whole() {
+    let situation = Situation { context: Some(r#"{"d": "2027-03-01", "n": 2}"#), ..situation() };
+    let facts = |text: &str| {
+        let document = Document::new(text, ANY, &duetime::Engine::default(), None);
+        document.hover(text.rfind('$').unwrap() + 1, &situation).unwrap().facts
+    };
+    assert!(facts("addDays($d, 1)")[0].starts_with("= Mon 2027-03-01"));
+    assert_eq!(facts("$n > 1 or $n > 5"), ["= 2", "not reached in this evaluation"]);
+    assert_eq!(facts("$n < 1 or $n > 5"), ["= 2"]);
 }

@@ -124,3 +124,56 @@ fn compiling_needs_a_declaration_only_where_use_fixes_no_type() {
          schema"
     );
 }
+
+fn helps(source: &str) -> Vec<(String, bool)> {
+    let found = duetime::Engine::default().check(source, duetime::Type::Unknown).diagnostics;
+    found.into_iter().map(|found| (found.help, found.fix.is_some())).collect()
+}
+
+#[test]
+fn a_constant_test_draws_a_warning_only_where_it_changes_the_result() {
+    for (source, warnings) in [
+        ("trim($s) != empty and trim( $s ) != ''", 0),
+        ("$n > 1 and ('' = trim($s) or (trim($s) = empty))", 0),
+        ("trim($s) != empty and length(trim($s)) > 0", 0),
+        ("if trim($s) = empty then 0 else if trim($s) = '' then 0 else 1", 0),
+        ("trim($s) != empty", 1),
+        ("trim($s) != empty and $s != ''", 1),
+        ("trim($s) != empty and trim($t) != ''", 1),
+        ("trim($s) != empty or trim($s) != ''", 1),
+        ("(empty = trim($s)) and trim($s) = ''", 1),
+        ("daysBetween($a, $b) < 0", 1),
+        ("0 <= round(hoursBetween($a, $b))", 1),
+        ("calendarMonthsBetween($a, $b) = -1", 1),
+        ("daysBetween($a, $b) > -0.5", 1),
+        ("daysBetween($a, $b) > 0", 0),
+        ("daysBetween($a, $b) <= 0", 0),
+        ("daysBetween($a, $b) < 1", 0),
+        ("daysBetween($a, $b) - 3 < 0", 0),
+    ] {
+        assert_eq!(helps(source).len(), warnings, "{source}");
+    }
+}
+
+#[test]
+fn another_languages_function_gets_its_equivalent_and_no_fix() {
+    for (source, says, has_fix) in [
+        ("monthsBetween($a, $b)", "`calendarMonthsBetween`", false),
+        ("dayOfWeek($d)", "formatDateTime($date, 'u')", false),
+        ("EOMONTH($d, 1)", "endOfMonth", false),
+        ("addHoursUTC($d, 1)", "`addHours`, which is the same", false),
+        ("isEmpty($s)", "blank text", false),
+        ("sin(1)", "see the function reference", false),
+        ("string-length($s) > 1", "`length`", false),
+        ("year-from-dateTime($d)", "formatDateTime", false),
+        ("starts-with($s, 'a')", "`startsWith`", true),
+        ("currentDeviceType() = 'Phone'", "`$currentDeviceType`", true),
+        ("$a-rond(1.5)", "`round`", true),
+    ] {
+        let [(help, is_fixed)] = &helps(source)[..] else {
+            panic!("{source}: {:?}", helps(source))
+        };
+        assert!(help.contains(says) && *is_fixed == has_fix, "{source}: {help}");
+    }
+    assert_eq!(helps("if true then-abs(1) else 4 div-round(2.5)"), []);
+}

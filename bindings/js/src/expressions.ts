@@ -1,5 +1,5 @@
 // What the package does with an expression alone.
-import type { Checked, Failure } from "./answers.js";
+import type { Checked, Explained, Failure } from "./answers.js";
 import { parse } from "./json.js";
 import { ask } from "./module.js";
 import { Rule } from "./rule.js";
@@ -29,6 +29,11 @@ export function evaluate(expression: string, options: Options = {}): Value | Fai
   return answer.error || answer.type === "Empty"
     ? answer
     : ({ ...answer, value: exact(answer) } as Value);
+}
+
+/** Evaluates an expression once, and gives the value of each part that was reached. */
+export function explain(expression: string, options: Options = {}): Explained | Failure {
+  return ask("explain", expression, options);
 }
 
 /** The names of all time zones. */

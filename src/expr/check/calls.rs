@@ -4,6 +4,7 @@ use smallvec::SmallVec;
 
 use super::checker::{ANYTHING, Checker, Inferred, is_open};
 use super::codes;
+use super::equivalents::{equivalent, hyphenated_call};
 use crate::base::diagnostic::{Diagnostic, Span, nearest, quoted};
 use crate::base::time::Date;
 use crate::expr::functions::{Function, ParamRole, Signature};
@@ -12,29 +13,16 @@ use crate::expr::syntax::{Call, Expr, ExprKind, Kinds};
 
 type Overloads<'f> = SmallVec<[(usize, &'f Signature); 6]>;
 
-/// Other languages' functions, and what Mendix has instead.
-const FOREIGN: [(&[&str], &str); 9] = [
-    (
-        &["year", "month", "day", "hour", "minute", "weekday"],
-        "take a part of a date with `formatDateTime`, as in `parseInteger(formatDateTime($date, \
-         'yyyy'))`",
-    ),
-    (&["replace"], "use `replaceAll` or `replaceFirst`, which take a regular expression"),
-    (&["len", "size", "count"], "use `length`"),
-    (&["concat", "join"], "join strings with `+`"),
-    (&["lower", "tolower", "lowercase"], "use `toLowerCase`"),
-    (&["upper", "toupper", "uppercase"], "use `toUpperCase`"),
-    (&["indexof"], "use `find`"),
-    (&["coalesce", "ifnull", "nvl"], "write `if $x != empty then $x else …`"),
-    (&["date", "todate"], "use `dateTime` or `parseDateTime`"),
-];
-
 impl<'s> Checker<'_, '_, 's> {
     pub(super) fn call(&mut self, call: &mut Call<'s>, span: Span) -> Inferred {
         for argument in &mut call.arguments {
             self.infer(argument);
         }
-        self.choose_signature(call, span)
+        // A name such as `starts-with` is reported at its first word.
+        match hyphenated_call(self.source, span.start) {
+            Some(_) => ANYTHING,
+            None => self.choose_signature(call, span),
+        }
     }
 
     fn choose_signature(&mut self, call: &mut Call<'s>, span: Span) -> Inferred {
@@ -232,14 +220,21 @@ impl<'s> Checker<'_, '_, 's> {
     fn unknown_function(&self, call: &Call<'s>, span: Span) -> Diagnostic {
         let name = Span::new(span.start, span.start + call.name.len());
         let message = format!("there is no function {}", quoted(call.name));
+        const SYSTEM_VARIABLES: [&str; 3] = ["currentUser", "currentSession", "currentDeviceType"];
         let lower = call.name.to_ascii_lowercase();
         let instead = match (lower.as_str(), &call.arguments[..]) {
             ("now" | "currentdatetime" | "getdate", []) => Some("[%CurrentDateTime%]".to_owned()),
             ("today", []) => Some("[%BeginOfCurrentDay%]".to_owned()),
-            ("empty" | "isempty" | "isnull", [value]) => {
+            ("empty" | "isnull", [value]) => {
                 let is_compound = matches!(value.kind, ExprKind::Chain(..) | ExprKind::If(..));
                 let test = format!("{} = empty", enclosed_if(is_compound, self.text(value)));
                 Some(enclosed_if(span.of(self.source) != self.source.trim(), &test))
+            }
+            (_, [])
+                if self.env.variable(call.name).is_some()
+                    || SYSTEM_VARIABLES.contains(&call.name) =>
+            {
+                Some(format!("${}", call.name))
             }
             _ => None,
         };
@@ -252,16 +247,20 @@ impl<'s> Checker<'_, '_, 's> {
             )
             .fix(span, instead);
         }
-        let advice = FOREIGN
-            .iter()
-            .find(|(names, _)| names.contains(&lower.as_str()))
-            .map(|&(_, advice)| advice);
-        let meant = nearest(call.name, self.env.functions().map(|function| function.name.as_str()))
-            .filter(|_| advice.is_none());
-        let general = "see the function reference; a function of the host's is declared under \
-                       `[functions]` in the schema";
-        Diagnostic::new(&codes::UNKNOWN_FUNCTION, name, message, advice.unwrap_or(general))
-            .suggest(meant)
+        self.no_function(name)
+    }
+
+    /// Names the equivalent of another language's function, or else what the name is a typo for.
+    pub(super) fn no_function(&self, span: Span) -> Diagnostic {
+        let name = span.of(self.source);
+        let message = format!("there is no function {}", quoted(name));
+        if let Some(advice) = equivalent(name, self.env) {
+            return Diagnostic::new(&codes::UNKNOWN_FUNCTION, span, message, advice);
+        }
+        let help = "see the function reference; a function of the host's is declared under \
+                    `[functions]` in the schema";
+        let names = self.env.functions().map(|function| function.name.as_str());
+        Diagnostic::new(&codes::UNKNOWN_FUNCTION, span, message, help).suggest(nearest(name, names))
     }
 }
 

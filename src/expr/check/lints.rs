@@ -1,10 +1,9 @@
 //! Warnings for what is valid but almost surely wrong.
 
-use std::collections::HashMap;
-
 use super::checker::Analysis;
 use super::codes;
-use crate::base::diagnostic::{Diagnostic, Span, quoted};
+use super::constant::{ConstantTests, number};
+use crate::base::diagnostic::{Diagnostic, Span};
 use crate::base::limits::Budget;
 use crate::expr::environment::Environment;
 use crate::expr::functions::ParamRole;
@@ -22,6 +21,7 @@ struct Linter<'a> {
 pub(crate) fn lint(analysis: &mut Analysis<'_>, source: &str, env: &Environment) {
     let limits = &env.settings.limits;
     let mut linter = Linter { source, env, budget: Budget::new(limits), warnings: Vec::new() };
+    let mut constants = ConstantTests::new(&analysis.tree, source);
     let room = limits.diagnostics.saturating_sub(analysis.diagnostics.len());
     for expr in analysis.tree.descendants() {
         match &expr.kind {
@@ -29,8 +29,7 @@ pub(crate) fn lint(analysis: &mut Analysis<'_>, source: &str, env: &Environment)
             ExprKind::Call(call) => linter.call(call, expr.span),
             ExprKind::Chain(first, links) => {
                 linter.zero_divisors(links);
-                linter.never_empty(first, links);
-                linter.contradiction(first, links);
+                linter.warnings.extend(constants.check(expr, first, links));
             }
             _ => {}
         }
@@ -108,10 +107,7 @@ impl Linter<'_> {
     }
 
     fn zero_divisors(&mut self, links: &[Link<'_>]) {
-        let is_zero = |expr: &Expr<'_>| match &expr.ungrouped().kind {
-            ExprKind::Decimal(number) => number.is_zero(),
-            kind => matches!(kind, ExprKind::Integer(0)),
-        };
+        let is_zero = |expr| number(expr).is_some_and(|number| number.is_zero());
         for link in links.iter().filter(|link| {
             matches!(link.operator, Operator::Divide | Operator::Modulo) && is_zero(&link.operand)
         }) {
@@ -124,82 +120,4 @@ impl Linter<'_> {
             ));
         }
     }
-
-    /// `trim($s) != empty`.
-    fn never_empty(&mut self, first: &Expr<'_>, links: &[Link<'_>]) {
-        if let (
-            ExprKind::Call(call),
-            [
-                Link {
-                    operator: operator @ (Operator::Equal | Operator::NotEqual), operand, ..
-                },
-            ],
-        ) = (&first.ungrouped().kind, links)
-            && matches!(operand.kind, ExprKind::Empty)
-            && ["trim", "toString", "toLowerCase", "toUpperCase", "getKey", "getCaption"]
-                .contains(&call.name)
-        {
-            let message = format!(
-                "this is always {}, as `{}` gives `''` for `empty`",
-                *operator == Operator::NotEqual,
-                call.name
-            );
-            let found = Diagnostic::new(
-                &codes::CONSTANT_CONDITION,
-                first.span.to(operand.span),
-                message,
-                "compare with `''`",
-            );
-            self.warnings.push(found.fix(operand.span, "''"));
-        }
-    }
-
-    /// `$s != empty or $s != ''`, and `$s = empty and $s = ''`.
-    fn contradiction(&mut self, first: &Expr<'_>, links: &[Link<'_>]) {
-        let (test, outcome, meant) = match links.first().map(|link| link.operator) {
-            Some(Operator::Or) => (Operator::NotEqual, "true", "and"),
-            Some(Operator::And) => (Operator::Equal, "false", "or"),
-            _ => return,
-        };
-        let mut tested: HashMap<String, (String, Span)> = HashMap::new();
-        for (joint, operand) in std::iter::once((None, first))
-            .chain(links.iter().map(|link| (Some(link.span), &link.operand)))
-        {
-            let Some((path, literal)) = path_against_literal(operand, test) else { continue };
-            let (earlier, start) = tested
-                .entry(path.to_string())
-                .or_insert_with(|| (literal.to_string(), operand.span));
-            if *earlier != literal.to_string() {
-                let message = format!(
-                    "this is always {outcome}, as {} cannot be both {} and {}",
-                    quoted(path.span.of(self.source)),
-                    quoted(earlier),
-                    quoted(&literal.to_string())
-                );
-                let found = Diagnostic::new(
-                    &codes::CONSTANT_CONDITION,
-                    start.to(operand.span),
-                    message,
-                    format!("join the tests with `{meant}`"),
-                );
-                return self.warnings.push(match joint.filter(|_| links.len() == 1) {
-                    Some(joint) => found.fix(joint, meant),
-                    None => found,
-                });
-            }
-        }
-    }
-}
-
-fn path_against_literal<'e, 's>(
-    expr: &'e Expr<'s>,
-    test: Operator,
-) -> Option<(&'e Expr<'s>, &'e Expr<'s>)> {
-    let ExprKind::Chain(left, links) = &expr.ungrouped().kind else { return None };
-    let right = &links.first().filter(|link| link.operator == test)?.operand;
-    let is_literal = matches!(
-        right.kind,
-        ExprKind::Empty | ExprKind::String(_) | ExprKind::Integer(_) | ExprKind::Name(_)
-    );
-    (matches!(left.kind, ExprKind::Path(_)) && is_literal).then_some((left, right))
 }

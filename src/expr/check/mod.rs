@@ -9,6 +9,8 @@
 mod calls;
 mod checker;
 pub mod codes;
+mod constant;
+mod equivalents;
 mod lints;
 mod mismatch;
 mod names;

@@ -2,7 +2,9 @@
 
 use super::checker::{ANYTHING, Checker, Inferred};
 use super::codes;
+use super::equivalents::hyphenated_call;
 use crate::base::diagnostic::{Diagnostic, Span, listed, nearest, quoted};
+use crate::base::spelling::only;
 use crate::expr::functions::{token, tokens};
 use crate::expr::schema::split_enumeration;
 use crate::expr::schema::{Named, Type, lookup};
@@ -82,7 +84,7 @@ impl<'s> Checker<'_, '_, 's> {
             }
             None => self.report(|_| {
                 let meant = nearest(name, keys(&schema.constants)).or_else(|| {
-                    keys(&schema.constants).find(|known| split_enumeration(known).1 == name)
+                    only(keys(&schema.constants).filter(|known| split_enumeration(known).1 == name))
                 });
                 let help = match is_qualified(name, 2) {
                     true => listing(
@@ -121,7 +123,11 @@ impl<'s> Checker<'_, '_, 's> {
                 Inferred::Known(Type::Enumeration(enumeration.into()))
             }
             None => {
-                self.report(|this| this.unknown_name(name, span));
+                match hyphenated_call(self.source, span.start) {
+                    Some(call) if call.start < span.start => {}
+                    Some(call) => self.report(|this| this.no_function(call.into())),
+                    None => self.report(|this| this.unknown_name(name, span)),
+                }
                 ANYTHING
             }
         }
@@ -131,7 +137,10 @@ impl<'s> Checker<'_, '_, 's> {
         let schema = &self.env.schema;
         let (enumeration, key) = split_enumeration(name);
         let first = name.split(['.', '/']).next().unwrap_or_default();
-        let with_key = schema.enumerations.iter().find(|(_, values)| values.contains_key(key));
+        let with_key = || {
+            let enumerations = schema.enumerations.iter();
+            enumerations.filter(|(_, values)| values.contains_key(key)).map(|(name, _)| &**name)
+        };
         let meant = if name.contains('/') && name.split(['.', '/']).any(str::is_empty) {
             None
         } else if let Some((variable, members)) = name.split_once('/') {
@@ -146,8 +155,7 @@ impl<'s> Checker<'_, '_, 's> {
         } else if schema.constants.contains_key(name) {
             Some(format!("@{name}"))
         } else {
-            let close = nearest(enumeration, keys(&schema.enumerations))
-                .or(with_key.map(|(name, _)| &**name));
+            let close = nearest(enumeration, with_key()).or_else(|| only(with_key()));
             close.map(|enumeration| format!("{enumeration}.{key}"))
         };
         let message = match is_qualified(name, 3) {

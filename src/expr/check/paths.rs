@@ -4,6 +4,7 @@ use super::checker::{ANYTHING, Checker, Inferred, Untyped};
 use super::codes;
 use super::names::{is_qualified, listing};
 use crate::base::diagnostic::{Diagnostic, Span, nearest, quoted};
+use crate::base::spelling::only;
 use crate::expr::schema::{Name, Type, lookup};
 use crate::expr::syntax::{Kinds, Step};
 
@@ -135,8 +136,9 @@ impl<'s> Checker<'_, '_, 's> {
         }
         self.report(|_| {
             let names = || schema.members(entity).map(|(name, _)| &**name);
-            let meant = nearest(step.name, names())
-                .or_else(|| names().find(|name| name.rsplit('.').next() == Some(step.name)));
+            let meant = nearest(step.name, names()).or_else(|| {
+                only(names().filter(|name| name.rsplit('.').next() == Some(step.name)))
+            });
             let owner = if entity.is_empty() { owner.name } else { entity };
             let message = format!("{} has no member {}", quoted(owner), quoted(step.name));
             let help = match is_well_formed {

@@ -182,9 +182,3 @@ fn reuse<P>(
     }
     Ok(prepared)
 }
-
-impl From<LocaleError> for Stop {
-    fn from(error: LocaleError) -> Self {
-        PatternError::from(error).into()
-    }
-}

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use crate::base::decimal::NumberError;
 use crate::base::diagnostic::{Code, Diagnostic, Span, quoted};
 use crate::base::limits::Exhausted;
-use crate::expr::pattern::PatternError;
+use crate::expr::pattern::{LocaleError, PatternError};
 
 /// The failures of evaluation.
 pub mod codes {
@@ -207,7 +207,18 @@ impl From<NumberError> for Stop {
 impl From<PatternError> for Stop {
     #[cold]
     fn from(error: PatternError) -> Self {
-        Self::bad_value(error.to_string(), "check the pattern")
+        match error {
+            PatternError::Locale(error) => error.into(),
+            _ => Self::bad_value(error.to_string(), "check the pattern"),
+        }
+    }
+}
+
+impl From<LocaleError> for Stop {
+    #[cold]
+    fn from(error: LocaleError) -> Self {
+        let help = "choose a locale that writes this in the same way, as in `--locale en_GB`";
+        Self::bad_value(error.to_string(), help)
     }
 }
 

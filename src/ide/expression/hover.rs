@@ -3,12 +3,11 @@
 use super::expected::ancestry;
 use crate::base::diagnostic::Span;
 use crate::expr::functions::{self, Function};
-use crate::expr::schema::lookup;
-use crate::expr::syntax::{Expr, ExprKind, string_literal};
-use crate::expr::value::split_enumeration;
+use crate::expr::schema::{lookup, split_enumeration};
+use crate::expr::syntax::ExprKind;
 use crate::ide::sample::with_work_cap;
 use crate::ide::{Hint, Hover, Situation};
-use crate::{Engine, Json, Type, Value};
+use crate::{Engine, Explanation, Json, Type};
 
 pub(in crate::ide) fn hover(
     source: &str,
@@ -55,8 +54,22 @@ pub(in crate::ide) fn hover(
         _ if node.ty == Type::Unknown => return None,
         _ => Hover { span: node.span, title: node.ty.to_string(), ..Hover::default() },
     };
-    let value = value_of(evaluated.of(source), engine, situation).filter(|_| !is_literal(node));
-    hover.facts.extend(value.map(|value| format!("= {value}")));
+    if !node.is_literal() {
+        let span = if evaluated == node.span { node.ungrouped().span } else { evaluated };
+        let whole = explain(source, engine, situation);
+        let part = whole.iter().flat_map(|whole| &whole.parts).find(|part| part.span == span);
+        let value = part.map(|part| part.value.brief(situation.zone));
+        let value = value.or_else(|| value_of(span.of(source), engine, situation));
+        hover.facts.extend(value.map(|value| format!("= {value}")));
+        // An object that is only tested, or only passed through, has no value of its own.
+        let has_value = !matches!(node.ty, Type::Object(_) | Type::List(_) | Type::Unknown);
+        let is_reached = |whole: Explanation| {
+            whole.result.is_err() || whole.parts.iter().any(|it| it.span == node.ungrouped().span)
+        };
+        if has_value && !whole.is_none_or(is_reached) {
+            hover.facts.push("not reached in this evaluation".to_owned());
+        }
+    }
     Some(hover)
 }
 
@@ -88,30 +101,13 @@ fn caption<'e>(name: &str, engine: &'e Engine) -> Option<&'e str> {
     lookup(&engine.schema().enumerations, enumeration)?.1.get(key)?.as_deref()
 }
 
-fn is_literal(node: &Expr<'_>) -> bool {
-    node.children().is_empty()
-        && !matches!(
-            node.kind,
-            ExprKind::Token(_) | ExprKind::Path(_) | ExprKind::Constant(_) | ExprKind::Call(_)
-        )
+/// How an expression is evaluated, if that does not depend on a missing context.
+fn explain(source: &str, engine: &Engine, situation: &Situation<'_>) -> Option<Explanation> {
+    let adaptive = with_work_cap(engine).compile_adaptive(source).ok()?;
+    let context = situation.context.or(adaptive.reads().next().is_none().then_some("{}"))?;
+    adaptive.explain(&Json(context), situation.now, &situation.zone).ok()
 }
 
-/// What an expression gives, on one short line, if that does not depend on a missing context.
 fn value_of(source: &str, engine: &Engine, situation: &Situation<'_>) -> Option<String> {
-    const MOST_CHARACTERS: usize = 80;
-    let Situation { now, zone, context } = *situation;
-    let mut adaptive = with_work_cap(engine).compile_adaptive(source).ok()?;
-    let json = Json(context.unwrap_or("{}"));
-    let expression = adaptive.compiled_for(&json, &zone).ok()?;
-    if context.is_none() && expression.reads().next().is_some() {
-        return None;
-    }
-    let shown = match expression.eval(&json, now, &zone).ok()? {
-        Value::DateTime(instant) => zone.show(instant),
-        Value::String(text) => string_literal(&text),
-        other => other.to_string(),
-    };
-    let mut characters = shown.chars().map(|letter| if letter.is_control() { ' ' } else { letter });
-    let start: String = characters.by_ref().take(MOST_CHARACTERS).collect();
-    Some(if characters.next().is_some() { start + "…" } else { start })
+    Some(explain(source, engine, situation)?.result.ok()?.brief(situation.zone))
 }

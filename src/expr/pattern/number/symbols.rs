@@ -16,8 +16,7 @@ impl Symbols {
     pub fn for_language(tag: &str) -> Result<Self, PatternError> {
         let find = |tag: &str| ROWS.iter().find(|known| known.tag.eq_ignore_ascii_case(tag));
         find(tag).map(|row| Self(&row.numbers)).ok_or_else(|| {
-            let language = tag.split(['-', '_']).next().unwrap_or_default();
-            let advice = match find(&tag.trim().replace('_', "-")).or_else(|| find(language)) {
+            let advice = match find(&tag.trim().replace('_', "-")) {
                 Some(near) => did_you_mean(near.tag),
                 None => "use one such as `en-US`, `de-DE` or `fr-FR`".to_owned(),
             };
