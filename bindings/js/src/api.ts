@@ -5,7 +5,7 @@ import { ask } from "./module.js";
 import type { Firings, NextOptions, Options, Simulation } from "./types.js";
 
 export * from "./expressions.js";
-export { Runtime } from "./handles.js";
+export { Calendar, Runtime } from "./handles.js";
 
 /** Lists when a duration, date, cycle or cron line fires. */
 export function next(timer: string, options: NextOptions = {}): Firings | answers.Failure {

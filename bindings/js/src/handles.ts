@@ -61,3 +61,33 @@ export class Runtime {
     return this.handle.ask("instance", id, {});
   }
 }
+
+/** Working hours and holidays. Times are given as by a rule, in RFC 3339. */
+export class Calendar {
+  private readonly handle: Handle;
+
+  /** @param text The keys of a `[calendars.NAME]` table, or with the option `calendar` a timer file. */
+  constructor(text: string, options: Options = {}) {
+    this.handle = new Handle("calendar", text, options);
+  }
+
+  /** Hours, as in `"PT4H"`, count open time, and days count working days. */
+  add(start: Time, duration: string): string {
+    return this.handle.ask("add", duration, { now: start });
+  }
+
+  /** The same, backwards. */
+  subtract(end: Time, duration: string): string {
+    return this.handle.ask("subtract", duration, { now: end });
+  }
+
+  /** The milliseconds of open time between two moments, negative if `end` comes first. */
+  between(start: Time, end: Time): number {
+    return this.handle.ask("between", end instanceof Date ? end.toISOString() : end, { now: start });
+  }
+
+  /** Whether it is open then, or at present. */
+  isOpen(at?: Time): boolean {
+    return this.handle.ask("is_open", "", { now: at });
+  }
+}
