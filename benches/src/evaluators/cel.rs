@@ -13,7 +13,7 @@ use super::{Task, Trial};
 const NAME: &str = "cel";
 
 pub fn run(trial: &mut Trial<'_>) -> Result<()> {
-    let (env, source, json) = (Arc::new(Env::stdlib()), trial.workload.cel, data::json()?);
+    let (env, source, json) = (Arc::new(Env::stdlib()), &*trial.workload.cel, data::json()?);
     let program = env.compile(source).map_err(|error| anyhow!("{error}"))?;
     let mut context = Context::with_env(env.clone());
     let _ = context.add_function("trim", |text: Arc<String>| text.trim().to_owned());

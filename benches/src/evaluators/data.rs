@@ -5,21 +5,6 @@ use serde::Serialize;
 pub const NOW: &str = "2026-03-10T12:00:00Z";
 pub const DUE: &str = "2026-03-09T09:30:00Z";
 
-pub const SCHEMA: &str = r#"{
-    "variables": {"Order": "Sales.Order", "Customer": "Sales.Customer", "WorkflowContext": "Sales.Case"},
-    "entities": {
-        "Sales.Order": {
-            "Number": "Integer", "Total": "Decimal", "Quantity": "Integer", "Country": "String", "Blocked": "Boolean",
-            "Price": "Decimal", "Discount": "Decimal", "Shipping": "Decimal", "Status": "Sales.Status", "Due": "DateTime",
-            "Order_Address": "Sales.Address"
-        },
-        "Sales.Address": {"City": "String"},
-        "Sales.Customer": {"FirstName": "String", "LastName": "String", "Nickname": "String", "Email": "String"},
-        "Sales.Case": {"isVIPUser": "Boolean"}
-    },
-    "enumerations": {"Sales.Status": ["Open", "Paid", "Shipped"]}
-}"#;
-
 #[derive(Serialize)]
 #[serde(rename_all = "PascalCase")]
 pub struct Data {

@@ -11,7 +11,7 @@ use super::{Task, Trial};
 const NAME: &str = "datalogic-rs";
 
 pub fn run(trial: &mut Trial<'_>) -> Result<()> {
-    let (engine, source, json) = (Engine::new(), trial.workload.datalogic, data::json()?);
+    let (engine, source, json) = (Engine::new(), &*trial.workload.datalogic, data::json()?);
     let mut dated = serde_json::to_value(&DATA)?;
     (dated["now"], dated["due"]) = (data::NOW.into(), data::DUE.into());
     let (logic, context) = (engine.compile(source)?, ParsedData::from_json(&dated.to_string())?);

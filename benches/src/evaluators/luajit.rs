@@ -21,7 +21,7 @@ pub fn run(trial: &mut Trial<'_>) -> Result<()> {
 }
 
 fn returning<T: FromLuaMulti>(trial: &mut Trial<'_>, show: fn(T) -> String) -> Result<()> {
-    let (lua, source, json) = (Lua::new(), trial.workload.lua, data::json()?);
+    let (lua, source, json) = (Lua::new(), &*trial.workload.lua, data::json()?);
     let options =
         SerializeOptions::new().serialize_none_to_null(false).serialize_unit_to_null(false);
     let bind = |variables: mlua::Value| {

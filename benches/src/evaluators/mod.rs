@@ -18,7 +18,7 @@ use anyhow::{Result, ensure};
 
 use crate::report::Report;
 use crate::timing::best_ns;
-use workloads::{Answer, WORKLOADS, Workload};
+use workloads::{Answer, SUITE, Workload};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Task {
@@ -52,7 +52,7 @@ const SUBJECTS: &[fn(&mut Trial<'_>) -> Result<()>] = &[
 
 pub fn run(tasks: &[Task], report: &mut Report) -> Result<()> {
     for &task in tasks {
-        for workload in &WORKLOADS {
+        for workload in &SUITE.workloads {
             let name = match task {
                 Task::Eval | Task::Compile => workload.name.to_owned(),
                 // The peers have no dates that they could take from JSON as it is.
@@ -75,11 +75,11 @@ impl Trial<'_> {
         let text = result.trim_matches('"');
         let is_right = match self.workload.answer {
             Answer::Boolean(value) => text == value.to_string(),
-            Answer::Text(value) => text == value,
+            Answer::Text(ref value) => text == value,
             Answer::Number(value) => {
                 text.parse::<f64>().is_ok_and(|number| (number - value).abs() < 1e-9)
             }
-            Answer::Date(value) => {
+            Answer::Date(ref value) => {
                 let value: duetime::Instant = value.parse()?;
                 text.parse() == Ok(value.0) || text.parse() == Ok(value)
             }

@@ -4,7 +4,7 @@ use std::hint::black_box;
 
 use anyhow::Result;
 use duetime::syntax::{Grammar, Rule};
-use duetime::{Engine, Instant, Json, Schema, Serde, Type, Value, Zone};
+use duetime::{Engine, Instant, Json, Serde, Type, Value, Zone};
 use pest::Parser;
 
 use super::data::{self, DATA};
@@ -12,8 +12,8 @@ use super::{Task, Trial};
 use crate::report::OURS;
 
 pub fn run(trial: &mut Trial<'_>) -> Result<()> {
-    let engine = Engine::new(serde_json::from_str::<Schema>(data::SCHEMA)?);
-    let (source, json) = (trial.workload.mendix, data::json()?);
+    let engine = Engine::new(super::SUITE.schema.clone());
+    let (source, json) = (&*trial.workload.mendix, data::json()?);
     let (now, zone): (Instant, Zone) = (data::NOW.parse()?, trial.workload.zone.parse()?);
     let expression = engine.compile(source, Type::Unknown)?;
     let show = |value: Value| value.to_string();

@@ -12,7 +12,7 @@ use super::{Task, Trial};
 const NAME: &str = "rhai";
 
 pub fn run(trial: &mut Trial<'_>) -> Result<()> {
-    let (mut engine, source, json) = (Engine::new(), trial.workload.rhai, data::json()?);
+    let (mut engine, source, json) = (Engine::new(), &*trial.workload.rhai, data::json()?);
     engine.register_fn("add_days", |date: i64, days: i64| date + days * duetime::time::DAY);
     engine.register_fn("trimmed", |text: &str| text.trim().to_owned());
     let tree = engine.compile_expression(source)?;

@@ -1,175 +1,43 @@
-//! Each workload, in each subject's language.
+//! Each workload, in each subject's language, from `workloads.json`.
 //!
 //! After the first six come the commonest shapes of real Mendix projects: tests for `empty` and for
-//! blank text, enumerations, joined text, `else if`, associations and defaults.
+//! blank text, enumerations, joined text, `else if`, associations and defaults. In `vip-amsterdam`
+//! the peers do the same as in UTC: they add 48 hours, and know nothing of clock changes.
 
 #![cfg_attr(not(feature = "peers"), allow(dead_code))]
 
+use std::sync::LazyLock;
+
+use duetime::Schema;
+use serde::Deserialize;
+
+pub static SUITE: LazyLock<Suite> = LazyLock::new(|| {
+    serde_json::from_str(include_str!("../../workloads.json")).expect("the workloads are sound")
+});
+
+#[derive(Deserialize)]
+pub struct Suite {
+    pub schema: Schema,
+    pub workloads: Vec<Workload>,
+}
+
+#[derive(Deserialize)]
 pub enum Answer {
     Boolean(bool),
     Number(f64),
-    Text(&'static str),
-    Date(&'static str),
+    Text(String),
+    Date(String),
 }
 
+#[derive(Deserialize)]
 pub struct Workload {
-    pub name: &'static str,
-    pub zone: &'static str,
+    pub name: String,
+    pub zone: String,
     pub answer: Answer,
-    pub mendix: &'static str,
-    pub lua: &'static str,
-    pub datalogic: &'static str,
-    pub zen: &'static str,
-    pub cel: &'static str,
-    pub rhai: &'static str,
+    pub mendix: String,
+    pub lua: String,
+    pub datalogic: String,
+    pub zen: String,
+    pub cel: String,
+    pub rhai: String,
 }
-
-const VIP: Workload = Workload {
-    name: "vip",
-    zone: "UTC",
-    answer: Answer::Date("2026-03-12T12:00:00Z"),
-    mendix: "if $WorkflowContext/isVIPUser then addDays([%CurrentDateTime%], 2) else addWeeks([%CurrentDateTime%], 2)",
-    lua: "if WorkflowContext.isVIPUser then return now + 2 * 86400000 else return now + 2 * 604800000 end",
-    datalogic: r#"{"if":[{"var":"WorkflowContext.isVIPUser"},{"+":[{"var":"now"},{"timestamp":"2d"}]},{"+":[{"var":"now"},{"timestamp":"14d"}]}]}"#,
-    zen: "WorkflowContext.isVIPUser ? now.add(2, 'd') : now.add(2, 'w')",
-    cel: "WorkflowContext.isVIPUser ? now + duration('48h') : now + duration('336h')",
-    rhai: "if WorkflowContext.isVIPUser { add_days(now, 2) } else { add_days(now, 14) }",
-};
-
-pub static WORKLOADS: [Workload; 14] = [
-    Workload {
-        name: "rule",
-        zone: "UTC",
-        answer: Answer::Boolean(true),
-        mendix: "$Order/Total > 100 and $Order/Quantity < 50 and $Order/Country = 'NL' and not($Order/Blocked)",
-        lua: "return Order.Total > 100 and Order.Quantity < 50 and Order.Country == 'NL' and not Order.Blocked",
-        datalogic: r#"{"and":[{">":[{"var":"Order.Total"},100]},{"<":[{"var":"Order.Quantity"},50]},{"===":[{"var":"Order.Country"},"NL"]},{"!":{"var":"Order.Blocked"}}]}"#,
-        zen: "Order.Total > 100 and Order.Quantity < 50 and Order.Country == 'NL' and not Order.Blocked",
-        cel: "Order.Total > 100.0 && Order.Quantity < 50 && Order.Country == 'NL' && !Order.Blocked",
-        rhai: r#"Order.Total > 100 && Order.Quantity < 50 && Order.Country == "NL" && !Order.Blocked"#,
-    },
-    VIP,
-    // The peers do the same as in UTC: they add 48 hours, and know nothing of clock changes.
-    Workload { name: "vip-amsterdam", zone: "Europe/Amsterdam", ..VIP },
-    Workload {
-        name: "price",
-        zone: "UTC",
-        answer: Answer::Number(55.9245),
-        mendix: "$Order/Price * $Order/Quantity * (1 - $Order/Discount) + $Order/Shipping",
-        lua: "return Order.Price * Order.Quantity * (1 - Order.Discount) + Order.Shipping",
-        datalogic: r#"{"+":[{"*":[{"var":"Order.Price"},{"var":"Order.Quantity"},{"-":[1,{"var":"Order.Discount"}]}]},{"var":"Order.Shipping"}]}"#,
-        zen: "Order.Price * Order.Quantity * (1 - Order.Discount) + Order.Shipping",
-        cel: "Order.Price * double(Order.Quantity) * (1.0 - Order.Discount) + Order.Shipping",
-        rhai: "Order.Price * Order.Quantity * (1 - Order.Discount) + Order.Shipping",
-    },
-    Workload {
-        name: "string",
-        zone: "UTC",
-        answer: Answer::Boolean(true),
-        mendix: "contains($Customer/FirstName + ' ' + $Customer/LastName, 'a Love')",
-        lua: "return string.find(Customer.FirstName .. ' ' .. Customer.LastName, 'a Love', 1, true) ~= nil",
-        datalogic: r#"{"in":["a Love",{"cat":[{"var":"Customer.FirstName"}," ",{"var":"Customer.LastName"}]}]}"#,
-        zen: "contains(Customer.FirstName + ' ' + Customer.LastName, 'a Love')",
-        cel: "(Customer.FirstName + ' ' + Customer.LastName).contains('a Love')",
-        rhai: r#"(Customer.FirstName + " " + Customer.LastName).contains("a Love")"#,
-    },
-    Workload {
-        name: "divide",
-        zone: "UTC",
-        answer: Answer::Number(8.567_142_857_142_857),
-        mendix: "$Order/Price * $Order/Quantity div 7",
-        lua: "return Order.Price * Order.Quantity / 7",
-        datalogic: r#"{"/":[{"*":[{"var":"Order.Price"},{"var":"Order.Quantity"}]},7]}"#,
-        zen: "Order.Price * Order.Quantity / 7",
-        cel: "Order.Price * double(Order.Quantity) / 7.0",
-        rhai: "Order.Price * Order.Quantity / 7",
-    },
-    Workload {
-        name: "not-blank",
-        zone: "UTC",
-        answer: Answer::Boolean(true),
-        mendix: "$Customer/Email != empty and trim($Customer/Email) != ''",
-        lua: "return Customer.Email ~= nil and string.find(Customer.Email, '%S') ~= nil",
-        datalogic: r#"{"and":[{"!==":[{"var":"Customer.Email"},null]},{"!==":[{"trim":{"var":"Customer.Email"}},""]}]}"#,
-        zen: "Customer.Email != null and trim(Customer.Email) != ''",
-        cel: "Customer.Email != null && trim(Customer.Email) != ''",
-        rhai: r#"Customer.Email != () && trimmed(Customer.Email) != """#,
-    },
-    Workload {
-        name: "status",
-        zone: "UTC",
-        answer: Answer::Boolean(true),
-        mendix: "$Order/Status = Sales.Status.Paid or $Order/Status = Sales.Status.Shipped",
-        lua: "return Order.Status == 'Paid' or Order.Status == 'Shipped'",
-        datalogic: r#"{"or":[{"===":[{"var":"Order.Status"},"Paid"]},{"===":[{"var":"Order.Status"},"Shipped"]}]}"#,
-        zen: "Order.Status == 'Paid' or Order.Status == 'Shipped'",
-        cel: "Order.Status == 'Paid' || Order.Status == 'Shipped'",
-        rhai: r#"Order.Status == "Paid" || Order.Status == "Shipped""#,
-    },
-    Workload {
-        name: "label",
-        zone: "UTC",
-        answer: Answer::Text("Order 1042 for Augusta Ada"),
-        mendix: "'Order ' + $Order/Number + ' for ' + $Customer/FirstName",
-        lua: "return 'Order ' .. Order.Number .. ' for ' .. Customer.FirstName",
-        datalogic: r#"{"cat":["Order ",{"var":"Order.Number"}," for ",{"var":"Customer.FirstName"}]}"#,
-        zen: "'Order ' + string(Order.Number) + ' for ' + Customer.FirstName",
-        cel: "'Order ' + string(Order.Number) + ' for ' + Customer.FirstName",
-        rhai: r#""Order " + Order.Number + " for " + Customer.FirstName"#,
-    },
-    Workload {
-        name: "tier",
-        zone: "UTC",
-        answer: Answer::Text("bronze"),
-        mendix: "if $Order/Total >= 1000 then 'gold' else if $Order/Total >= 500 then 'silver' else if $Order/Total >= 100 then 'bronze' else 'none'",
-        lua: "if Order.Total >= 1000 then return 'gold' elseif Order.Total >= 500 then return 'silver' elseif Order.Total >= 100 then return 'bronze' else return 'none' end",
-        datalogic: r#"{"if":[{">=":[{"var":"Order.Total"},1000]},"gold",{">=":[{"var":"Order.Total"},500]},"silver",{">=":[{"var":"Order.Total"},100]},"bronze","none"]}"#,
-        zen: "Order.Total >= 1000 ? 'gold' : (Order.Total >= 500 ? 'silver' : (Order.Total >= 100 ? 'bronze' : 'none'))",
-        cel: "Order.Total >= 1000.0 ? 'gold' : (Order.Total >= 500.0 ? 'silver' : (Order.Total >= 100.0 ? 'bronze' : 'none'))",
-        rhai: r#"if Order.Total >= 1000 { "gold" } else if Order.Total >= 500 { "silver" } else if Order.Total >= 100 { "bronze" } else { "none" }"#,
-    },
-    Workload {
-        name: "association",
-        zone: "UTC",
-        answer: Answer::Text("Rotterdam"),
-        mendix: "$Order/Sales.Order_Address/Sales.Address/City",
-        lua: "return Order.Order_Address.City",
-        datalogic: r#"{"var":"Order.Order_Address.City"}"#,
-        zen: "Order.Order_Address.City",
-        cel: "Order.Order_Address.City",
-        rhai: "Order.Order_Address.City",
-    },
-    Workload {
-        name: "overdue",
-        zone: "UTC",
-        answer: Answer::Boolean(true),
-        mendix: "$Order/Due < [%CurrentDateTime%] and $Order/Status != Sales.Status.Paid",
-        lua: "return due < now and Order.Status ~= 'Paid'",
-        datalogic: r#"{"and":[{"<":[{"var":"due"},{"var":"now"}]},{"!==":[{"var":"Order.Status"},"Paid"]}]}"#,
-        zen: "due.isBefore(now) and Order.Status != 'Paid'",
-        cel: "due < now && Order.Status != 'Paid'",
-        rhai: r#"due < now && Order.Status != "Paid""#,
-    },
-    Workload {
-        name: "email",
-        zone: "UTC",
-        answer: Answer::Boolean(true),
-        mendix: "length($Customer/Email) > 5 and contains($Customer/Email, '@')",
-        lua: "return #Customer.Email > 5 and string.find(Customer.Email, '@', 1, true) ~= nil",
-        datalogic: r#"{"and":[{">":[{"length":{"var":"Customer.Email"}},5]},{"in":["@",{"var":"Customer.Email"}]}]}"#,
-        zen: "len(Customer.Email) > 5 and contains(Customer.Email, '@')",
-        cel: "size(Customer.Email) > 5 && Customer.Email.contains('@')",
-        rhai: r#"Customer.Email.len > 5 && Customer.Email.contains("@")"#,
-    },
-    Workload {
-        name: "default",
-        zone: "UTC",
-        answer: Answer::Text("Augusta Ada"),
-        mendix: "if $Customer/Nickname != empty then $Customer/Nickname else $Customer/FirstName",
-        lua: "if Customer.Nickname ~= nil then return Customer.Nickname else return Customer.FirstName end",
-        datalogic: r#"{"if":[{"!==":[{"var":"Customer.Nickname"},null]},{"var":"Customer.Nickname"},{"var":"Customer.FirstName"}]}"#,
-        zen: "Customer.Nickname != null ? Customer.Nickname : Customer.FirstName",
-        cel: "Customer.Nickname != null ? Customer.Nickname : Customer.FirstName",
-        rhai: "if Customer.Nickname != () { Customer.Nickname } else { Customer.FirstName }",
-    },
-];

@@ -12,7 +12,7 @@ const NAME: &str = "zen-expression";
 
 pub fn run(trial: &mut Trial<'_>) -> Result<()> {
     let (mut machine, mut isolate) = (VM::new(), Isolate::new());
-    let (source, json) = (trial.workload.zen, data::json()?);
+    let (source, json) = (&*trial.workload.zen, data::json()?);
     let program = isolate.compile_standard(source).map_err(|error| anyhow!("{error}"))?;
     let mut eval = |scope: &Scope| {
         program
