@@ -32,7 +32,8 @@ function time(run, count = 5000) {
 
 for (const { name, mendix, cel: source, zone } of suite.workloads) {
   const [typed, untyped] = [compile(mendix, { schema: suite.schema }), compile(mendix)];
-  const [moment, peer] = [{ now, zone }, cel.parse(source)];
+  // Only an expression that reads the present is given it.
+  const [moment, peer] = [mendix.includes("[%") ? { now, zone } : undefined, cel.parse(source)];
   const subjects = {
     duetime: (context) => typed.evaluate(context, moment),
     "duetime, no schema": (context) => untyped.evaluate(context, moment),

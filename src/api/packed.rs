@@ -6,12 +6,10 @@
 
 use compact_str::ToCompactString;
 use serde_json::value::RawValue;
-use smallvec::SmallVec;
 
 use super::failure::Failure;
 use super::functions::Functions;
 use super::rule::Rule;
-use crate::base::limits::Budget;
 use crate::expr::context::{Input, Inputs};
 use crate::{Decimal, Instant, Json, Object, Text, Value, Zone};
 
@@ -48,6 +46,7 @@ pub enum Dates {
     Texts,
 }
 
+#[derive(Clone)]
 struct Unpacker<'a>(&'a [u8]);
 
 impl<'a> Unpacker<'a> {
@@ -63,6 +62,8 @@ impl<'a> Unpacker<'a> {
             .map_err(|_| "it is not valid Unicode")
     }
 
+    // Inlined, a value goes from its bytes to its slot without being copied on the way.
+    #[inline(always)]
     fn input(&mut self) -> Result<Input<'a>, &'a str> {
         Ok(match self.bytes()? {
             [EMPTY] => Input::Empty,
@@ -76,9 +77,7 @@ impl<'a> Unpacker<'a> {
             [DECIMAL] => Input::Decimal(self.text()?.parse().map_err(|_| "it is too long")?),
             [SCALED] => {
                 let (digits, [scale]) = (i64::from_le_bytes(self.bytes()?), self.bytes()?);
-                let unit = Decimal::unit(scale.min(MOST_SCALE).into());
-                let number = Decimal::from(digits).mul(&unit, &Budget::default());
-                Input::Decimal(number.map_err(|_| "it is too long")?)
+                Input::Decimal(Decimal::narrow(digits, scale.min(MOST_SCALE).into()))
             }
             [TEXT] => Input::Text(self.text()?),
             [INSTANT] => Input::Instant(Instant(f64::from_le_bytes(self.bytes()?) as i64)),
@@ -92,37 +91,31 @@ impl<'a> Unpacker<'a> {
     }
 }
 
+impl<'a> Iterator for Unpacker<'a> {
+    type Item = Result<Input<'a>, &'a str>;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<Self::Item> {
+        Some(self.input())
+    }
+}
+
 impl Rule {
     /// Evaluates it for a packed input.
+    #[inline]
     pub fn eval_packed(&self, bytes: &[u8]) -> Result<Value, Failure> {
-        self.unpack(bytes, |context, now, zone| match context {
-            Ok(inputs) => self.eval(&inputs, now, zone),
-            Err(json) => self.eval(&json, now, zone),
-        })
-    }
-
-    fn unpack<T>(
-        &self,
-        bytes: &[u8],
-        run: impl FnOnce(Result<Inputs<'_>, Json<'_>>, Instant, Zone) -> Result<T, Failure>,
-    ) -> Result<T, Failure> {
         let mut packed = Unpacker(bytes);
         let zone = packed.input().map_err(|cause| Failure::request("zone", cause))?;
         let now = packed.input().map_err(|cause| Failure::request("now", cause))?;
         let (now, zone) = self.moment(&now, &zone)?;
-        if let [JSON, rest @ ..] = packed.0 {
-            let json = Unpacker(rest).text().map_err(|cause| Failure::request("context", cause))?;
-            return run(Err(Json(json)), now, zone);
-        }
-        let mut inputs = SmallVec::<[Input<'_>; 8]>::new();
-        while !packed.0.is_empty() {
-            inputs.push(packed.input().map_err(|cause| self.unreadable(inputs.len(), cause))?);
-        }
-        run(Ok(Inputs(&inputs)), now, zone)
+        let [JSON, rest @ ..] = packed.0 else { return self.eval(&Inputs(packed), now, zone) };
+        let json = Unpacker(rest).text().map_err(|cause| Failure::request("context", cause))?;
+        self.eval(&Json(json), now, zone)
     }
 }
 
 /// Appends what an evaluation gave.
+#[inline]
 pub fn pack(outcome: Result<&Value, &Failure>, dates: Dates, out: &mut Vec<u8>) {
     let mut put = |tag: u8, bytes: &[u8]| {
         out.push(tag);

@@ -6,8 +6,7 @@ use std::sync::Arc;
 use serde::Serialize;
 
 use super::diagnostics::{Diagnostics, Unit};
-use super::failure::{Failure, Stage};
-use crate::base::diagnostic::quoted;
+use super::failure::Failure;
 use crate::expr::context::Input;
 use crate::import::Environment;
 use crate::{Adaptive, Context, Diagnostic, Engine, Error, Instant, Report, Type, Value, Zone};
@@ -93,11 +92,13 @@ impl Rule {
     }
 
     /// Evaluates it.
+    #[inline]
     pub fn eval(&self, context: &impl Context, now: Instant, zone: Zone) -> Result<Value, Failure> {
         self.run(|expression| expression.eval(context, now, &zone))
     }
 
     /// Reads the present and the zone as a host gives them. Either may be empty.
+    #[inline]
     pub fn moment(&self, now: &Input<'_>, zone: &Input<'_>) -> Result<(Instant, Zone), Failure> {
         thread_local!(static LATEST: Cell<Zone> = const { Cell::new(Zone::UTC) });
         let zone = match *zone {
@@ -120,13 +121,7 @@ impl Rule {
         Ok((now, zone))
     }
 
-    /// The failure for an input that the host could not convert.
-    pub fn unreadable(&self, input: usize, cause: &str) -> Failure {
-        let path = self.0.expression.reads().nth(input).map(|read| read.to_string());
-        let path = quoted(&path.unwrap_or_default());
-        Failure::new(Stage::Runtime, format_args!("{path} in the context cannot be read: {cause}"))
-    }
-
+    #[inline]
     pub(crate) fn run<T>(
         &self,
         run: impl FnOnce(&Adaptive) -> Result<T, Error>,

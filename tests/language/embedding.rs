@@ -136,7 +136,9 @@ fn threads_share_an_adaptive_expression_over_more_shapes_than_it_keeps() {
                         _ => Input::Decimal("0.5".parse().unwrap()),
                     };
                     let inputs: Vec<Input<'_>> = (0..10).map(input).collect();
-                    let value = sum.eval(&Inputs(&inputs), now(), &Zone::UTC).unwrap();
+                    let value = sum
+                        .eval(&Inputs(inputs.iter().cloned().map(Ok)), now(), &Zone::UTC)
+                        .unwrap();
                     let want = 10.0 - f64::from(halves.count_ones()) / 2.0;
                     assert_eq!(value.to_string(), want.to_string());
                 }
@@ -152,9 +154,10 @@ fn a_host_hands_over_one_value_for_each_read() {
     let reads: Vec<_> = due.reads().map(|read| (read.to_string(), read.is_whole)).collect();
     assert_eq!(reads, [("$o".into(), false), ("$o/due".into(), true), ("$n".into(), true)]);
     let inputs = [Input::Object(""), Input::Text("2027-03-01"), Input::Integer(2)];
-    let value = due.eval(&Inputs(&inputs), now(), &Zone::UTC).unwrap();
+    let value = due.eval(&Inputs(inputs.iter().cloned().map(Ok)), now(), &Zone::UTC).unwrap();
     assert_eq!(value.to_string(), "2027-03-03T00:00:00.000Z");
-    let error = due.eval(&Inputs(&inputs[1..]), now(), &Zone::UTC).unwrap_err();
+    let error =
+        due.eval(&Inputs(inputs[1..].iter().cloned().map(Ok)), now(), &Zone::UTC).unwrap_err();
     assert_eq!(error.to_string(), "the context has 2 values, but 3 are read");
 }
 

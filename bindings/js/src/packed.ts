@@ -37,7 +37,10 @@ const SOME_OBJECT = new Settled(Tag.Object, "");
 
 /** Runs all of the user's code that a value needs, such as `toJSON`, so that packing runs none. */
 export function settle(value: unknown, isWhole: boolean): unknown {
-  if (typeof value !== "object" || value === null) return value;
+  return typeof value !== "object" || value === null ? value : settleObject(value, isWhole);
+}
+
+function settleObject(value: object, isWhole: boolean): unknown {
   if (value instanceof Date || value instanceof Settled) return value;
   const { toJSON } = value as { toJSON?: unknown };
   const plain: unknown = typeof toJSON === "function" ? toJSON.call(value) : value;
@@ -52,8 +55,10 @@ export function settle(value: unknown, isWhole: boolean): unknown {
 /** The most bytes that a settled value takes. */
 export function sizeOf(value: unknown): number {
   if (typeof value === "string") return 5 + 3 * value.length;
-  if (value instanceof Settled) return 9 + 3 * value.text.length;
-  return typeof value === "bigint" ? 9 + String(value).length : 32;
+  if (typeof value !== "object" || !(value instanceof Settled)) {
+    return typeof value === "bigint" ? 9 + String(value).length : 32;
+  }
+  return 9 + 3 * value.text.length;
 }
 
 /** A place in some bytes, to read from or to write to. */
@@ -74,11 +79,19 @@ export class Cursor {
       this.writeText(Tag.Text, value);
     } else if (typeof value === "boolean") {
       this.bytes[this.at++] = value ? Tag.True : Tag.False;
-    } else if (value instanceof Settled) {
+    } else if (value === undefined || value === null) {
+      this.bytes[this.at++] = Tag.Empty;
+    } else {
+      this.writeRare(value);
+    }
+  }
+
+  private writeRare(value: unknown): void {
+    if (value instanceof Settled) {
       this.writeText(value.tag, value.text);
       if (value.tag === Tag.List) this.view.setUint32((this.at += 4) - 4, value.count, true);
     } else if (value instanceof Date) {
-      const time = Date.prototype.getTime.call(value);
+      const time = value.getTime();
       if (Number.isNaN(time)) this.writeText(Tag.Error, "it is an invalid Date");
       else this.writeNumber(Tag.Instant, time);
     } else if (typeof value !== "bigint") {
@@ -108,9 +121,10 @@ export class Cursor {
     const { bytes } = this;
     const start = this.at + 5;
     let length = 0;
-    if (text.length <= SHORT) {
-      for (let code; (code = text.charCodeAt(length)) < 0x80; length++)
-        bytes[start + length] = code;
+    for (const end = text.length <= SHORT ? text.length : 0; length < end; length++) {
+      const code = text.charCodeAt(length);
+      if (code >= 0x80) break;
+      bytes[start + length] = code;
     }
     if (length < text.length) length = encoder.encodeInto(text, bytes.subarray(start)).written;
     bytes[start - 5] = tag;
@@ -143,16 +157,22 @@ export class Cursor {
   }
 
   private readText(): string {
-    const { bytes } = this;
     const start = this.at + 4;
-    const length = this.view.getUint32(this.at, true);
-    this.at = start + length;
-    if (length <= SHORT) {
-      const codes = new Array<number>(length);
-      let all = 0;
-      for (let index = 0; index < length; index++) all |= codes[index] = bytes[start + index]!;
-      if (all < 0x80) return String.fromCharCode.apply(null, codes);
-    }
-    return decoder.decode(bytes.subarray(start, this.at));
+    const end = (this.at = start + this.view.getUint32(start - 4, true));
+    const ascii = end - start <= SHORT ? shortAscii(this.bytes, start, end) : undefined;
+    return ascii ?? decoder.decode(this.bytes.subarray(start, end));
   }
+}
+
+/** Decodes eight bytes at a time, unless one is not ASCII. What lies past the end is cut off. */
+function shortAscii(bytes: Uint8Array, start: number, end: number): string | undefined {
+  for (let at = start; at < end; at++) if (bytes[at]! >= 0x80) return undefined;
+  let text = "";
+  for (let at = start; at < end; at += 8) {
+    const code = (index: number) => bytes[at + index]! & 0x7f;
+    // prettier-ignore
+    const eight = String.fromCharCode(code(0), code(1), code(2), code(3), code(4), code(5), code(6), code(7));
+    text += end - at < 8 ? eight.slice(0, end - at) : eight;
+  }
+  return text;
 }

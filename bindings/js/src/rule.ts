@@ -16,18 +16,25 @@ function cursorAt(address: number): Cursor {
   return memory;
 }
 
-/** A member of an object or a `Map`. What every object inherits is no data. */
-function member(owner: unknown, key: string, isInherited: boolean): unknown {
-  if (typeof owner === "object") {
-    if (owner === null || owner instanceof Settled) return owner;
-    if (owner instanceof Map) return owner.get(key);
-    if (!Array.isArray(owner)) {
-      const isAbsent = isInherited && !Object.hasOwn(owner, key);
-      return isAbsent ? undefined : (owner as Record<string, unknown>)[key];
-    }
+const WHOLE_CONTEXT = [0];
+const BUILT_IN = [[], new Map(), unreadable("")];
+
+/** One step into a context. */
+interface Step extends ReadMember {
+  /** Whether objects, maps or lists have something by this name that is no data. */
+  isBuiltIn: boolean;
+}
+
+/** A member that is not plainly there: that of a `Map`, or of what can have none. */
+function unusual(owner: unknown, key: string): unknown {
+  if (owner === undefined || owner === null || owner instanceof Settled) return owner;
+  if (owner instanceof Map) return owner.get(key);
+  if (typeof owner !== "object" || Array.isArray(owner)) {
+    const kind = Array.isArray(owner) ? "list" : typeof owner;
+    return unreadable(`it is asked of a ${kind}, not of an object`);
   }
-  const kind = typeof owner === "object" ? "list" : typeof owner;
-  return owner === undefined ? owner : unreadable(`it is asked of a ${kind}, not of an object`);
+  const isInherited = key in Object.prototype && !Object.hasOwn(owner, key);
+  return isInherited ? undefined : (owner as Record<string, unknown>)[key];
 }
 
 /** A compiled expression. Make one with `compile`. */
@@ -36,8 +43,9 @@ export class Rule {
   readonly warnings: Diagnostic[];
   private readonly compiled: wasm.Rule;
   private readonly functions?: Functions;
-  private readonly members: (ReadMember & { isInherited: boolean })[];
-  private readonly inputs: { member: number; isWhole: boolean }[];
+  private readonly steps: Step[];
+  private readonly inputs: number[];
+  private readonly isWhole: boolean[];
   private readonly moment: Moment;
 
   constructor(expression: string, options: Options = {}) {
@@ -46,8 +54,10 @@ export class Rule {
     this.warnings = warnings;
     this.functions = options.functions;
     this.moment = { now: options.now, zone: options.zone };
-    this.members = members.map((it) => ({ ...it, isInherited: it.key in Object.prototype }));
-    this.inputs = inputs.map(([member, isWhole]) => ({ member, isWhole }));
+    const isBuiltIn = (key: string) => BUILT_IN.some((it) => key in it);
+    this.steps = members.map(({ owner, key }) => ({ owner, key, isBuiltIn: isBuiltIn(key) }));
+    this.inputs = inputs.map(([member]) => member);
+    this.isWhole = inputs.map(([, isWhole]) => isWhole);
   }
 
   /**
@@ -79,32 +89,32 @@ export class Rule {
   }
 
   private pack(context: object | string | undefined, moment: Moment): number {
-    const values = typeof context === "string" ? [jsonText(context)] : this.fetch(context);
+    const { steps, isWhole } = this;
+    const isText = typeof context === "string";
+    const inputs = isText ? WHOLE_CONTEXT : this.inputs;
+    // The first half holds each member as it was found, and the second each input as it is passed.
+    const values = new Array<unknown>(2 * steps.length + 2);
+    values[0] = isText ? jsonText(context) : context;
+    for (let index = 0; index < steps.length && !isText; index++) {
+      const { owner, key, isBuiltIn } = steps[index]!;
+      const holder = values[owner] as Record<string, unknown> | null;
+      const isPlain = typeof holder === "object" && holder !== null && !isBuiltIn;
+      const value = isPlain ? holder[key] : undefined;
+      values[index + 1] = value === undefined ? unusual(holder, key) : value;
+    }
     const zone = moment.zone ?? this.moment.zone;
     const now = moment.now ?? this.moment.now;
+    const first = steps.length + 1;
     let size = sizeOf(zone) + sizeOf(now);
-    for (const value of values) size += sizeOf(value);
+    for (let index = 0; index < inputs.length; index++) {
+      size += sizeOf((values[first + index] = settle(values[inputs[index]!], isWhole[index]!)));
+    }
+
     if (size > input.size) input = { start: wasm.reserve(size), size };
     const cursor = cursorAt(input.start);
-    cursor.write(zone);
+    cursor.write(zone === "UTC" ? undefined : zone);
     cursor.write(now);
-    for (const value of values) cursor.write(value);
+    for (let index = 0; index < inputs.length; index++) cursor.write(values[first + index]);
     return cursor.at - input.start;
-  }
-
-  private fetch(context: object | undefined): unknown[] {
-    const { members, inputs } = this;
-    const found = new Array<unknown>(members.length + 1);
-    found[0] = context;
-    for (let index = 0; index < members.length; index++) {
-      const { owner, key, isInherited } = members[index]!;
-      found[index + 1] = member(found[owner], key, isInherited);
-    }
-    const values = new Array<unknown>(inputs.length);
-    for (let index = 0; index < inputs.length; index++) {
-      const { member, isWhole } = inputs[index]!;
-      values[index] = settle(found[member], isWhole);
-    }
-    return values;
   }
 }

@@ -123,10 +123,7 @@ impl Rule {
         }
         let mut settled = SmallVec::new();
         self.fetch(context, &mut settled)?;
-        let mut inputs = SmallVec::<[Input<'_>; 8]>::new();
-        for value in &settled {
-            inputs.push(value.input().map_err(|it| fail(self.rule.unreadable(inputs.len(), it)))?);
-        }
-        to_python(py, &self.rule.eval(&Inputs(&inputs), now, zone).map_err(fail)?)
+        let inputs = Inputs(settled.iter().map(Settled::input));
+        to_python(py, &self.rule.eval(&inputs, now, zone).map_err(fail)?)
     }
 }

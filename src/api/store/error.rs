@@ -3,6 +3,7 @@
 use serde::Serialize;
 
 use crate::api::diagnostics::Diagnostics;
+use crate::api::failure::{Failure, Stage};
 use crate::store::Error;
 
 /// Why a call has no answer.
@@ -86,5 +87,16 @@ impl From<Error> for CallError {
             }
         };
         kind.error(error.to_string())
+    }
+}
+
+impl From<CallError> for Failure {
+    fn from(CallError { kind, error, diagnostics, .. }: CallError) -> Self {
+        let stage = match kind {
+            _ if diagnostics.is_some() => Stage::Compile,
+            CallErrorKind::Invalid | CallErrorKind::TooLarge => Stage::Request,
+            _ => Stage::Runtime,
+        };
+        Self { diagnostics: *diagnostics.unwrap_or_default(), ..Self::new(stage, error) }
     }
 }

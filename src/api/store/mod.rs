@@ -10,6 +10,7 @@ mod handle;
 mod job;
 mod keys;
 mod meter;
+mod named;
 mod room;
 mod worker;
 

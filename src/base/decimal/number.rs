@@ -104,7 +104,7 @@ impl Decimal {
     pub const PRECISION: u32 = 38;
 
     #[inline]
-    pub(super) const fn narrow(coefficient: i64, scale: u32) -> Self {
+    pub(crate) const fn narrow(coefficient: i64, scale: u32) -> Self {
         Self(Repr::Narrow { coefficient, scale })
     }
 

@@ -49,6 +49,29 @@ pub enum Input<'a> {
     List(usize, &'a str),
 }
 
+impl Input<'_> {
+    /// The types that it could be read as.
+    #[inline]
+    pub(super) fn kinds(&self, zone: Zone) -> Kinds {
+        match self {
+            Self::Empty => Kinds::ALL,
+            Self::Boolean(_) => Kinds::BOOLEAN,
+            Self::Integer(_) => Kinds::INTEGER,
+            Self::Decimal(_) => Kinds::DECIMAL,
+            Self::Instant(_) => Kinds::DATE_TIME,
+            Self::Text(text) => {
+                let starts_as_a_date = text.as_bytes().get(..5).is_some_and(|start| {
+                    start[..4].iter().all(u8::is_ascii_digit) && start[4] == b'-'
+                });
+                Kinds::TEXTUAL
+                    | Kinds::DATE_LIKE.when(starts_as_a_date && zone.parse_moment(text).is_ok())
+            }
+            Self::Object(_) => Kinds::OBJECT,
+            Self::List(..) => Kinds::LIST,
+        }
+    }
+}
+
 /// Reads back the slot of a [`Want::Kinds`].
 pub(crate) fn kinds_in(slot: &Value) -> Kinds {
     slot.as_i64().map_or(Kinds::ALL, |bits| Kinds(bits as u16))
@@ -131,6 +154,9 @@ impl<'a> Binder<'a> {
             (Want::Value(Type::String | Type::Binary), &Input::Text(text)) => {
                 *out = Value::String(text.into())
             }
+            (Want::Value(Type::DateTime), &Input::Instant(at)) if at.in_range().is_some() => {
+                *out = Value::DateTime(at)
+            }
             (Want::Count, &Input::List(count, _)) => *out = Value::Integer(count as i64),
             (want, found) => self.slots[index] = self.convert_slowly(slot.member, want, found)?,
         }
@@ -152,7 +178,7 @@ impl<'a> Binder<'a> {
         self.spend(member, bytes.saturating_mul(STEPS_PER_BYTE))?;
         self.spend(member, objects.saturating_mul(STEPS_PER_VALUE))?;
         let converted = match (want, found) {
-            (Want::Kinds, found) => Some(Value::Integer(self.kinds(found).0.into())),
+            (Want::Kinds, found) => Some(Value::Integer(found.kinds(self.zone).0.into())),
             (Want::Value(Type::Integer), Input::Decimal(number)) => {
                 number.to_i64().map(Value::Integer)
             }
@@ -163,9 +189,6 @@ impl<'a> Binder<'a> {
                         Some(Value::Decimal(parsed.map_err(|error| self.too_long(member, error))?))
                     }
                 }
-            }
-            (Want::Value(Type::DateTime), Input::Instant(instant)) => {
-                instant.in_range().map(Value::DateTime)
             }
             (Want::Value(Type::DateTime), Input::Text(text)) => {
                 let instant = self.zone.parse_moment(text);
@@ -190,26 +213,6 @@ impl<'a> Binder<'a> {
             _ => None,
         };
         converted.ok_or_else(|| self.wrong_type(member, &want.ty(), found))
-    }
-
-    fn kinds(&self, found: &Input<'_>) -> Kinds {
-        match found {
-            Input::Empty => Kinds::ALL,
-            Input::Boolean(_) => Kinds::BOOLEAN,
-            Input::Integer(_) => Kinds::INTEGER,
-            Input::Decimal(_) => Kinds::DECIMAL,
-            Input::Instant(_) => Kinds::DATE_TIME,
-            Input::Text(text) => {
-                let starts_as_a_date = text.as_bytes().get(..5).is_some_and(|start| {
-                    start[..4].iter().all(u8::is_ascii_digit) && start[4] == b'-'
-                });
-                Kinds::TEXTUAL
-                    | Kinds::DATE_LIKE
-                        .when(starts_as_a_date && self.zone.parse_moment(text).is_ok())
-            }
-            Input::Object(_) => Kinds::OBJECT,
-            Input::List(..) => Kinds::LIST,
-        }
     }
 
     fn enumeration_value(&self, member: usize, name: &Name, text: &str) -> Result<Text, EvalError> {

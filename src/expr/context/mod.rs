@@ -16,5 +16,4 @@ pub use layout::Read;
 pub(crate) use layout::{Layout, Want};
 pub use lazy::{Lazy, Resolver};
 pub use serializer::Serde;
-pub(crate) use source::survey;
 pub use source::{Bound, Context, Inputs};

@@ -37,6 +37,14 @@ pub trait Context {
         self.fill(&mut Binder::new(layout, zone, &mut slots))?;
         run(&slots, None)
     }
+
+    /// What each slot of a layout of `Want::Kinds` could be read as.
+    #[doc(hidden)]
+    fn survey(&self, layout: &Layout, zone: Zone) -> Result<SmallVec<[Kinds; 8]>, EvalError> {
+        let mut slots: SmallVec<[Value; 8]> = layout.slots.iter().map(|_| Value::Empty).collect();
+        self.fill(&mut Binder::new(layout, zone, &mut slots))?;
+        Ok(slots.iter().map(kinds_in).collect())
+    }
 }
 
 /// What one expression reads from a context, made by [`Expression::bind`](crate::Expression::bind).
@@ -88,18 +96,36 @@ impl Context for Bound {
 }
 
 /// A context for hosts that fetch values themselves: one for each of the expression's `reads()`,
-/// in that order.
+/// in that order, or else why the host has none.
 #[derive(Clone, Copy, Debug)]
-pub struct Inputs<'a>(pub &'a [Input<'a>]);
+pub struct Inputs<I>(pub I);
 
-impl Context for Inputs<'_> {
+impl<'a, I: Iterator<Item = Result<Input<'a>, &'a str>> + Clone> Context for Inputs<I> {
+    #[inline]
     fn fill(&self, binder: &mut Binder<'_>) -> Result<(), EvalError> {
-        let members = &binder.layout.read;
-        if members.len() != self.0.len() {
-            let cause = format!("has {} values, but {} are read", self.0.len(), members.len());
-            return Err(binder.error(Layout::ROOT, &cause, "give one value for each read"));
+        let mut inputs = self.0.clone();
+        for &member in &binder.layout.read {
+            match &inputs.next().unwrap_or(Err("the host gave no value for it")) {
+                Ok(input) => binder.store(member, input)?,
+                Err(cause) => {
+                    let matter = format!("cannot be read: {cause}");
+                    return Err(binder.error(member, &matter, "repair the value"));
+                }
+            }
         }
-        members.iter().zip(self.0).try_for_each(|(&member, input)| binder.store(member, input))
+        Ok(())
+    }
+
+    /// Any error is left to `fill`, which follows.
+    #[inline]
+    fn survey(&self, layout: &Layout, zone: Zone) -> Result<SmallVec<[Kinds; 8]>, EvalError> {
+        let mut shape = SmallVec::from_elem(Kinds::ALL, layout.slots.len());
+        for (&member, input) in layout.read.iter().zip(self.0.clone()) {
+            if let (Some(&slot), Ok(input)) = (layout.members[member].slots.first(), &input) {
+                shape[slot] = input.kinds(zone);
+            }
+        }
+        Ok(shape)
     }
 }
 
@@ -115,15 +141,4 @@ impl<A: Context, B: Context> Context for (A, B) {
         binder.overlays = true;
         self.1.fill(binder)
     }
-}
-
-/// What each slot of a layout of `Want::Kinds` could be read as.
-pub(crate) fn survey(
-    context: &impl Context,
-    layout: &Layout,
-    zone: Zone,
-) -> Result<SmallVec<[Kinds; 8]>, EvalError> {
-    let mut slots: SmallVec<[Value; 8]> = layout.slots.iter().map(|_| Value::Empty).collect();
-    context.fill(&mut Binder::new(layout, zone, &mut slots))?;
-    Ok(slots.iter().map(kinds_in).collect())
 }

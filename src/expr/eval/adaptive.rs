@@ -1,7 +1,6 @@
 //! Evaluation without a schema, with types taken from the context's values.
 
 use std::borrow::Cow;
-use std::hash::BuildHasher;
 use std::sync::{Arc, OnceLock};
 
 use smallvec::SmallVec;
@@ -13,7 +12,7 @@ use crate::base::diagnostic::Report;
 use crate::base::string::Text;
 use crate::base::time::{Instant, Zone};
 use crate::expr::check::{Untyped, check};
-use crate::expr::context::{Context, Layout, Read, Want, survey};
+use crate::expr::context::{Context, Layout, Read, Want};
 use crate::expr::environment::Environment;
 use crate::expr::nodes::EvalError;
 use crate::expr::schema::Type;
@@ -110,9 +109,12 @@ impl Adaptive {
         if self.asked.is_empty() {
             return Ok(Cow::Borrowed(&self.plain));
         }
-        let shape = survey(context, &self.survey, *zone)
+        let shape = context
+            .survey(&self.survey, *zone)
             .map_err(|error| error.in_source(&self.plain.source().into()))?;
-        let start = foldhash::fast::FixedState::default().hash_one(&shape) as usize % MOST_SHAPES;
+        let hash =
+            shape.iter().fold(0_u32, |hash, it| (hash ^ u32::from(it.0)).wrapping_mul(0x9E37_79B9));
+        let start = (hash >> 24) as usize;
         for place in (start..start + MOST_PROBES).map(|index| &self.shapes[index % MOST_SHAPES]) {
             let (known, expression) = &**match place.get() {
                 Some(entry) => entry,
@@ -121,7 +123,7 @@ impl Adaptive {
                     place.get_or_init(|| Box::new((shape.clone(), compiled)))
                 }
             };
-            if *known == shape {
+            if known.iter().eq(&shape) {
                 return Ok(Cow::Borrowed(expression));
             }
         }
