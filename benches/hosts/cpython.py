@@ -55,9 +55,15 @@ def measure(name: str, zone: str, mendix: str, python: str, **sources: str) -> N
             agree(name, lambda it, rule=rule: rule.evaluate(it, now=now, zone=zone), theirs)
         # Only an expression that reads the present is given it.
         moment = ", now=now, zone=zone" if "[%" in mendix else ""
-        report(name, subject, time(f"rule.evaluate(it{moment})", contexts, rule=rule, now=now, zone=zone))
+        report(
+            name,
+            subject,
+            time(f"rule.evaluate(it{moment})", contexts, rule=rule, now=now, zone=zone),
+        )
     report(name, "zen-engine", time("peer.evaluate(it)", plain, 40, peer=peer))
-    report(name, "eval", time("eval(code, constants, it)", contexts, code=code, constants=constants))
+    report(
+        name, "eval", time("eval(code, constants, it)", contexts, code=code, constants=constants)
+    )
 
 
 for workload in suite["workloads"]:
@@ -66,7 +72,9 @@ for workload in suite["workloads"]:
 first, ours = suite["workloads"][0], "duetime, no schema"
 names = {"duetime": duetime, "zen": zen, "first": first}
 report("+ compiling", ours, time("duetime.compile(first['mendix'])", plain, 10, **names))
-report("+ compiling", "zen-engine", time("zen.compile_expression(first['zen'])", plain, 10, **names))
+report(
+    "+ compiling", "zen-engine", time("zen.compile_expression(first['zen'])", plain, 10, **names)
+)
 large = [{**plain[0], "Unread": {f"Key{n}": {"n": n} for n in range(10_000)}}]
 for subject, rule in [
     (ours, duetime.compile(first["mendix"])),

@@ -140,7 +140,7 @@ impl Call<'_> {
             let too_many =
                 || Failure::request("year", "the holidays up to then are too many to list");
             let days = calendar.special_days(year, zone).ok_or_else(too_many)?;
-            Ok(CalendarYear {
+            Ok::<_, Failure>(CalendarYear {
                 name: name.into(),
                 last_listed_year: calendar.last_listed_year(),
                 days,

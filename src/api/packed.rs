@@ -11,7 +11,7 @@ use super::failure::Failure;
 use super::functions::Functions;
 use super::rule::Rule;
 use crate::expr::context::{Input, Inputs};
-use crate::{Decimal, Instant, Json, Object, Text, Value, Zone};
+use crate::{Decimal, Instant, Json, Object, Text, Value};
 
 const EMPTY: u8 = 0;
 const FALSE: u8 = 1;

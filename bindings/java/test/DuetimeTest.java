@@ -33,7 +33,7 @@ public class DuetimeTest {
   private static final String FILE =
       "workflow = 'W'\ntimers.remind = { attached_to = 'review', after = '2 hours' }";
 
-  private record Order(BigDecimal total, List<Object> lines, boolean isVIPUser) {}
+  private record Order(BigDecimal total, List<Object> lines, boolean isVip) {}
 
   private static class Bean {
     public final List<Object> lines = List.of(Map.of(), Map.of());
@@ -42,7 +42,7 @@ public class DuetimeTest {
       return new BigDecimal("0.10");
     }
 
-    public boolean isVIPUser() {
+    public boolean isVip() {
       return true;
     }
 
@@ -90,14 +90,15 @@ public class DuetimeTest {
     var write = Class.forName("duetime.Json").getDeclaredMethod("write", Object.class);
     write.setAccessible(true);
     Object schema = it.get("schema");
-    Engine engine = schema == null ? ENGINE : ENGINE.withSchema((String) write.invoke(null, schema));
+    var engine = schema == null ? ENGINE : ENGINE.withSchema((String) write.invoke(null, schema));
     Instant now = it.get("now") instanceof String text ? Instant.parse(text) : null;
     ZoneId zone = it.get("zone") instanceof String name ? ZoneId.of(name) : null;
     try {
       Object got = engine.compile((String) it.get("expr")).evaluate(it.get("context"), now, zone);
       var want = (Map<?, ?>) it.get("want");
       if (want.get("type").equals("Decimal")) {
-        assertEquals(line, 0, ((BigDecimal) got).compareTo(new BigDecimal((String) want.get("value"))));
+        var number = new BigDecimal((String) want.get("value"));
+        assertEquals(line, 0, number.compareTo((BigDecimal) got));
       } else if (want.get("type").equals("DateTime")) {
         assertEquals(line, Instant.parse((String) want.get("value")), got);
       } else {
@@ -112,7 +113,7 @@ public class DuetimeTest {
   public void theVipExpressionGivesBothAnswers() {
     Rule rule =
         ENGINE.compile(
-            "if $Order/isVIPUser then addDays([%CurrentDateTime%], 2)"
+            "if $Order/isVip then addDays([%CurrentDateTime%], 2)"
                 + " else addDays([%CurrentDateTime%], 3)");
     ZoneId zone = ZoneId.of("Europe/Amsterdam");
     assertEquals(march(29, 10), rule.evaluate(Map.of("Order", new Bean()), march(27, 11), zone));
@@ -128,7 +129,7 @@ public class DuetimeTest {
       var got = (BigDecimal) value("$Order/Total * 3 + length($Order/Lines)", "Order", order);
       assertEquals(0, got.compareTo(new BigDecimal("2.3")));
     }
-    var whole = Map.of("total", new BigDecimal("0.10"), "lines", record.lines, "isVIPUser", true);
+    var whole = Map.of("total", new BigDecimal("0.10"), "lines", record.lines, "isVip", true);
     assertEquals(whole, value("$Order", "Order", record));
   }
 
@@ -162,6 +163,7 @@ public class DuetimeTest {
     Diagnostic found = failure(() -> ENGINE.compile(text)).diagnostics().get(0);
     assertEquals("addDay", text.substring(found.start(), found.end()));
     assertEquals("addDays", found.fix().text());
+    assertTrue(ENGINE.explain("$a * 2 + 1", Map.of("a", 21), null, null).contains("42"));
     assertEquals(List.of(found), ENGINE.check(text).diagnostics());
     assertTrue(failure(() -> value("$a/b", "a", 5)).getMessage().contains("`$a/b` in the context"));
     assertTrue(failure(() -> value("$a", "a", Double.NaN)).getMessage().contains("finite"));

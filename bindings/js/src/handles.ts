@@ -83,7 +83,9 @@ export class Calendar {
 
   /** The milliseconds of open time between two moments, negative if `end` comes first. */
   between(start: Time, end: Time): number {
-    return this.handle.ask("between", end instanceof Date ? end.toISOString() : end, { now: start });
+    return this.handle.ask("between", end instanceof Date ? end.toISOString() : end, {
+      now: start,
+    });
   }
 
   /** Whether it is open then, or at present. */

@@ -42,7 +42,8 @@ test("objects, classes and maps are contexts, and only what is read is touched",
 });
 
 test("values keep their meaning", () => {
-  for (const n of [0, -1, 2 ** 32, -(2 ** 53) + 1, 2n ** 63n - 1n]) assert.equal(value("$n", { n }), n);
+  for (const n of [0, -1, 2 ** 32, -(2 ** 53) + 1, 2n ** 63n - 1n])
+    assert.equal(value("$n", { n }), n);
   assert.equal(value("$n + 1", { n: 10n ** 30n }), `1${"0".repeat(29)}1`);
   assert.equal(value("$missing"), undefined);
   assert.equal(value("addDays($d, 1)", { d: new Date(0) }), "1970-01-02T00:00:00.000Z");
@@ -77,7 +78,10 @@ test("functions are called, may evaluate, and what they throw is the cause", () 
     throw cause;
   };
   assert.throws(() => value("fail()", {}, { schema, functions: { fail } }), { cause });
-  assert.throws(() => value("fail()", {}, { schema, functions: { fail: async () => 1 } }), /promise/);
+  assert.throws(
+    () => value("fail()", {}, { schema, functions: { fail: async () => 1 } }),
+    /promise/,
+  );
   assert.throws(() => compile("fail()", { functions: { fail } }), /types of `fail` are unknown/);
 });
 
@@ -110,7 +114,10 @@ test("the manual runs", async () => {
   const runnable = [...blocks].map(([, code]) => code).filter((code) => !code.includes("document"));
   assert.ok(runnable.length > 0);
   for (const code of runnable) {
-    const resolved = code.replace(/from "(.*)"/g, (_, name) => `from "${import.meta.resolve(name)}"`);
+    const resolved = code.replace(
+      /from "(.*)"/g,
+      (_, name) => `from "${import.meta.resolve(name)}"`,
+    );
     await import(`data:text/javascript,${encodeURIComponent(resolved)}`);
   }
 });

@@ -30,6 +30,7 @@ __all__ = [
     "Store",
     "check",
     "compile",
+    "explain",
     "next",
     "simulate",
 ]
@@ -69,6 +70,19 @@ def check(
     return Checked(answer.get("type"), diagnostics(answer["diagnostics"]))
 
 
+def explain(
+    expression: str,
+    context: object = None,
+    *,
+    now: Time | None = None,
+    zone: Zone | None = None,
+    **options: Unpack[Options],
+) -> dict[str, Any]:
+    """Evaluates once. `parts` has the value of each part that was reached, and `tree` draws them."""
+    variables = context if isinstance(context, str | None) else dumps(context)
+    return dict(ask("explain", expression, options, context=variables, now=now, zone=zone))
+
+
 def next(
     timer: str,
     *,
@@ -78,7 +92,9 @@ def next(
     **options: Unpack[Options],
 ) -> list[datetime]:
     """When a duration, date, cycle or cron line fires if it is armed `now`. By default 5 times."""
-    return [moment(at) for at in ask("next", timer, options, now=now, zone=zone, count=count)["times"]]
+    return [
+        moment(at) for at in ask("next", timer, options, now=now, zone=zone, count=count)["times"]
+    ]
 
 
 def simulate(

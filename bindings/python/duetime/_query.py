@@ -2,7 +2,6 @@
 
 import dataclasses
 import inspect
-import json
 import typing
 from collections.abc import Callable, Mapping, Sequence
 from datetime import datetime, tzinfo
@@ -54,7 +53,7 @@ def query(text: object, options: Options, **more: object) -> tuple[str, dict[str
         **options,
         **more,
         "text": text,
-        "schema": json.dumps(dict(schema)) if isinstance(schema, Mapping) else schema,
+        "schema": dumps(schema) if isinstance(schema, Mapping) else schema,
         "functions": {name: _signature(function) for name, function in functions.items()},
     }
     calls = {name: it.call if isinstance(it, Function) else it for name, it in functions.items()}

@@ -120,7 +120,12 @@ class Store:
         return dict(self._handle.ask("commands", dumps([command])))
 
     def schedule(
-        self, id: str, when: Duration | datetime, *, zone: Zone | None = None, context: object = None
+        self,
+        id: str,
+        when: Duration | datetime,
+        *,
+        zone: Zone | None = None,
+        context: object = None,
     ) -> list[Event]:
         """Sets a timer that needs no file, in place of any with this id."""
         keys = {"instance": id, "when": when, "zone": zone, "context": context}
@@ -145,7 +150,9 @@ class Store:
         while True:
             left = wait - timedelta(seconds=time.monotonic() - began)
             turn = sorted([timedelta(), left, _LONGEST_WAIT])[1]
-            found = self._ask("claim", max=max, wait=turn, lease=lease, workflows=names, context=context)
+            found = self._ask(
+                "claim", max=max, wait=turn, lease=lease, workflows=names, context=context
+            )
             if found["events"] or left <= _LONGEST_WAIT:
                 return list(found["events"])
 
@@ -168,11 +175,15 @@ class Store:
         found: dict[str, Any] | None = self._ask("instance", id=id)
         return found
 
-    def instances(self, *, workflow: str | None = None, state: str | None = None) -> Iterator[dict[str, Any]]:
+    def instances(
+        self, *, workflow: str | None = None, state: str | None = None
+    ) -> Iterator[dict[str, Any]]:
         """The live instances, in order of id."""
         return self._pages("instances", workflow=workflow, state=state)
 
-    def timers(self, *, workflow: str | None = None, due_before: Time | None = None) -> Iterator[dict[str, Any]]:
+    def timers(
+        self, *, workflow: str | None = None, due_before: Time | None = None
+    ) -> Iterator[dict[str, Any]]:
         """The pending timers."""
         return self._pages("timers", workflow=workflow, due_before=due_before)
 

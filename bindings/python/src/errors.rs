@@ -28,7 +28,11 @@ pub fn raise(py: Python<'_>, failure: &Failure) -> PyErr {
 }
 
 /// What the function raises is kept as the cause of the failure that follows.
-pub fn call_function(functions: &Py<PyDict>, name: &str, arguments: &[Value]) -> Result<Value, String> {
+pub fn call_function(
+    functions: &Py<PyDict>,
+    name: &str,
+    arguments: &[Value],
+) -> Result<Value, String> {
     let called = Python::try_attach(|py| {
         let call = || {
             let arguments = arguments.iter().map(|value| values::to_python(py, value));
@@ -45,4 +49,3 @@ pub fn call_function(functions: &Py<PyDict>, name: &str, arguments: &[Value]) ->
     });
     called.unwrap_or_else(|| Err("Python is shutting down".to_owned()))
 }
-

@@ -12,7 +12,8 @@ use pyo3::types::PyDict;
 
 use errors::{RAISED, call_function, raise};
 
-static SESSION: LazyLock<Session> = LazyLock::new(|| Session::new(Unit::CodePoints, || chrono::Utc::now().into()));
+static SESSION: LazyLock<Session> =
+    LazyLock::new(|| Session::new(Unit::CodePoints, || chrono::Utc::now().into()));
 
 /// Other threads run meanwhile.
 fn with_call<T: Send>(
@@ -40,7 +41,13 @@ impl Handle {
         with_call(py, query, functions, |call| call.open(kind).map(Self))
     }
 
-    fn answer(&self, py: Python<'_>, name: &str, query: &str, functions: Py<PyDict>) -> PyResult<String> {
+    fn answer(
+        &self,
+        py: Python<'_>,
+        name: &str,
+        query: &str,
+        functions: Py<PyDict>,
+    ) -> PyResult<String> {
         with_call(py, query, functions, |call| self.0.answer(name, call))
     }
 }

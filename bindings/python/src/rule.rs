@@ -82,7 +82,9 @@ impl Rule {
             settled.push(match &found[member] {
                 Ok(Some(value)) => settle(value.clone(), is_whole)?,
                 Ok(None) => Settled::Plain(Input::Empty),
-                Err(kind) => Settled::Unreadable(format!("it is asked of a `{kind}`, not of an object")),
+                Err(kind) => {
+                    Settled::Unreadable(format!("it is asked of a `{kind}`, not of an object"))
+                }
             });
         }
         Ok(())

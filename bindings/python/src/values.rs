@@ -3,11 +3,11 @@
 
 use duetime::api::Input;
 use duetime::{Decimal, Instant, Value};
+use pyo3::IntoPyObjectExt;
 use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
 use pyo3::types::{PyBool, PyDateTime, PyFloat, PyInt, PyString, PyTuple, PyType};
-use pyo3::IntoPyObjectExt;
 
 /// A function or a constant of `_convert.py`.
 pub fn helper<'py>(py: Python<'py>, name: &str) -> PyResult<Bound<'py, PyAny>> {
@@ -35,7 +35,9 @@ impl Settled<'_> {
             Self::Plain(input) => input.clone(),
             Self::Text(text) => Input::Text(text.to_str().map_err(not_unicode)?),
             Self::Json(json, None) => Input::Object(json.to_str().map_err(not_unicode)?),
-            Self::Json(json, Some(count)) => Input::List(*count, json.to_str().map_err(not_unicode)?),
+            Self::Json(json, Some(count)) => {
+                Input::List(*count, json.to_str().map_err(not_unicode)?)
+            }
             Self::Unreadable(cause) => return Err(cause),
         })
     }
@@ -45,7 +47,8 @@ pub fn settle(value: Bound<'_, PyAny>, is_whole: bool) -> PyResult<Settled<'_>> 
     static SIMPLIFY: PyOnceLock<Py<PyAny>> = PyOnceLock::new();
     let py = value.py();
     let decimal = |number: Option<Decimal>| {
-        let unreadable = || Settled::Unreadable("it is not a finite number, or too long".to_owned());
+        let unreadable =
+            || Settled::Unreadable("it is not a finite number, or too long".to_owned());
         Ok(number.map_or_else(unreadable, |number| Settled::Plain(Input::Decimal(number))))
     };
     let plain = if value.is_none() {
@@ -67,7 +70,8 @@ pub fn settle(value: Bound<'_, PyAny>, is_whole: bool) -> PyResult<Settled<'_>> 
     {
         Input::Instant(instant(&value)?)
     } else {
-        let simple = SIMPLIFY.import(py, "duetime._convert", "simplify")?.call1((value, is_whole))?;
+        let simple =
+            SIMPLIFY.import(py, "duetime._convert", "simplify")?.call1((value, is_whole))?;
         let Ok(parts) = simple.cast_exact::<PyTuple>() else { return settle(simple, is_whole) };
         return Ok(match parts.extract()? {
             (Some(json), count, _) => Settled::Json(json, count),

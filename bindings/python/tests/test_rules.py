@@ -78,7 +78,9 @@ def test_every_kind_of_object_is_a_context():
     assert [rule.evaluate({"Order": it}) for it in orders * 2] == [Decimal("2.30")] * 10
     assert [value("$Order", {"Order": it}) for it in orders] == [members] * 5
     assert value("$Total", orders[1]) == Decimal("0.1")
-    assert value("$x + 1", '{"x": 0.10000000000000000000001}') == Decimal("1.10000000000000000000001")
+    assert value("$x + 1", '{"x": 0.10000000000000000000001}') == Decimal(
+        "1.10000000000000000000001"
+    )
 
 
 def test_only_what_is_read_is_touched():
@@ -104,7 +106,9 @@ def test_values_keep_their_meaning():
     assert value("$missing") is None
     rule = duetime.compile("addDays($d, 0)")
     for given in [date(2027, 1, 16), datetime(2027, 1, 16), "2027-01-16"]:
-        assert rule.evaluate({"d": given}, zone="Asia/Tokyo") == datetime(2027, 1, 15, 15, tzinfo=UTC)
+        assert rule.evaluate({"d": given}, zone="Asia/Tokyo") == datetime(
+            2027, 1, 15, 15, tzinfo=UTC
+        )
     for year in [1, 1969, 2027, 9999]:
         at = datetime(year, 12, 30, 1, 2, 3, 123_000, UTC)
         for extra in [0, 999]:
@@ -182,6 +186,11 @@ def test_threads_share_a_rule_whose_function_evaluates_another():
     with ThreadPoolExecutor(4) as pool:
         got = list(pool.map(lambda n: rule.evaluate({"n": n}), range(2000)))
     assert got == list(range(0, 6000, 3))
+
+
+def test_explain_gives_the_value_of_each_part():
+    parts = duetime.explain("$a * 2 + 1", {"a": Decimal("1.5")})["parts"]
+    assert [part["text"] for part in parts] == ["4", "3", "1.5"]
 
 
 def test_pydantic_gives_the_schema():

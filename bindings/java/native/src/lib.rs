@@ -12,7 +12,8 @@ use jni::errors::{Error, ThrowRuntimeExAndDefault};
 use jni::objects::{JByteArray, JByteBuffer, JClass};
 use jni::{Env, EnvUnowned, JavaVM, jni_mangle, jni_sig, jni_str};
 
-static SESSION: LazyLock<Session> = LazyLock::new(|| Session::new(Unit::Utf16, || chrono::Utc::now().into()));
+static SESSION: LazyLock<Session> =
+    LazyLock::new(|| Session::new(Unit::Utf16, || chrono::Utc::now().into()));
 
 /// What Java holds by its address.
 enum Held {
@@ -63,7 +64,8 @@ pub fn open<'local>(
     query: JByteArray<'local>,
 ) -> JByteArray<'local> {
     with_call(env, &kind, &query, |kind, call| {
-        let held = if kind == "rule" { Held::Rule(call.rule()?) } else { Held::Handle(call.open(kind)?) };
+        let held =
+            if kind == "rule" { Held::Rule(call.rule()?) } else { Held::Handle(call.open(kind)?) };
         Ok(Value::Integer(Box::into_raw(Box::new(held)) as i64))
     })
 }
@@ -96,7 +98,11 @@ pub fn free(_: EnvUnowned<'_>, _: JClass<'_>, held: i64) {
 }
 
 #[jni_mangle("duetime.Native")]
-pub fn address<'local>(mut env: EnvUnowned<'local>, _: JClass<'local>, buffer: JByteBuffer<'local>) -> i64 {
+pub fn address<'local>(
+    mut env: EnvUnowned<'local>,
+    _: JClass<'local>,
+    buffer: JByteBuffer<'local>,
+) -> i64 {
     let address = env.with_env(|env| env.get_direct_buffer_address(&buffer).map(|it| it as i64));
     address.resolve::<ThrowRuntimeExAndDefault>()
 }
@@ -116,7 +122,10 @@ pub fn evaluate<'local>(
     // SAFETY: the first came from `open` and has not been freed. The second is a direct buffer of
     // that capacity, which nothing else uses during this call.
     let (held, buffer) = unsafe {
-        (&*(held as *const Held), std::slice::from_raw_parts_mut(buffer as *mut u8, capacity as usize))
+        (
+            &*(held as *const Held),
+            std::slice::from_raw_parts_mut(buffer as *mut u8, capacity as usize),
+        )
     };
     let outcome = env.with_env(|env| {
         let outcome = match held {

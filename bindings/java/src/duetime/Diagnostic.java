@@ -25,7 +25,7 @@ public record Diagnostic(
     Fix fix)
     implements Serializable {
 
-  /** An edit that is safe to apply: the text replaces {@code source.substring(start, end)}. */
+  /** An edit that is safe to apply: the text replaces what lies from start to end. */
   public record Fix(int start, int end, String text) implements Serializable {}
 
   static List<Diagnostic> listOf(Object json) {
@@ -43,9 +43,11 @@ public record Diagnostic(
         Json.integer(json.get("end")),
         Json.integer(json.get("line")),
         Json.integer(json.get("column")),
-        fix == null
-            ? null
-            : new Fix(
-                Json.integer(fix.get("start")), Json.integer(fix.get("end")), (String) fix.get("text")));
+        fix == null ? null : fixOf(fix));
+  }
+
+  private static Fix fixOf(Map<String, Object> json) {
+    String text = (String) json.get("text");
+    return new Fix(Json.integer(json.get("start")), Json.integer(json.get("end")), text);
   }
 }

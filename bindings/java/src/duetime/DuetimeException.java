@@ -11,7 +11,9 @@ public final class DuetimeException extends RuntimeException {
   private final List<Diagnostic> diagnostics;
 
   DuetimeException(Map<String, Object> failure) {
-    super((failure.get("line") == null ? "" : "line " + failure.get("line") + ": ") + failure.get("message"));
+    super(
+        (failure.get("line") == null ? "" : "line " + failure.get("line") + ": ")
+            + failure.get("message"));
     stage = (String) failure.get("error");
     diagnostics = Diagnostic.listOf(failure.get("diagnostics"));
   }
@@ -25,7 +27,7 @@ public final class DuetimeException extends RuntimeException {
     diagnostics = List.of();
   }
 
-  /** Where it went wrong: {@code request}, {@code compile}, {@code runtime} or {@code scenario}. */
+  /** Where it went wrong: "request", "compile", "runtime" or "scenario". */
   public String stage() {
     return stage;
   }

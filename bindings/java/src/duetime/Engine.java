@@ -59,7 +59,7 @@ public final class Engine {
     return new Engine(withEntry("functions", name, null).options, plus(functions, name, function));
   }
 
-  /** Adds a function with its types as a schema spells them, such as {@code DateTime}. */
+  /** Adds a function with its types as a schema spells them, such as "DateTime". */
   public Engine withFunction(
       String name, List<String> params, String returns, Function<List<Object>, ?> function) {
     Map<String, Object> types = Map.of("params", List.copyOf(params), "returns", returns);
@@ -91,7 +91,13 @@ public final class Engine {
     return Diagnostic.listOf(Json.object(ask(Native.NONE, "compile", file)).get("diagnostics"));
   }
 
-  /** When a duration, date, cycle or cron line fires if it is armed at {@code from}. */
+  /** Evaluates once, and draws the value of each part that was reached. */
+  public String explain(String expression, Map<String, ?> context, Instant now, ZoneId zone) {
+    Object[] more = {"context", Json.write(context), "now", now, "zone", zone};
+    return (String) Json.object(ask(Native.NONE, "explain", expression, more)).get("tree");
+  }
+
+  /** When a duration, date, cycle or cron line fires if it is armed at that moment. */
   public List<Instant> next(String timer, Instant from, ZoneId zone, int count) {
     Object answer = ask(Native.NONE, "next", timer, "now", from, "zone", zone, "count", count);
     List<?> times = (List<?>) Json.object(answer).get("times");
@@ -100,7 +106,7 @@ public final class Engine {
 
   /** Plays JSON Lines of commands against a timer file or BPMN. */
   public Simulation simulate(String file, String scenario) {
-    Map<String, Object> answer = Json.object(ask(Native.NONE, "simulate", file, "scenario", scenario));
+    var answer = Json.object(ask(Native.NONE, "simulate", file, "scenario", scenario));
     return new Simulation(Event.listOf(answer.get("events")), (String) answer.get("svg"));
   }
 
@@ -109,7 +115,7 @@ public final class Engine {
     return new TimerRuntime(this, Native.create("runtime", query("")));
   }
 
-  /** The calendar that the keys of a {@code [calendars.NAME]} table describe. */
+  /** The calendar that the keys of a calendar's table in a timer file describe. */
   public WorkingCalendar calendar(String keys) {
     return calendar(keys, null);
   }
@@ -119,7 +125,7 @@ public final class Engine {
     return new WorkingCalendar(Native.create("calendar", query(file, "calendar", name)));
   }
 
-  /** {@code more} alternates keys and values. */
+  /** The last arguments alternate keys and values. */
   Object ask(Native handle, String name, String text, Object... more) {
     return Native.with(functions, () -> handle.ask(name, query(text, more)));
   }
@@ -135,7 +141,8 @@ public final class Engine {
   }
 
   private Engine withEntry(String option, String key, Object value) {
-    return withOption(option, plus(Json.object(options.getOrDefault(option, Map.of())), key, value));
+    Map<String, Object> entries = Json.object(options.getOrDefault(option, Map.of()));
+    return withOption(option, plus(entries, key, value));
   }
 
   private static <T> Map<String, T> plus(Map<String, T> map, String key, T value) {

@@ -12,7 +12,8 @@ import java.util.Map;
  * @param timer its name, or null for a rejected command
  * @param keys every key of the event's JSON, such as {@code due} and {@code occurrence}
  */
-public record Event(Instant at, String kind, String instance, String timer, Map<String, Object> keys) {
+public record Event(
+    Instant at, String kind, String instance, String timer, Map<String, Object> keys) {
   static List<Event> listOf(Object json) {
     return Json.objects(json).stream().map(Event::of).toList();
   }

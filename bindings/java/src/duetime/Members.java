@@ -39,7 +39,7 @@ final class Members {
         }
       };
 
-  /** The same by each name that an expression may use: {@code getTotal} is also {@code Total}. */
+  /** The same by each name that an expression may use: "Total" is also "total". */
   private static final ClassValue<Map<String, AccessibleObject>> SPELLED =
       new ClassValue<>() {
         @Override
@@ -192,7 +192,8 @@ final class Members {
     return loader == null || loader == ClassLoader.getPlatformClassLoader();
   }
 
-  private static void spell(String name, AccessibleObject member, Map<String, AccessibleObject> all) {
+  private static void spell(
+      String name, AccessibleObject member, Map<String, AccessibleObject> all) {
     all.putIfAbsent(Character.toUpperCase(name.charAt(0)) + name.substring(1), member);
     all.putIfAbsent(Character.toLowerCase(name.charAt(0)) + name.substring(1), member);
     if (member instanceof Method getter && getter.getName().startsWith("is")) {

@@ -50,7 +50,7 @@ final class Native {
         Native.class.getResourceAsStream("native/" + system + "-" + machine + "/" + name)) {
       if (library == null) {
         throw new UnsatisfiedLinkError(
-            "this duetime jar has no library for " + system + " on " + machine + "; build one there");
+            "this jar has no library for " + system + " on " + machine + "; build one there");
       }
       Path folder = Files.createTempDirectory("duetime");
       Path file = folder.resolve(name);
@@ -66,7 +66,8 @@ final class Native {
   }
 
   static Native create(String kind, Map<String, Object> query) {
-    long address = (Long) Packed.read(open(kind.getBytes(UTF_8), Json.write(query).getBytes(UTF_8)));
+    byte[] outcome = open(kind.getBytes(UTF_8), Json.write(query).getBytes(UTF_8));
+    long address = (Long) Packed.read(outcome);
     Native created = new Native(address);
     CLEANER.register(created, () -> free(address));
     return created;

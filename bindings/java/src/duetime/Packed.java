@@ -26,7 +26,8 @@ final class Packed {
 
   private static final int USUAL_BYTES = 4096;
   private static final int LONG_DIGITS = 18;
-  private static final ThreadLocal<Packed> KEPT = ThreadLocal.withInitial(() -> direct(USUAL_BYTES));
+  private static final ThreadLocal<Packed> KEPT =
+      ThreadLocal.withInitial(() -> direct(USUAL_BYTES));
 
   private ByteBuffer bytes;
   private long address;
@@ -106,7 +107,8 @@ final class Packed {
     } else if (value instanceof BigDecimal number) {
       writeDecimal(number);
     } else if (value instanceof Instant instant) {
-      room(9).put(INSTANT).putDouble(instant.getEpochSecond() * 1e3 + instant.getNano() / 1_000_000);
+      double millis = instant.getEpochSecond() * 1e3 + instant.getNano() / 1_000_000;
+      room(9).put(INSTANT).putDouble(millis);
     } else {
       writeOther(value, isWhole);
     }

@@ -8,8 +8,8 @@ import java.util.Optional;
 /**
  * Workflow instances and their timers, in memory. Threads take turns with it.
  *
- * <p>It has no clock of its own: after each call, ask for {@link #nextDeadline}, and {@link #advance}
- * when that comes.
+ * <p>It has no clock of its own: after each call, ask for {@link #nextDeadline}, and {@link
+ * #advance} when that comes.
  */
 public final class TimerRuntime {
   private final Engine engine;
@@ -40,7 +40,8 @@ public final class TimerRuntime {
 
   /** When the next timer is due. */
   public Optional<Instant> nextDeadline() {
-    return Optional.ofNullable((String) engine.ask(handle, "next_deadline", "")).map(Instant::parse);
+    String due = (String) engine.ask(handle, "next_deadline", "");
+    return Optional.ofNullable(due).map(Instant::parse);
   }
 
   /** A live instance with its activities and timers. */

@@ -13,7 +13,7 @@ public final class WorkingCalendar {
     this.handle = handle;
   }
 
-  /** A {@link Duration} counts open time, and the days of a {@link java.time.Period} working days. */
+  /** A Duration counts open time, and the days of a Period working days. */
   public Instant add(Instant start, TemporalAmount amount) {
     return Instant.parse((String) engine.ask(handle, "add", amount.toString(), "now", start));
   }
