@@ -18,7 +18,10 @@ pub struct Diff {
 
 impl Diff {
     pub(crate) fn new(old: &Document, new: &Document) -> Self {
-        let workflows = WorkflowDiff::of_files(&old.workflows, &new.workflows);
+        Self::of(WorkflowDiff::of_files(&old.workflows, &new.workflows))
+    }
+
+    pub(super) fn of(workflows: Vec<WorkflowDiff>) -> Self {
         Self { incompatible: workflows.iter().any(|it| it.incompatible), workflows }
     }
 

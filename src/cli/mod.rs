@@ -3,8 +3,12 @@
 mod batch;
 mod calendar;
 mod check;
+#[cfg(feature = "server")]
+mod client;
 mod compile;
 mod completions;
+#[cfg(feature = "server")]
+mod copy;
 mod diff;
 mod eval;
 mod excerpt;
@@ -21,6 +25,7 @@ mod schema;
 #[cfg(feature = "server")]
 mod serve;
 mod simulate;
+mod story;
 mod sweep;
 mod test;
 #[cfg(feature = "server")]
@@ -56,6 +61,8 @@ enum Command {
     Serve(serve::Args),
     #[cfg(feature = "server")]
     Timers(timers::Args),
+    #[cfg(feature = "server")]
+    Copy(copy::Args),
     #[cfg(feature = "mendix")]
     Schema(schema::Args),
     #[cfg(feature = "lsp")]
@@ -97,6 +104,8 @@ fn run(command: Command, out: &mut Out) -> Outcome {
         Command::Serve(args) => serve::run(&args, out),
         #[cfg(feature = "server")]
         Command::Timers(args) => timers::run(&args, out),
+        #[cfg(feature = "server")]
+        Command::Copy(args) => copy::run(&args, out),
         #[cfg(feature = "mendix")]
         Command::Schema(args) => schema::run(&args, out),
         #[cfg(feature = "lsp")]

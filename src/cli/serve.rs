@@ -16,6 +16,7 @@ use crate::base::diagnostic::quoted;
 use crate::import::Sources;
 use crate::server::{Access, Server};
 use crate::store::{Deployment, Store};
+use crate::{Instant, Zone};
 
 pub(super) const DEFAULT_ADDRESS: &str = "127.0.0.1:7420";
 pub(super) const TOKEN_VARIABLE: &str = "DUETIME_TOKEN";
@@ -43,6 +44,12 @@ pub(super) struct Args {
     /// The form of the log on standard error [default: text on a terminal, otherwise json]
     #[arg(long, value_name = "FORMAT")]
     log: Option<LogFormat>,
+    /// Make an event dead after so many attempts [default: it is tried for ever]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    max_attempts: Option<u32>,
+    /// For tests: stop the clock of a :memory: store at this time, until `advance` moves it
+    #[arg(long, value_name = "TIME")]
+    now: Option<String>,
     #[command(flatten)]
     load: LoadOptions,
 }
@@ -65,6 +72,7 @@ pub(super) fn run(args: &Args, _: &mut Out) -> Outcome {
     };
     let access = Access::new(&addresses, std::env::var(TOKEN_VARIABLE).ok().as_deref())
         .map_err(|exposed| Failure::Input(format!("{exposed}; set {TOKEN_VARIABLE}")))?;
+    let now = args.now.as_deref().map(|text| still_time(text, &args.store)).transpose()?;
     let sources = args.load.sources()?;
     let deployments = deployments(args, &sources)?;
 
@@ -72,9 +80,23 @@ pub(super) fn run(args: &Args, _: &mut Out) -> Outcome {
     let store = Store::open(&args.store, sources.loader.engine().clone());
     let mut store = store.map_err(|cause| Failure::Input(cause.to_string()))?;
     store.options = args.load.options()?;
+    store.set_max_attempts(args.max_attempts);
+    if let Some(now) = now {
+        store.set_time(now);
+    }
     let server = Server::bind(access).map_err(|cause| cannot_listen(&cause))?;
     store.apply(deployments).map_err(|cause| Failure::Input(format!("{store}: {cause}")))?;
     server.run(store).map_err(|cause| Failure::Input(cause.to_string()))
+}
+
+/// Advancing a store that lasts would fire its real timers.
+fn still_time(text: &str, store: &str) -> Outcome<Instant> {
+    if store.trim() != ":memory:" {
+        return Err(Failure::Input(
+            "`--now` is for tests, and needs `--store :memory:`".to_owned(),
+        ));
+    }
+    Zone::UTC.parse_moment(text).map_err(|cause| Failure::Input(format!("--now: {cause}")))
 }
 
 fn deployments(args: &Args, sources: &Sources) -> Outcome<Vec<Deployment>> {

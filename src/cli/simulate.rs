@@ -5,18 +5,17 @@ use std::io::Write;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
-use anstyle::Style;
 use unicode_width::UnicodeWidthStr;
 
 use super::options::LoadOptions;
-use super::output::{BAD, BOLD, DIM, Failure, GOOD, NOTE, Out, Outcome, printable};
+use super::output::{BAD, DIM, Failure, NOTE, Out, Outcome, printable};
+use super::story::Story;
 use super::{batch, input};
 use crate::base::time::MINUTE;
 use crate::import::{Levels, Loader};
 use crate::runtime::simulate::words::words;
 use crate::runtime::simulate::{
-    Happening, Narrator, PlayError, Player, Sentence, Simulation, Source, Timeline, Tone,
-    missing_variables,
+    Happening, Narrator, PlayError, Player, Simulation, Source, Timeline, missing_variables,
 };
 use crate::runtime::{Event, EventKind, Variables};
 use crate::timer::Workflow;
@@ -91,8 +90,7 @@ pub(super) fn run(args: &Args, out: &mut Out) -> Outcome {
         narrator: (!args.json).then(|| Narrator::new(zone)),
         timeline: args.svg.as_ref().map(|_| Timeline::new(zone, limits)),
         only_draws: args.svg.as_deref() == Some(Path::new("-")),
-        subject_width: 0,
-        has_begun: false,
+        story: Story::default(),
     };
     if args.scenario.is_some() {
         batch::each_line(scenario, limits, out, |number, line, out| {
@@ -117,7 +115,7 @@ pub(super) fn run(args: &Args, out: &mut Out) -> Outcome {
             writeln!(out, "{note}")?;
         }
         let ids = text.lines().flat_map(words).filter(|word| word.value_of() == Some("instance"));
-        printer.subject_width = ids.map(|id| id.text().width()).max().unwrap_or(0);
+        printer.story.subject_width = ids.map(|id| id.text().width()).max().unwrap_or(0);
         for (number, line) in (1..).zip(text.lines()) {
             let played = printer.play(&mut player, (number, Ok(line)), out)?;
             played.map_err(|cause| input::fault(&args.file, cause))?;
@@ -171,9 +169,7 @@ struct Printer {
     timeline: Option<Timeline>,
     /// Whether the drawing takes standard output.
     only_draws: bool,
-    /// That of the widest so far, since the output streams.
-    subject_width: usize,
-    has_begun: bool,
+    story: Story,
 }
 
 impl Printer {
@@ -208,7 +204,7 @@ impl Printer {
             _ if self.only_draws => {}
             (Some(narrator), _) => {
                 if let Some(sentence) = narrator.tell(happening) {
-                    self.say(&sentence, out)?;
+                    self.story.say(&sentence, out)?;
                 }
             }
             (None, Happening::Event(event)) => out.json(event)?,
@@ -218,27 +214,6 @@ impl Printer {
             warn_if_incompatible(event, out)?;
         }
         Ok(())
-    }
-
-    fn say(&mut self, sentence: &Sentence, out: &mut Out) -> Outcome {
-        if let Some(heading) = &sentence.heading {
-            let gap = if std::mem::replace(&mut self.has_begun, true) { "\n" } else { "" };
-            let heading = out.paint(BOLD, heading);
-            writeln!(out, "{gap}{heading}")?;
-        }
-        let subject = if sentence.time.is_some() { &sentence.subject } else { "" };
-        let subject = printable(subject);
-        self.subject_width = self.subject_width.max(subject.width());
-        let padding = " ".repeat(self.subject_width - subject.width());
-        let (style, bullet) = match sentence.tone {
-            Tone::Command => (Style::new(), ""),
-            Tone::Firing => (GOOD, "● "),
-            Tone::Detail => (DIM, "  "),
-            Tone::Trouble => (BAD, "! "),
-        };
-        let time = sentence.time.as_deref().unwrap_or_default();
-        let text = out.paint(style, &format!("{bullet}{}", sentence.text));
-        Ok(writeln!(out, "  {time:5}  {subject}{padding}  {text}")?)
     }
 }
 

@@ -19,7 +19,7 @@ macro_rules! events {
     (
         $(#[$event_meta:meta])* struct $event:ident $(<$a:lifetime>)?;
         $(#[$kind_meta:meta])* enum $kind:ident;
-        text: $text:ty, texts: $texts:ty, token: $token:ty, reason: $reason:ty $(, context: $context:ty)?
+        text: $text:ty, texts: $texts:ty, token: $token:ty, reason: $reason:ty, context: $context:ty
     ) => {
         $(#[$event_meta])*
         #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -45,9 +45,9 @@ macro_rules! events {
             /// The token which that activity was entered with.
             #[serde(skip_serializing_if = "Option::is_none")]
             pub token: Option<$token>,
-            $(/// The instance's variables, for a claim that asks for them.
+            /// The instance's variables, in the firing of a `schedule` or for a claim that asks.
             #[serde(skip_serializing_if = "Option::is_none")]
-            pub context: Option<$context>,)?
+            pub context: Option<$context>,
         }
 
         $(#[$kind_meta])*
@@ -150,7 +150,7 @@ events! {
     /// The `event` of an [`Event`], with its other keys.
     #[derive(Copy)]
     enum EventKind;
-    text: &'a str, texts: &'a [&'a str], token: &'a Token, reason: Reason<'a>
+    text: &'a str, texts: &'a [&'a str], token: &'a Token, reason: Reason<'a>, context: &'a Variables
 }
 
 events! {
@@ -175,7 +175,7 @@ impl From<&Event<'_>> for OwnedEvent {
             kind: event.kind.into(),
             activity: event.activity.map(Into::into),
             token: event.token.cloned(),
-            context: None,
+            context: event.context.cloned(),
         }
     }
 }
@@ -240,6 +240,7 @@ impl OwnedEvent {
             kind,
             activity: self.activity.as_deref(),
             token: self.token.as_ref(),
+            context: self.context.as_ref(),
         })
     }
 }

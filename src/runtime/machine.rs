@@ -326,5 +326,6 @@ fn report(
         kind: EventKind::Rejected { code: rejection.code(), reason: &rejection.to_string() },
         activity,
         token,
+        context: None,
     });
 }

@@ -1,5 +1,6 @@
 //! Commands as JSON, with a plain message for each way of getting one wrong.
 
+use std::collections::BTreeMap;
 use std::str::FromStr;
 
 use compact_str::CompactString;
@@ -16,7 +17,7 @@ use crate::timer::schedule::Schedule;
 
 /// Each `do`, with the keys that it takes besides the common ones. A timer's `activity` says
 /// nothing new, but comes along when a host copies the keys of an event.
-pub(super) const FORMS: [(&str, &[&str]); 16] = [
+pub(super) const FORMS: [(&str, &[&str]); 17] = [
     ("start", &["context", "zone"]),
     ("enter", &["activity", "token", "context"]),
     ("leave", &["activity", "token"]),
@@ -31,7 +32,8 @@ pub(super) const FORMS: [(&str, &[&str]); 16] = [
     ("restart", &[]),
     ("abort", &[]),
     ("complete", &[]),
-    ("deploy", &["file", "source"]),
+    ("deploy", &["file", "source", "files", "dry_run"]),
+    ("undeploy", &[]),
     ("advance", &[]),
 ];
 pub(super) const COMMON_KEYS: [&str; 6] = ["at", "do", "instance", "workflow", "run", "id"];
@@ -56,7 +58,12 @@ pub enum Order {
     DeployFile(String),
     /// Deploy the workflows in this text.
     DeploySource(String),
-    /// Only move a scenario's clock.
+    /// Deploy this text to a store, with the files that it names, or only tell what that would do.
+    #[expect(missing_docs, reason = "they are the command's keys")]
+    DeployWith { source: String, files: BTreeMap<String, String>, dry_run: bool },
+    /// Remove this workflow from a store.
+    Undeploy(String),
+    /// Only move the clock.
     Advance,
 }
 
@@ -82,11 +89,11 @@ impl Request {
         keys.check()?;
         let order = match keys.verb {
             "advance" => Order::Advance,
-            "deploy" => match (keys.members.text("file")?, keys.members.text("source")?) {
-                (Some(file), None) => Order::DeployFile(file),
-                (None, Some(source)) => Order::DeploySource(source),
-                _ => return Err("`deploy` needs either `file` or `source`".to_owned()),
-            },
+            "deploy" => keys.deploy()?,
+            "undeploy" if keys.members.raw("instance").is_some() => {
+                return Err("`undeploy` takes no `instance`; `abort` ends one".to_owned());
+            }
+            "undeploy" => Order::Undeploy(keys.needed("workflow")?),
             _ => Order::Command(keys.command()?),
         };
         let id = keys.token("id")?.map(|id| compact_str::format_compact!("{id}"));
@@ -137,6 +144,21 @@ impl Keys<'_> {
                 && nearest(key, lacking).is_none()
         };
         self.members.check_keys(format_args!("`{verb}`"), known.clone(), is_comment)
+    }
+
+    fn deploy(&self) -> Result<Order, String> {
+        let files = self.members.get("files", "an object from names to texts")?;
+        let dry_run = self.members.get("dry_run", "`true` or `false`")?.unwrap_or(false);
+        let is_plain = files.is_none() && !dry_run;
+        match (self.members.text("file")?, self.members.text("source")?) {
+            (Some(file), None) if is_plain => Ok(Order::DeployFile(file)),
+            (Some(_), None) => Err("`files` and `dry_run` go with `source`".to_owned()),
+            (None, Some(source)) if is_plain => Ok(Order::DeploySource(source)),
+            (None, Some(source)) => {
+                Ok(Order::DeployWith { source, files: files.unwrap_or_default(), dry_run })
+            }
+            _ => Err("`deploy` needs either `file` or `source`".to_owned()),
+        }
     }
 
     fn command(&self) -> Result<Command, String> {

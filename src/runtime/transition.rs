@@ -204,6 +204,7 @@ impl Instance {
         kind: EventKind<'a>,
     ) -> Event<'a> {
         let (is_instance, activity) = (!self.holds_start_timers(), self.activity(scope));
+        let is_firing = matches!(kind, EventKind::Fired { .. });
         Event {
             at,
             workflow: Some(self.workflow()),
@@ -212,6 +213,7 @@ impl Instance {
             kind,
             activity: activity.map(|activity| activity.name.as_str()),
             token: activity.and_then(Activity::token),
+            context: self.when().filter(|_| is_firing).and(self.context.as_ref()),
         }
     }
 }

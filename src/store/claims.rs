@@ -5,7 +5,7 @@ use super::backend::{EventRow, Select};
 use super::catalogue::Catalogue;
 use super::delivery::{Claim, Delivery};
 use super::error::Result;
-use super::history::History;
+use super::history::{History, NEVER_STALE};
 use super::queue::Queue;
 use super::stored::Stored;
 use crate::runtime::OwnedEvent;
@@ -71,14 +71,14 @@ fn with_contexts(
             let mut delivery = Delivery::of(row);
             let own = found.iter().find(|it| row.line() == Some((&it.workflow, &it.id)));
             match own.map(|own| (own, Stored::read(own))) {
-                _ if row.instance.is_none() => {}
+                _ if row.instance.is_none() || row.stamp == Some(NEVER_STALE) => {}
                 None => delivery.stale = true,
                 Some((_, Err(_))) => {}
                 Some((own, Ok(instance))) => {
                     let (history, event) = (History::of(own), OwnedEvent::from(delivery.event));
                     delivery.stale =
                         history.is_stale(&event, row.stamp, &instance, machine, queue.now);
-                    let context = instance.view("").context.cloned().unwrap_or_default();
+                    let context = instance.context().cloned().unwrap_or_default();
                     delivery.event = OwnedEvent { context: Some(context), ..event }.into();
                 }
             }

@@ -28,6 +28,7 @@ pub(super) fn copy(from: &mut dyn Backend, to: &mut dyn Backend) -> Result<Total
         // No id holds a null character, so nothing lies between.
         after = format!("{}\u{1}", last.id);
         to.save(&Changes { inserted, ..Changes::default() })?;
+        flush(to)?;
     }
     after.clear();
     while let receipts = from.receipts_after(&after, SLICE)?
@@ -35,6 +36,7 @@ pub(super) fn copy(from: &mut dyn Backend, to: &mut dyn Backend) -> Result<Total
     {
         after = last.id.to_string();
         to.save(&Changes { receipts, ..Changes::default() })?;
+        flush(to)?;
     }
     for dead in [false, true] {
         let mut id = 0;
@@ -43,9 +45,15 @@ pub(super) fn copy(from: &mut dyn Backend, to: &mut dyn Backend) -> Result<Total
         {
             id = last.id;
             to.insert_events(&rows)?;
+            flush(to)?;
         }
     }
     let next = [from.draw(Counter::Runs, 1)?, from.draw(Counter::Events, 1)?];
     to.skip_to(next.concat().into_iter().max().unwrap_or_default())?;
     from.totals()
+}
+
+/// A backend may hold its writes back until it is asked something.
+fn flush(backend: &mut dyn Backend) -> Result<()> {
+    backend.now().map(drop)
 }

@@ -12,6 +12,7 @@ use super::error::{Error, Result};
 use crate::base::diagnostic::{Diagnostic, Report, Severity, quoted};
 use crate::import::codes::{MISPLACED_TIMER, UNUSABLE_SCHEDULE};
 use crate::import::{Bundle, Document, Loader};
+use crate::runtime::AD_HOC;
 use crate::timer::Workflow;
 use crate::timer::codes::{EMPTY_TIMER, FOREIGN_EXPRESSION};
 use crate::timer::schedule::Weekdays;
@@ -64,7 +65,7 @@ impl Deployment {
     }
 
     /// As [`Deployment::if_changed`]. Besides, a workflow that last came from this path and is no
-    /// longer in it loses its `start` timers, and is removed if it has no instances.
+    /// longer in it loses its `start` timers.
     #[must_use]
     pub fn as_file(self, path: impl AsRef<Path>) -> Self {
         // Links are not followed: `current/a.bpmn` is one file through all releases.
@@ -110,13 +111,14 @@ fn workflows(document: Document) -> Result<Vec<Arc<Workflow>>> {
         .into_iter()
         .partition(|it| with_events || !it.is_scheduled_event);
     let most = Limits::DEFAULT.name_bytes;
-    let is_odd = |name: &&str| name.len() > most || name.contains('\0');
+    let is_odd = |name: &&str| name.len() > most || name.contains('\0') || *name == AD_HOC;
     let message = match workflows.iter().map(|workflow| workflow.name.as_str()).find(is_odd) {
         None if workflows.is_empty() && !left_out.is_empty() => {
             "it has only scheduled events, which need `serve --scheduled-events`".to_owned()
         }
         None if workflows.is_empty() => "there is no workflow in it".to_owned(),
         None => return Ok(workflows.into_iter().map(Arc::new).collect()),
+        Some(AD_HOC) => format!("the name `{AD_HOC}` is kept for the `schedule` command"),
         Some(odd) => {
             format!("the name {} is over {most} bytes or holds a null character", quoted(odd))
         }

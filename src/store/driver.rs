@@ -3,19 +3,21 @@
 use std::fmt;
 use std::time::Duration;
 
-use super::backend::{Backend, Totals, VersionRow};
+use super::backend::{Backend, Select, Totals, VersionRow};
 use super::catalogue::Catalogue;
 use super::clock::Clock;
 use super::delivery::{Claim, Delivery, LeaseChange, Release};
 use super::deployment::{Deployment, upgrade_bundles};
 use super::entry::{Entry, Task};
 use super::error::{Error, Result};
+use super::history::History;
+use super::id::holder_key;
 use super::memory::Memory;
 use super::record::Record;
 use super::round::{Memo, Results, Round, Transaction};
 use super::stored::Stored;
 use crate::Engine;
-use crate::base::time::Instant;
+use crate::base::time::{DAY, Instant};
 use crate::import::{Loader, Options};
 use crate::runtime::Rejection;
 
@@ -93,7 +95,13 @@ impl Store {
                 backend.commit(&Totals::new(), false)
             })?;
         }
-        self.run(&Round::default())?;
+        // Start timers tell cheaply whether the clock was far ahead in an earlier process.
+        self.clock.has_returned = self.read(|backend, memo, now| {
+            let keys: Vec<_> = memo.catalogue.deployed().map(|it| holder_key(it.0)).collect();
+            let holders = backend
+                .instances(Select::Unlocked(&Vec::from_iter(keys.iter().map(|key| &**key))))?;
+            Ok(holders.iter().any(|row| History::of(row).passes(Instant(now.0 + DAY))))
+        })?;
         Ok(self)
     }
 
@@ -105,7 +113,7 @@ impl Store {
     /// Stops the store's clock at this time. Otherwise it is the system's, or PostgreSQL's.
     /// [`Entry::advance`] moves it on, and fires what is due on the way.
     pub fn set_time(&mut self, now: Instant) {
-        self.clock.still = Some(now);
+        self.clock = Clock::stopped_at(now);
     }
 
     /// The time at which the clock has been stopped, if it has.
@@ -242,10 +250,17 @@ impl Store {
     /// # Errors
     /// Fails if the other is not empty. After any failure, it is as it was.
     pub fn copy_to(&mut self, other: &mut Self) -> Result<(), Error> {
+        self.copy_rows(other).map(drop)
+    }
+
+    pub(super) fn copy_rows(&mut self, other: &mut Self) -> Result<Totals> {
+        // Connecting may take longer than the other transaction may stay idle.
+        other.attempt(false, |_, _| Ok(()))?;
+        other.backend.rollback();
         let outcome = self.attempt(true, |from, _| {
             other.attempt(true, |to, _| {
                 let totals = super::copy::copy(&mut *from.backend, &mut *to.backend)?;
-                to.backend.commit(&totals, true)
+                to.backend.commit(&totals, true).map(|()| totals)
             })
         });
         self.backend.rollback();

@@ -8,12 +8,15 @@ use super::backend::InstanceRow;
 use super::record::{Record, stored_json};
 use crate::runtime::{Event, Instance, Machine, OwnedEvent, OwnedEventKind, Phase, Token};
 use crate::timer::{Kind, Timer};
-use crate::{Json, Value};
+use crate::{Instant, Json, Value};
 
 const MOST_EVENTS: usize = 20;
 
 /// Only events with thousands of names in them reach this.
 const MOST_BYTES: usize = 64 << 10;
+
+/// The stamp of the last firing of a `schedule`, which outlives its instance.
+pub(super) const NEVER_STALE: i64 = 0;
 
 #[derive(Clone, Default)]
 pub(super) struct History {
@@ -53,8 +56,13 @@ impl History {
         self.lines.lines().filter_map(|it| Record::stored(it, workflow, Some(instance))).collect()
     }
 
+    /// Whether any of them happened after this time.
+    pub fn passes(&self, time: Instant) -> bool {
+        self.events("", "").iter().any(|event| event.at > time)
+    }
+
     pub fn push(&mut self, event: &Event<'_>) {
-        self.lines.extend([&stored_json(*event), "\n"]);
+        self.lines.extend([&stored_json(Event { context: None, ..*event }), "\n"]);
         let ends = memchr::memrchr_iter(b'\n', self.lines.as_bytes()).enumerate().skip(1);
         let mut starts = ends.map(|(after, end)| (after, end + 1));
         let is_full = |&(after, start): &(usize, usize)| {
@@ -105,7 +113,7 @@ impl History {
         stamp: Option<i64>,
         instance: &Instance,
         machine: &Machine,
-        now: crate::Instant,
+        now: Instant,
     ) -> bool {
         if event.run.is_some_and(|run| run != instance.run()) {
             return true;

@@ -15,19 +15,37 @@ impl Store {
         Self::connect(place, engine)?.loaded()
     }
 
+    /// [`Store::copy_to`] between two places. It tells how many instances and events there were.
+    #[cfg(feature = "cli")]
+    pub(crate) fn copy(from: &str, to: &str) -> Result<(i64, i64), Error> {
+        let (from, to) = (from.trim(), to.trim());
+        if [from, to].contains(&":memory:") {
+            return Err(Error::Invalid(
+                "`:memory:` keeps nothing; name a file or a database".into(),
+            ));
+        } else if !is_postgres(from)
+            && !may_hold_password(from)
+            && !std::path::Path::new(from).exists()
+        {
+            return Err(Error::Invalid(format!("{from}: there is no such file")));
+        }
+        // Not compiled here, versions of format 1 get their settings from their first server.
+        let mut from = Self::connect(from, Engine::default())?;
+        let totals = from.copy_rows(&mut Self::connect(to, Engine::default())?)?;
+        let instances = totals.values().flat_map(|counts| counts.instances).sum();
+        Ok((instances, totals.values().map(|counts| counts.events + counts.dead).sum()))
+    }
+
     /// As [`Store::open`], but it compiles nothing yet.
     pub(crate) fn connect(place: &str, engine: Engine) -> Result<Self, Error> {
         let place = place.trim();
-        let is_url = place.starts_with("postgres://") || place.starts_with("postgresql://");
-        let is_key = |key: &str| key.chars().all(|it| it.is_alphanumeric() || "_ ".contains(it));
-        let has_pairs = place.split_once('=').is_some_and(|(key, _)| is_key(key));
         let refuse = |message: &str| Err(Error::Invalid(message.to_owned()));
         match place {
             ":memory:" => Ok(Self::memory(engine)),
             #[cfg(feature = "postgres")]
-            _ if is_url || has_pairs => Self::over_postgres(place, engine),
+            _ if is_postgres(place) => Self::over_postgres(place, engine),
             #[cfg(not(feature = "postgres"))]
-            _ if is_url || has_pairs => refuse("this build has no PostgreSQL"),
+            _ if is_postgres(place) => refuse("this build has no PostgreSQL"),
             _ if place.is_empty() || may_hold_password(place) => {
                 refuse("a store is a file's path, a `postgres://` URL or `host=… dbname=…` pairs")
             }
@@ -40,6 +58,12 @@ impl Store {
             _ => refuse("this build has no SQLite"),
         }
     }
+}
+
+fn is_postgres(place: &str) -> bool {
+    let is_url = place.starts_with("postgres://") || place.starts_with("postgresql://");
+    let is_key = |key: &str| key.chars().all(|it| it.is_alphanumeric() || "_ ".contains(it));
+    is_url || place.split_once('=').is_some_and(|(key, _)| is_key(key))
 }
 
 /// Whether a text has a scheme, `user:password@host` or a password's key, in any driver's syntax.

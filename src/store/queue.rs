@@ -115,6 +115,15 @@ impl<'a> Queue<'a> {
         Ok(rows.len() == most)
     }
 
+    /// Ends the leases and delays that last past a time.
+    pub fn end_after(&mut self, time: Instant) -> Result<()> {
+        self.backend.lock_events()?;
+        let most = i32::MAX as usize;
+        let mut rows = self.backend.events(SelectEvents::Lapsed { now: Instant::MAX, most })?;
+        rows.retain(|row| row.until > Some(time));
+        self.give_back(&mut rows, |_, _| Some(Duration::ZERO))
+    }
+
     /// Gives each event the delay that `delay` says, or makes it dead if that says none.
     fn give_back(
         &mut self,

@@ -95,7 +95,7 @@ pub(super) fn bare_event<'a>(
     instance: Option<&'a str>,
     kind: EventKind<'a>,
 ) -> Event<'a> {
-    Event { at, workflow, instance, run: None, kind, activity: None, token: None }
+    Event { at, workflow, instance, run: None, kind, activity: None, token: None, context: None }
 }
 
 /// An event's JSON for a row that already names its workflow and instance.

@@ -12,7 +12,7 @@ use super::backend::{
 };
 use super::catalogue::Catalogue;
 use super::claims;
-use super::clock::Clock;
+use super::clock::{Clock, horizon};
 use super::delivery::{Claim, Delivery, LeaseChange};
 use super::deploy::Deployer;
 use super::entry::{Entry, Task};
@@ -129,6 +129,7 @@ impl Transaction<'_> {
         // Read after any wait for locks, the time never runs backwards for an instance.
         let now = clock.now(self.backend)?;
         let mut space = Workspace::new(now, rows);
+        space.rewinds = self.memo.sweep.as_ref().is_some_and(|sweep| sweep.rewinds);
         let mut is_behind = false;
         if round.upkeep {
             let (most, Memo { catalogue, backlog, .. }) =
@@ -155,9 +156,18 @@ impl Transaction<'_> {
         let later = if watch.is_step_over() { clock.now(self.backend)? } else { now };
         let leased = clock.still.is_none().then(std::time::Instant::now);
         let mut queue = Queue::new(self.backend, later, self.memo.max_attempts, &mut totals);
+        let rewinds = round.upkeep && clock.has_returned;
+        if rewinds {
+            queue.end_after(horizon(now))?;
+        }
         is_behind |= deliver(round, space.outbox.rows, &mut queue, self.memo, &mut results)?;
         let (news, soonest, died) = (queue.has_news(), queue.soonest, queue.finish()?);
 
+        if rewinds {
+            self.memo.catalogue.owes_sweep = true;
+            self.memo.sweep = Sweep::begin(&mut self.memo.catalogue);
+            self.memo.sweep.iter_mut().for_each(|sweep| sweep.rewinds = true);
+        }
         let next = if is_behind || self.memo.is_sweeping() {
             Some(now)
         } else if round.upkeep {
@@ -170,6 +180,7 @@ impl Transaction<'_> {
         results.next_upkeep = next.map(|at| Duration::from_millis(at.0.abs_diff(now.0)));
         totals.retain(|_, change| *change != Counts::default());
         self.backend.commit(&totals, news)?;
+        clock.has_returned &= !rewinds;
         log(&round.entries[..results.entries.len()], &changes, &results.events, &died);
         results.lease_age = leased.map(|then| then.elapsed()).unwrap_or_default();
         Ok(results)
@@ -330,7 +341,7 @@ fn repeat(entry: &Entry, first: &ReceiptRow, now: Instant) -> Vec<Record> {
 
 fn may_begin_run(entry: &Entry) -> bool {
     let Task::Command(command) = &entry.task else { return false };
-    matches!(command.action, Action::Start { .. } | Action::Restart)
+    matches!(command.action, Action::Start { .. } | Action::Schedule { .. } | Action::Restart)
 }
 
 /// Does the round's work on events, and tells whether lapsed leases are left over.

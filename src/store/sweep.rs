@@ -21,6 +21,8 @@ pub(super) struct Sweep {
     pub spared: BTreeSet<CompactString>,
     /// The instances of the latest slice that are still behind.
     pub pending: Vec<CompactString>,
+    /// It takes every instance, since the clock has come back from a wrong time.
+    pub rewinds: bool,
     is_last_slice: bool,
 }
 
@@ -36,6 +38,7 @@ impl Sweep {
                 targets,
                 spared,
                 pending: Vec::new(),
+                rewinds: false,
                 is_last_slice: false,
             }
         })
@@ -49,7 +52,8 @@ impl Sweep {
         let mut rows = backend.scan(&mut self.cursor, SLICE)?;
         self.is_last_slice = rows.len() < SLICE;
         rows.retain(|(_, workflow, version)| {
-            self.targets.get(workflow).is_some_and(|&target| i64::from(target) > *version)
+            self.rewinds
+                || self.targets.get(workflow).is_some_and(|&target| i64::from(target) > *version)
         });
         self.pending = rows.into_iter().map(|(id, ..)| id).collect();
         Ok(())

@@ -7,8 +7,9 @@ use foldhash::HashMap;
 
 use super::backend::{Changes, EventRow, InstanceRow, Status, Totals};
 use super::catalogue::Catalogue;
+use super::clock::horizon;
 use super::error::Result;
-use super::history::History;
+use super::history::{History, NEVER_STALE};
 use super::id::{holder_key, is_id};
 use super::record::{Record, bare_event, stored_json};
 use super::stored::Stored;
@@ -19,6 +20,8 @@ use crate::runtime::{
 
 pub(super) struct Workspace {
     pub now: Instant,
+    /// Whether to look in each instance for the work of a clock that was ahead.
+    pub rewinds: bool,
     /// Locked rows that nothing has needed yet. One that stays here costs no more work.
     staged: HashMap<CompactString, InstanceRow>,
     slots: BTreeMap<CompactString, Slot>,
@@ -72,7 +75,7 @@ impl Slot {
         listener: &mut Sink<'_>,
         work: impl FnOnce(&mut Option<Instance>, &mut Sink<'_>) -> T,
     ) -> T {
-        let history = &mut self.history;
+        let (history, known) = (&mut self.history, outbox.rows.len());
         let outcome = work(&mut self.instance, &mut |event| {
             listener(event);
             history.push(event);
@@ -84,6 +87,11 @@ impl Slot {
                 outbox.push(event, timer.and_then(|timer| history.stamp(event, timer)));
             }
         });
+        if self.instance.take_if(|instance| instance.is_over()).is_some()
+            && let Some(last) = outbox.rows[known..].last_mut()
+        {
+            last.stamp = Some(NEVER_STALE);
+        }
         match &self.instance {
             Some(instance) => history.follow(instance),
             None => *history = History::default(),
@@ -101,7 +109,7 @@ impl Workspace {
     pub fn new(now: Instant, locked: Vec<InstanceRow>) -> Self {
         let staged = locked.into_iter().map(|row| (row.id.clone(), row)).collect();
         let (slots, outbox, delays, stuck) = Default::default();
-        Self { now, staged, slots, outbox, delays, stuck }
+        Self { now, rewinds: false, staged, slots, outbox, delays, stuck }
     }
 
     /// Admits the row of this id, if it is among those that were locked.
@@ -133,15 +141,18 @@ impl Workspace {
         row: &InstanceRow,
         machine: &Machine,
     ) -> Result<(), String> {
-        let (instance, now) = (Stored::read(row)?, self.now);
+        let (instance, now, horizon) = (Stored::read(row)?, self.now, horizon(self.now));
+        let rewinds = self.rewinds && slot.history.passes(horizon);
         let mut listener = |event: &Event<'_>| {
             if let EventKind::Fired { due, .. } = event.kind {
                 self.delays.push(now.0.saturating_sub(due.0));
             }
         };
-        let outcome = slot.step(machine, &mut self.outbox, &mut listener, |place, sink| {
-            machine.advance(&row.id, place.insert(instance), now, sink)
-        });
+        let outcome =
+            slot.step(machine, &mut self.outbox, &mut listener, |place, sink| match rewinds {
+                true => machine.rewind(&row.id, place.insert(instance), (now, horizon), sink),
+                false => machine.advance(&row.id, place.insert(instance), now, sink),
+            });
         outcome.map_err(|rejection| rejection.to_string())
     }
 
@@ -216,10 +227,10 @@ impl Workspace {
         slot.step(machine, &mut self.outbox, &mut listener, |place, sink| {
             let holder = place.take().or(stored);
             if holder.is_none_or(|it| machine.advance("", place.insert(it), now, sink).is_err()) {
-                // A new holder must not live through the earlier versions.
+                // A new holder owes nothing for the earlier versions, or for the time before now.
                 let mut latest = Machine::new(*machine.limits());
                 if let Some(it) = machine.latest(workflow) {
-                    latest.restore(it.workflow().clone(), it.number(), it.deployed_at());
+                    latest.restore(it.workflow().clone(), it.number(), now);
                 }
                 _ = latest.advance(
                     "",

@@ -1,6 +1,6 @@
 //! Kills real servers at random moments under load, and then checks the promises: nothing that was
 //! answered is lost, nothing is recorded twice or fires early, and of a task's completion and its
-//! deadline exactly one wins.
+//! deadline exactly one wins. Workers release, bury, revive and extend events on the way.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::process::Command;
@@ -59,6 +59,10 @@ struct Load {
 struct Ledger {
     /// Each instance's answers to `start`, `enter` and `leave`.
     answers: BTreeMap<String, Vec<Value>>,
+    /// When each `schedule` is due, after it was replaced once.
+    schedules: BTreeMap<String, Value>,
+    /// When each release was answered.
+    released: BTreeMap<i64, std::time::Instant>,
     /// Each event in the order of its first delivery.
     delivered: Vec<Value>,
     by_id: BTreeMap<i64, Value>,
@@ -89,6 +93,7 @@ fn survive(place: &Place, servers: usize, restart_database: Option<&str>) {
     thread::scope(|scope| {
         let _stop = StopAll(load);
         let hosts = [0, 1, 2, 3].map(|host| scope.spawn(move || load.host(host)));
+        let operator = scope.spawn(|| load.operator());
         let _workers = [(); 2].map(|()| scope.spawn(|| load.worker()));
         for kill in 0..kills {
             // On a slow machine, servers would otherwise die before they had done anything.
@@ -110,8 +115,14 @@ fn survive(place: &Place, servers: usize, restart_database: Option<&str>) {
         }
         load.hosts_stop.store(true, SeqCst);
         hosts.into_iter().for_each(|host| host.join().unwrap().unwrap());
+        let deploys = operator.join().unwrap().unwrap();
+        let version = servers[0].metric(r#"duetime_workflow_version{workflow="Side"}"#);
+        assert_eq!(version, f64::from(deploys));
         let is_empty = |list: &str| servers[0].get(&format!("/{list}"))[list] == json!([]);
-        eventually("all is fired and acknowledged", || is_empty("timers") && is_empty("events"));
+        let are_none_dead = || servers[0].get("/events?dead=true")["events"] == json!([]);
+        eventually("all is fired and acknowledged", || {
+            is_empty("timers") && are_none_dead() && is_empty("events") && are_none_dead()
+        });
     });
 
     let ledger = load.ledger.lock().unwrap();
@@ -119,6 +130,14 @@ fn survive(place: &Place, servers: usize, restart_database: Option<&str>) {
     let running = servers[0].metric(r#"duetime_instances{state="running"}"#);
     assert_eq!(running, ledger.answers.len() as f64);
     assert_eq!(servers[0].metric("duetime_unacknowledged_events"), 0.0);
+    assert_eq!(servers[0].metric("duetime_dead_events"), 0.0);
+    for (id, answers) in ledger.answers.iter().step_by(10) {
+        let history = servers[0].get(&format!("/instances/{id}"))["history"].take();
+        let history = history.as_array().unwrap();
+        let fired = ledger.delivered.iter().filter(|event| event["instance"] == **id).count();
+        assert_eq!(history.iter().filter(|event| event["event"] == "fired").count(), fired);
+        assert_eq!(history.iter().filter(|&event| *event == answers[1]).count(), 1);
+    }
 }
 
 impl Load {
@@ -143,7 +162,10 @@ impl Load {
             for verb in ["start", "enter", "leave"] {
                 let commands = ids.iter().map(|id| {
                     let activity = (verb != "start").then_some("task");
-                    json!({ "do": verb, "instance": id, "activity": activity, "id": format!("{verb} {id}") })
+                    json!({
+                        "do": verb, "workflow": "Race", "instance": id, "activity": activity,
+                        "id": format!("{verb} {id}"),
+                    })
                 });
                 let answer = self.insist("/commands", &commands.collect())?;
                 assert_eq!(each(&answer["events"], "instance"), json!(ids), "{verb}: {answer}");
@@ -164,19 +186,64 @@ impl Load {
         Some(())
     }
 
+    /// Replaces a `schedule`, and undeploys and deploys a workflow. It tells how often it deployed.
+    fn operator(&self) -> Option<u32> {
+        let source = "workflow = 'Side'\ntimers.wait.after = 'P1D'";
+        for round in 1.. {
+            let id = format!("mail-{round}");
+            let schedule = |when: &str| {
+                json!({
+                    "do": "schedule", "instance": id, "when": when, "context": { "for": id },
+                    "id": format!("{id} {when}"),
+                })
+            };
+            self.insist("/commands", &schedule("P1D"))?;
+            let answer = self.insist("/commands", &schedule("PT0.02S"))?;
+            assert_eq!(each(&answer["events"], "event"), json!(["cancelled", "scheduled"]));
+            self.ledger.lock().unwrap().schedules.insert(id, answer["events"][1]["due"].clone());
+
+            let undeploy =
+                json!({ "do": "undeploy", "workflow": "Side", "id": format!("-{round}") });
+            let answer = self.insist("/commands", &undeploy)?;
+            assert_eq!(answer["events"][0]["code"] == "no-workflow", round == 1, "{answer}");
+            self.insist(
+                "/commands",
+                &json!({ "do": "deploy", "source": source, "dry_run": true }),
+            )?;
+            self.insist("/commands", &json!({ "do": "deploy", "source": source, "id": round }))?;
+            if self.hosts_stop.load(SeqCst) {
+                return Some(round);
+            }
+            thread::sleep(Duration::from_millis(20));
+        }
+        None
+    }
+
     fn worker(&self) -> Option<()> {
+        let claim = json!({ "wait": "PT0.1S", "lease": "PT0.3S", "context": true });
         loop {
             let asked = std::time::Instant::now();
-            let mut answer =
-                self.insist("/events/claim", &json!({ "wait": "PT0.1S", "lease": "PT0.3S" }))?;
+            let mut answer = self.insist("/events/claim", &claim)?;
             let ids = each(&answer["events"], "id");
             for event in answer["events"].as_array_mut()?.drain(..) {
                 self.ledger.lock().unwrap().receive(event, asked);
             }
-            self.insist("/events/ack", &json!({ "ids": ids }))?;
             let answered =
                 ids.as_array()?.iter().map(|id| (id.as_i64().unwrap(), std::time::Instant::now()));
-            self.ledger.lock().unwrap().acknowledged.extend(answered);
+            if fastrand::u8(..4) == 0 {
+                let (error, dead) = ("no luck", fastrand::bool());
+                let release =
+                    json!({ "ids": ids, "after": "PT0.01S", "error": error, "dead": dead });
+                self.insist("/events/release", &release)?;
+                self.ledger.lock().unwrap().released.extend(answered);
+                if dead {
+                    self.insist("/events/release", &json!({ "ids": ids }))?;
+                }
+            } else {
+                self.insist("/events/extend", &json!({ "ids": ids, "lease": "PT0.4S" }))?;
+                self.insist("/events/ack", &json!({ "ids": ids }))?;
+                self.ledger.lock().unwrap().acknowledged.extend(answered);
+            }
         }
     }
 }
@@ -191,7 +258,11 @@ impl Ledger {
         let (due, at, now) = (time(&event["due"]), time(&event["at"]), chrono::Utc::now().into());
         assert!(due <= at && at <= now, "early: {event}");
         assert!(self.acknowledged.get(&id).is_none_or(|&done| asked < done), "back again: {event}");
-        event.as_object_mut().unwrap().retain(|key, _| key != "attempt" && key != "leased_until");
+        if self.released.get(&id).is_some_and(|&done| done < asked) {
+            assert_eq!(event["error"], "no luck", "{event}");
+        }
+        let changing = ["attempt", "leased_until", "error", "stale"];
+        event.as_object_mut().unwrap().retain(|key, _| !changing.contains(&key.as_str()));
         match self.by_id.insert(id, event.clone()) {
             Some(before) => assert_eq!(before, event, "one id for two events"),
             None => self.delivered.push(event),
@@ -221,6 +292,11 @@ impl Ledger {
             );
             let want = if is_late { json!([enter["due"]]) } else { json!([]) };
             assert_eq!(each(&deadlines, "due"), want, "{answers:?}");
+        }
+        for (id, due) in &self.schedules {
+            let firings = json!(fired.remove(&(id, "schedule")).unwrap_or_default());
+            assert_eq!(each(&firings, "due"), json!([due]), "{id}");
+            assert_eq!(firings[0]["context"], json!({ "for": id }));
         }
         assert!(fired.is_empty() && !runs.is_empty(), "{fired:?}");
         println!("{} instances, {} events", runs.len(), self.delivered.len());

@@ -4,6 +4,7 @@
 //!
 //! - `DUETIME_TEST_POSTGRES`: the URL of a database in which the tests may make schemas.
 //! - `DUETIME_TEST_POSTGRES_RESTART`: a shell command that crashes and restarts that server.
+//! - `DUETIME_TEST_FAKETIME`: the path of `libfaketimeMT.so.1`.
 //! - `DUETIME_TEST_POSTGRES_TLS`: a folder with `ca.crt`, which signed the server's certificate
 //!   for `localhost`, and `other.crt`, which did not.
 //!
@@ -26,6 +27,7 @@ mod costs;
 mod files;
 mod kills;
 mod openapi;
+mod operating;
 mod places;
 mod process;
 mod shared;

@@ -51,6 +51,7 @@ pub trait StoreCall: FromJson + Send {
 pub struct StoreHandle {
     engine: Engine,
     pub(super) options: Options,
+    pub(super) has_still_clock: bool,
     inbox: mpsc::Sender<Message>,
     health: Arc<Mutex<Health>>,
     /// Is cut off when the thread has closed the store.
@@ -69,6 +70,7 @@ impl StoreHandle {
         let (engine, options, waker) =
             (store.engine().clone(), store.options.clone(), inbox.clone());
         store.watch(move || _ = waker.send(Message::News));
+        let has_still_clock = store.still_time().is_some();
         let worker = Worker::new(store, health.clone());
         thread::Builder::new().name("store".to_owned()).spawn(move || {
             let _running = running;
@@ -76,7 +78,17 @@ impl StoreHandle {
         })?;
         let rooms = [(); 2].map(|()| Room::new(engine.limits().queued_requests));
         let (ended, compiler) = (Mutex::new(ended), Mutex::new(()));
-        Ok(Self { engine, options, inbox, health, ended, rooms, blocking: |work| work(), compiler })
+        Ok(Self {
+            engine,
+            options,
+            has_still_clock,
+            inbox,
+            health,
+            ended,
+            rooms,
+            blocking: |work| work(),
+            compiler,
+        })
     }
 
     /// Says how to read large texts and compile without holding up other tasks.

@@ -5,10 +5,12 @@ use std::time::{Duration, Instant};
 
 use futures_channel::oneshot;
 use serde::Serialize;
+use serde_json::Value;
 
 use super::error::{CallError, CallErrorKind};
 use super::meter::Meter;
 use super::room::Ticket;
+use crate::api::diff::Diff;
 use crate::store::{Claim, Delivery, Entry, LeaseChange, Record, Store, Stored};
 
 pub(super) type Reply<T> = oneshot::Sender<Result<T, CallError>>;
@@ -59,6 +61,16 @@ pub struct Applied {
     /// There were more than an answer can hold. All was applied, and no rejection is left out.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     truncated: bool,
+    /// The warnings of a `deploy`, each at its place in its own `source`.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[cfg_attr(feature = "lsp", schemars(with = "Option<crate::api::Diagnostics>"))]
+    pub(super) warnings: Vec<Value>,
+    /// Of a dry run: what changes, as `duetime diff --json` has it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) diff: Option<Diff>,
+    /// Of a dry run: how many live instances would be incompatible.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) incompatible: Option<u64>,
 }
 
 /// An event that a command has caused.

@@ -154,6 +154,9 @@ impl Simulation {
         let deployed = match &request.order {
             Order::DeployFile(path) => compile(Source::File(path)).map_err(PlayError::BadLine)?,
             Order::DeploySource(text) => compile(Source::Text(text)).map_err(PlayError::BadLine)?,
+            Order::DeployWith { .. } | Order::Undeploy(_) => {
+                return Err(bad_line("`undeploy`, `files` and `dry_run` are for a server"));
+            }
             _ => Vec::new(),
         };
         self.advance(at, observer)?;

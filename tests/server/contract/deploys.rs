@@ -9,6 +9,7 @@ contract! {
     a_file_deploys_only_when_it_changes
     a_renamed_workflow_loses_its_start_timers
     a_timer_that_can_never_fire_is_refused_unless_allowed_or_overridden
+    a_dry_run_counts_what_the_deploy_then_does
     undeploy_waits_for_the_last_instance;
     durable:
     a_deploy_keeps_one_bundle_with_its_settings
@@ -205,4 +206,26 @@ fn one_process_that_no_longer_loads_stops_no_other(place: &Place) {
     store.apply([Entry::undeploy("P2")]).unwrap();
     store.deploy(REVIEW).unwrap();
     assert_eq!(store.statistics().unwrap().suspended, 0);
+}
+
+fn a_dry_run_counts_what_the_deploy_then_does(place: &Place) {
+    let mut store = open(place, &[&billing("A"), &billing("B")]);
+    let commands = (0..1_200).flat_map(|number| {
+        let (id, workflow) = (number.to_string(), if number % 4 == 0 { "B" } else { "A" });
+        let activity = if number % 3 == 0 { "other" } else { "wait" };
+        [Command::start(&id).of_workflow(workflow), Command::enter(&id, activity)]
+    });
+    store.apply(commands).unwrap();
+    let source = billing("A").replace("timers.wait", "timers.rest");
+    let new = Deployment::new(Loader::new(store.engine()).text(&source)).unwrap();
+    let found = store.dry_run(&new).unwrap();
+    assert_eq!(
+        (found.incompatible, &json!(found.workflows)[0]["incompatible"]),
+        (600, &json!(true))
+    );
+    assert_eq!((store.workflows().unwrap()[0].version, take(&mut store)), (1, json!([])));
+
+    store.apply([new]).unwrap();
+    reach(&mut store, NINE);
+    assert_eq!(counts(&mut store), [600, 0, 0, 600]);
 }

@@ -36,6 +36,7 @@ macro_rules! contract {
     };
 }
 
+mod adhoc;
 mod deploys;
 mod upgrades;
 mod workers;
@@ -63,6 +64,7 @@ contract! {
     everything_outlives_the_store
     a_damaged_row_stops_no_other
     a_restored_backup_repeats_no_id
+    timers_come_back_from_a_clock_that_was_ahead
 }
 
 const NINE: Instant = Instant(1_803_891_600_000);
@@ -84,6 +86,12 @@ fn command(json: Value) -> Command {
 
 fn alarm(instance: &str, wait: &str) -> Command {
     command(start_alarm(instance, wait))
+}
+
+fn schedule(instance: &str, when: &str) -> Command {
+    command(
+        json!({ "do": "schedule", "instance": instance, "when": when, "context": { "to": instance } }),
+    )
 }
 
 fn review(instance: &str) -> [Command; 2] {
@@ -591,4 +599,26 @@ fn a_restored_backup_repeats_no_id(place: &Place) {
         let (before, after) = (before[key].as_i64().unwrap(), after[key].as_i64().unwrap());
         assert!(before < after && after < 1 << 53, "{before} {after}");
     }
+}
+
+fn timers_come_back_from_a_clock_that_was_ahead(place: &Place) {
+    let hourly = "workflow = 'Hourly'\ntimers.run = { kind = 'start', cycle = '0 * * * *' }";
+    let now = Instant::from(chrono::Utc::now());
+    let mut store = place.open();
+    [hourly, ALARM].iter().for_each(|source| _ = store.deploy(source).unwrap());
+    store.apply([schedule("series", "R/PT2H"), alarm("far", "P900D")]).unwrap();
+    reach(&mut store, Instant(now.0 + 365 * DAY));
+    store.apply([alarm("armed", "PT3H")]).unwrap();
+    assert_eq!(claim(&mut store, 9).len(), 2);
+    drop(store);
+
+    let mut store = place.open();
+    while store.fire_due().unwrap() == Some(Duration::ZERO) {}
+    let timers = all(&mut store, Store::timers, Filter::default());
+    let hours =
+        timers.iter().map(|it| (it.timer.as_str(), it.occurrence, (it.due.0 - now.0) / HOUR));
+    let hours: Vec<_> = hours.collect();
+    assert!(matches!(hours[0], ("run", 2, 0 | 1)), "{hours:?}");
+    assert_eq!(hours[1..], [("schedule", 2, 2), ("ring", 1, 3), ("ring", 1, 900 * 24)]);
+    assert_eq!(each(&take(&mut store), "attempt"), json!([2, 2]));
 }
