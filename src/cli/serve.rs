@@ -13,10 +13,10 @@ use super::input;
 use super::options::LoadOptions;
 use super::output::{Failure, Out, Outcome};
 use crate::base::diagnostic::quoted;
-use crate::import::Sources;
+use crate::import::{Options, Sources};
 use crate::server::{Access, Server};
 use crate::store::{Deployment, Store};
-use crate::{Instant, Zone};
+use crate::{Engine, Instant, Zone};
 
 pub(super) const DEFAULT_ADDRESS: &str = "127.0.0.1:7420";
 pub(super) const TOKEN_VARIABLE: &str = "DUETIME_TOKEN";
@@ -47,6 +47,9 @@ pub(super) struct Args {
     /// Make an event dead after so many attempts [default: it is tried for ever]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     max_attempts: Option<u32>,
+    /// Also deploy the scheduled events of Mendix projects, which Mendix otherwise runs itself
+    #[arg(long)]
+    scheduled_events: bool,
     /// For tests: stop the clock of a :memory: store at this time, until `advance` moves it
     #[arg(long, value_name = "TIME")]
     now: Option<String>,
@@ -73,13 +76,14 @@ pub(super) fn run(args: &Args, _: &mut Out) -> Outcome {
     let access = Access::new(&addresses, std::env::var(TOKEN_VARIABLE).ok().as_deref())
         .map_err(|exposed| Failure::Input(format!("{exposed}; set {TOKEN_VARIABLE}")))?;
     let now = args.now.as_deref().map(|text| still_time(text, &args.store)).transpose()?;
-    let sources = args.load.sources()?;
+    let options = Options { scheduled_events: args.scheduled_events, ..args.load.options()? };
+    let sources = Sources::new(&Engine::default(), options.clone());
     let deployments = deployments(args, &sources)?;
 
     let _log = start_log(args.log);
     let store = Store::open(&args.store, sources.loader.engine().clone());
     let mut store = store.map_err(|cause| Failure::Input(cause.to_string()))?;
-    store.options = args.load.options()?;
+    store.options = options;
     store.set_max_attempts(args.max_attempts);
     if let Some(now) = now {
         store.set_time(now);

@@ -220,13 +220,14 @@ impl Machine {
 
     #[inline]
     fn version_to_start(&self, workflow: Option<&str>) -> Result<&Version, Rejection> {
+        let usual = self.workflows().filter(|version| version.workflow.has_instances());
         let version = match workflow {
-            Some(name) => self.latest(name),
-            None => self.workflows().next().filter(|_| self.workflows.len() == 1),
+            Some(name) => self.latest(name).filter(|version| !version.workflow.is_excluded()),
+            None => usual.clone().next().filter(|_| usual.clone().nth(1).is_none()),
         };
         version.ok_or_else(|| Rejection::NoWorkflow {
             given: workflow.map(Into::into),
-            deployed: self.workflows.keys().map(ToString::to_string).collect(),
+            deployed: usual.map(|version| version.workflow.name.to_string()).collect(),
         })
     }
 
