@@ -95,7 +95,8 @@ class Desk:
             case "fired", "close":
                 self._change(ticket, "closed", {"do": "complete"})
                 survey = {"To": facts["Customer"], "Text": f"how did we do on {ticket}?"}
-                self._send(f"survey {ticket}", {"do": "schedule", "when": "PT2H", "context": survey})
+                later = {"do": "schedule", "when": "PT2H", "context": survey}
+                self._send(f"survey {ticket}", later)
             case "fired", "schedule":
                 self.mail(event["context"]["To"], event["context"]["Text"])
             case _:
