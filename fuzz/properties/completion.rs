@@ -2,7 +2,7 @@
 //! marks a place that is sure to be tried.
 
 use duetime::diagnostic::Span;
-use duetime::ide::{Document, Language, Situation, Utf16};
+use duetime::ide::{Document, Language, Sample, Utf16};
 use duetime::{Type, Zone};
 
 use super::sound;
@@ -25,7 +25,7 @@ pub fn check(bytes: &[u8]) {
     let text = &marked.replacen('‸', "", 1);
     let document = Document::new(text, language, engine, None);
     let now = "2027-03-27T12:00Z".parse().unwrap();
-    let situation = Situation { now, zone: Zone::UTC, context: Some(CONTEXT) };
+    let sample = Sample { now, zone: Zone::UTC, context: Some(CONTEXT) };
 
     document.diagnostics().iter().for_each(|found| sound::diagnostic(found, text));
     let highlights = document.highlights();
@@ -34,24 +34,24 @@ pub fn check(bytes: &[u8]) {
         highlights.is_sorted_by(|a, b| a.span.end <= b.span.start),
         "{highlights:?} in {text:?}"
     );
-    for hint in document.hints(Span::new(0, text.len()), &situation) {
+    for hint in document.hints(Span::new(0, text.len()), &sample) {
         sound::span(Span::at(hint.offset), text);
     }
     // Some of these lie inside a character, and the last is past the end.
     let spread = (1..=OFFSETS).map(|step| (text.len() + 1) * step / OFFSETS);
     for offset in spread.chain(marked.find('‸')) {
-        answers_at(&document, offset, &situation);
+        answers_at(&document, offset, &sample);
     }
 }
 
-fn answers_at(document: &Document, offset: usize, situation: &Situation<'_>) {
+fn answers_at(document: &Document, offset: usize, sample: &Sample<'_>) {
     let text = document.source();
     let cursor = text.floor_char_boundary(offset);
-    let found = document.complete(offset, situation.context);
+    let found = document.complete(offset, sample.context);
     sound::span(found.span, text);
     assert!(found.span.touches(cursor), "{:?} is away from {cursor} in {text:?}", found.span);
     assert!(found.items.iter().all(|item| !item.text.is_empty()), "{found:?} in {text:?}");
-    if let Some(hover) = document.hover(offset, situation) {
+    if let Some(hover) = document.hover(offset, sample) {
         sound::span(hover.span, text);
     }
     if let Some(help) = document.signature_help(offset) {

@@ -6,7 +6,7 @@ use super::query::LanguageName;
 use super::session::Call;
 use crate::base::diagnostic::Span;
 use crate::ide::{
-    self, Completions, Highlight, Hint, Hover, Language, SignatureHelp, Situation, Utf16,
+    self, Completions, Highlight, Hint, Hover, Language, Sample, SignatureHelp, Utf16,
 };
 
 impl Call<'_> {
@@ -32,7 +32,7 @@ impl Call<'_> {
     /// What the thing at the offset is.
     pub fn hover(&self) -> Option<Hover> {
         let (index, offset) = self.cursor();
-        let mut found = self.analysed().hover(offset, &self.situation())?;
+        let mut found = self.analysed().hover(offset, &self.sample())?;
         convert(&mut found.span, &index);
         Some(found)
     }
@@ -52,7 +52,7 @@ impl Call<'_> {
     /// When each timer would fire if it were armed now, or an expression's value.
     pub fn hints(&self) -> Vec<Hint> {
         let ((index, _), whole) = (self.cursor(), Span::new(0, self.query.text.len()));
-        let mut found = self.analysed().hints(whole, &self.situation());
+        let mut found = self.analysed().hints(whole, &self.sample());
         found.iter_mut().for_each(|hint| hint.offset = index.units(hint.offset));
         found
     }
@@ -79,8 +79,8 @@ impl Call<'_> {
         ide::Document::load(&self.query.text, language, self.loader.clone())
     }
 
-    fn situation(&self) -> Situation<'_> {
+    fn sample(&self) -> Sample<'_> {
         let context = self.query.context.as_deref();
-        Situation { now: self.now, zone: self.zone.unwrap_or_default(), context }
+        Sample { now: self.now, zone: self.zone.unwrap_or_default(), context }
     }
 }

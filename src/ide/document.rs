@@ -2,7 +2,7 @@
 
 use super::answers::{Completions, Highlight, Hint, Hover, SignatureHelp};
 use super::language::Language;
-use super::sample::Situation;
+use super::sample::Sample;
 use super::{expression, firings, scenario, schedule, toml};
 use crate::Engine;
 use crate::base::diagnostic::{Diagnostic, Span};
@@ -124,7 +124,7 @@ impl Document {
     }
 
     /// What the thing at `offset` is: its type and meaning, or a timer's next firings.
-    pub fn hover(&self, offset: usize, situation: &Situation<'_>) -> Option<Hover> {
+    pub fn hover(&self, offset: usize, sample: &Sample<'_>) -> Option<Hover> {
         match self.site_at(offset) {
             Some((Site { text, expects: Expects::Expression(expected, engine), .. }, cursor)) => {
                 let hover = expression::hover(
@@ -132,7 +132,7 @@ impl Document {
                     cursor,
                     expected,
                     engine,
-                    &self.local(situation),
+                    &self.local(sample),
                 )?;
                 Some(Hover { span: text.to_file(hover.span), ..hover })
             }
@@ -141,17 +141,14 @@ impl Document {
                 self.source().floor_char_boundary(offset),
                 &self.names,
             ),
-            site => firings::hover(
-                &self.file,
-                &self.engine,
-                offset,
-                site.map(|(site, _)| site),
-                situation,
-            )
-            .or_else(|| {
-                let in_toml = || toml::hover(self.source(), offset, &self.language, situation.now);
-                self.is_toml().then(in_toml)?
-            }),
+            site => {
+                firings::hover(&self.file, &self.engine, offset, site.map(|(site, _)| site), sample)
+                    .or_else(|| {
+                        let in_toml =
+                            || toml::hover(self.source(), offset, &self.language, sample.now);
+                        self.is_toml().then(in_toml)?
+                    })
+            }
         }
     }
 
@@ -196,14 +193,14 @@ impl Document {
     }
 
     /// Notes to show inside `range`: when each timer would fire, or an expression's value.
-    pub fn hints(&self, range: Span, situation: &Situation<'_>) -> Vec<Hint> {
+    pub fn hints(&self, range: Span, sample: &Sample<'_>) -> Vec<Hint> {
         match (&self.language, &self.file.sites[..]) {
             (Language::Expression(_), [Site { text, .. }]) if !self.file.has_errors() => {
                 let offset = self.source().trim_end().len();
-                let hint = expression::hint(text.as_str(), offset, &self.engine, situation);
+                let hint = expression::hint(text.as_str(), offset, &self.engine, sample);
                 hint.filter(|_| range.touches(offset)).into_iter().collect()
             }
-            _ => firings::hints(&self.file, &self.engine, range, situation),
+            _ => firings::hints(&self.file, &self.engine, range, sample),
         }
     }
 
@@ -212,10 +209,10 @@ impl Document {
         self.file.sites.iter().find_map(|site| Some((site, site.text.offset_of(offset)?)))
     }
 
-    /// The situation in the file's own zone, if it names one.
-    fn local<'a>(&self, situation: &Situation<'a>) -> Situation<'a> {
+    /// The same in the file's own zone, if it names one.
+    fn local<'a>(&self, sample: &Sample<'a>) -> Sample<'a> {
         let own = self.file.definitions.first().and_then(|workflow| workflow.zone);
-        Situation { zone: own.unwrap_or(situation.zone), ..*situation }
+        Sample { zone: own.unwrap_or(sample.zone), ..*sample }
     }
 
     fn is_toml(&self) -> bool {

@@ -1,7 +1,7 @@
 //! When a timer would fire if it were armed now. The real runtime plays each timer by itself.
 
 use super::answers::{Hint, Hover};
-use super::sample::{Situation, with_work_cap};
+use super::sample::{Sample, with_work_cap};
 use crate::Engine;
 use crate::base::diagnostic::Span;
 use crate::base::time::{Instant, Zone};
@@ -20,13 +20,13 @@ pub(super) fn hints(
     document: &Document,
     engine: &Engine,
     range: Span,
-    situation: &Situation<'_>,
+    sample: &Sample<'_>,
 ) -> Vec<Hint> {
     let in_workflow = |workflow| {
         let settings = settings_of(workflow);
         workflow.timers.iter().filter_map(move |timer| {
             let offset = after_value(document, timer.text.span().end);
-            let preview = || Preview::of(workflow, &settings, timer, engine, situation);
+            let preview = || Preview::of(workflow, &settings, timer, engine, sample);
             let preview = range.touches(offset).then(preview)??;
             let tooltip = [vec![preview.heading()], preview.lines()].concat().join("\n");
             Some(Hint { offset, label: preview.label(), tooltip })
@@ -41,7 +41,7 @@ pub(super) fn hover(
     engine: &Engine,
     offset: usize,
     site: Option<&Site>,
-    situation: &Situation<'_>,
+    sample: &Sample<'_>,
 ) -> Option<Hover> {
     let (workflow, timer) = match site {
         Some(site) => {
@@ -50,7 +50,7 @@ pub(super) fn hover(
         }
         None => timers(document).find(|(_, timer)| timer.name.span().touches(offset))?,
     };
-    let preview = Preview::of(workflow, &settings_of(workflow), timer, engine, situation)?;
+    let preview = Preview::of(workflow, &settings_of(workflow), timer, engine, sample)?;
     Some(Hover {
         span: site.map_or(&timer.name, |site| &site.text).span(),
         title: format!("{}: {} timer", timer.name.as_str(), timer.kind.name()),
@@ -93,12 +93,12 @@ impl Preview {
         settings: &WorkflowDefinition,
         timer: &TimerDefinition,
         engine: &Engine,
-        situation: &Situation<'_>,
+        sample: &Sample<'_>,
     ) -> Option<Self> {
         if timer.faulty {
             return None;
         }
-        let zone = workflow.zone.unwrap_or(situation.zone);
+        let zone = workflow.zone.unwrap_or(sample.zone);
         let engine = with_work_cap(engine);
         let play = |text: &str| {
             let mut alone = WorkflowDefinition { zone: Some(zone), ..settings.clone() };
@@ -122,7 +122,7 @@ impl Preview {
                 .timers
                 .push(TimerDefinition { text: Text::verbatim(text, 0), ..unstopped(timer) });
             alone.timers.extend(leader.map(unstopped));
-            play(alone, &engine, situation)
+            play(alone, &engine, sample)
         };
         let source = timer.text.as_str();
         let mut outcomes = vec![play(source)];
@@ -133,7 +133,7 @@ impl Preview {
             outcomes.dedup();
         }
         let is_known = outcomes.iter().any(Option::is_some);
-        is_known.then_some(Self { armed: situation.now, zone, outcomes })
+        is_known.then_some(Self { armed: sample.now, zone, outcomes })
     }
 
     fn heading(&self) -> String {
@@ -211,11 +211,7 @@ fn settings_of(workflow: &WorkflowDefinition) -> WorkflowDefinition {
 }
 
 /// The first firings of a workflow's first timer, and one more to tell whether it goes on.
-fn play(
-    alone: WorkflowDefinition,
-    engine: &Engine,
-    situation: &Situation<'_>,
-) -> Option<Vec<Instant>> {
+fn play(alone: WorkflowDefinition, engine: &Engine, sample: &Sample<'_>) -> Option<Vec<Instant>> {
     let workflow = timer::compile(&mut [alone], engine).workflows.pop()?;
     let timer = workflow.timers().first()?;
     let reads_context = match &timer.trigger {
@@ -225,11 +221,11 @@ fn play(
             timer.from.as_ref().is_some_and(|from| from.reads().next().is_some())
         }
     };
-    let context = match situation.context {
+    let context = match sample.context {
         Some(json) => Variables::parse(json).ok()?,
         None if reads_context => return None,
         None => Variables::default(),
     };
-    let period = (situation.now, Instant::MAX);
+    let period = (sample.now, Instant::MAX);
     play_alone(workflow.with_only(timer), context, period, FULL + 1, engine.limits()).ok()
 }

@@ -30,7 +30,7 @@ pub use answers::{
 };
 pub use document::Document;
 pub use language::Language;
-pub use sample::Situation;
+pub use sample::Sample;
 #[cfg(feature = "lsp")]
 pub(crate) use scenario::file_beside;
 pub use utf16::Utf16;

@@ -5,7 +5,7 @@ use crate::{Engine, Settings};
 
 /// What values and firings are worked out for.
 #[derive(Clone, Copy, Debug)]
-pub struct Situation<'a> {
+pub struct Sample<'a> {
     /// The present moment, at which every timer is taken to be armed.
     pub now: Instant,
     /// The zone, where the file names none.

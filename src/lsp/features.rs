@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use super::client::Client;
 use super::workspace::Open;
 use crate::base::diagnostic::{Diagnostic, Fix, Span, quoted};
-use crate::ide::{Class, Completion, Highlight, Hint, SignatureLabel, Situation, Utf16};
+use crate::ide::{Class, Completion, Highlight, Hint, Sample, SignatureLabel, Utf16};
 
 /// Each class with its type of semantic token, in the order of the legend, and its icon in a list.
 const CLASSES: [(Class, &str, CompletionItemKind); 13] = [
@@ -65,12 +65,12 @@ pub(super) struct Features<'a> {
     open: &'a Open,
     places: Utf16<'a>,
     client: Client,
-    situation: Situation<'a>,
+    sample: Sample<'a>,
 }
 
 impl<'a> Features<'a> {
-    pub fn new(open: &'a Open, client: Client, situation: Situation<'a>) -> Self {
-        Self { open, places: Utf16::new(open.document.source()), client, situation }
+    pub fn new(open: &'a Open, client: Client, sample: Sample<'a>) -> Self {
+        Self { open, places: Utf16::new(open.document.source()), client, sample }
     }
 
     pub fn diagnostics(&self) -> Vec<lsp::Diagnostic> {
@@ -152,7 +152,7 @@ impl<'a> Features<'a> {
     }
 
     pub fn hover(&self, position: Position) -> Option<lsp::Hover> {
-        let found = self.open.document.hover(offset(&self.places, position), &self.situation)?;
+        let found = self.open.document.hover(offset(&self.places, position), &self.sample)?;
         let markdown = self.client.markdown_in_hover;
         let plain = |text: String| if markdown && !text.is_empty() { fenced(&text) } else { text };
         let mut parts = vec![plain(found.title), found.doc, plain(found.facts.join("\n"))];
@@ -234,7 +234,7 @@ impl<'a> Features<'a> {
         };
         self.open
             .document
-            .hints(span(&self.places, range), &self.situation)
+            .hints(span(&self.places, range), &self.sample)
             .into_iter()
             .map(hint)
             .collect()

@@ -21,7 +21,7 @@ use super::transport::{self, Incoming, Refusal};
 use super::workspace::{self, Open};
 use crate::base::diagnostic::quoted;
 use crate::base::time::{Instant, MINUTE, Zone};
-use crate::ide::Situation;
+use crate::ide::Sample;
 use crate::import::{Snapshot, Sources};
 
 /// What the server takes from the program around it.
@@ -168,8 +168,8 @@ impl<'a> Server<'a> {
     }
 
     fn features<'s>(&self, open: &'s Open) -> Features<'s> {
-        let situation = Situation { now: (self.host.now)(), zone: self.host.zone, context: None };
-        Features::new(open, self.client, situation)
+        let sample = Sample { now: (self.host.now)(), zone: self.host.zone, context: None };
+        Features::new(open, self.client, sample)
     }
 
     /// Acts on a notification. It has no answer, so one that cannot be read is only logged.

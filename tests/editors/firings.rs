@@ -1,13 +1,13 @@
 //! The hints that say when a timer fires. It is Friday, and Amsterdam's clocks change on Sunday.
 
 use duetime::diagnostic::Span;
-use duetime::ide::{Language, Situation};
+use duetime::ide::{Language, Sample};
 
-use crate::fixture::{ANY, at_cursor, situation, timer};
+use crate::fixture::{ANY, at_cursor, sample, timer};
 
 fn hint(text: &str, language: Language, context: Option<&str>) -> Option<String> {
     let (document, cursor) = at_cursor(text, language);
-    let mut hints = document.hints(Span::new(0, text.len()), &Situation { context, ..situation() });
+    let mut hints = document.hints(Span::new(0, text.len()), &Sample { context, ..sample() });
     let hint = hints.pop()?;
     assert_eq!((hint.offset, hints.len()), (cursor, 0), "{text}");
     Some(hint.label)
@@ -51,7 +51,7 @@ fn a_timer_shows_where_it_falls_on_a_clock_that_the_context_sets() {
     );
     let context = Some(r#"{"Hours": 16, "Note": "c", "Order": {"Placed": "2027-03-26T10:00"}}"#);
     let (document, _) = at_cursor(&file, Language::Timers);
-    let hints = document.hints(Span::new(0, file.len()), &Situation { context, ..situation() });
+    let hints = document.hints(Span::new(0, file.len()), &Sample { context, ..sample() });
     let labels: Vec<_> = hints.iter().map(|hint| &hint.label["→ ".len()..][..20]).collect();
     let want = [
         "Tue 2027-03-30 10:00",

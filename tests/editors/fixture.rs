@@ -1,6 +1,6 @@
 //! Documents with a cursor, written `‸`.
 
-use duetime::ide::{Document, Language, Situation};
+use duetime::ide::{Document, Language, Sample};
 use duetime::import::read_schema;
 use duetime::{Engine, Type, Zone};
 
@@ -45,8 +45,8 @@ pub fn engine() -> Engine {
     Engine::new(read_schema(SCHEMA).0.unwrap())
 }
 
-pub fn situation() -> Situation<'static> {
-    Situation { now: NOW.parse().unwrap(), zone: Zone::UTC, context: None }
+pub fn sample() -> Sample<'static> {
+    Sample { now: NOW.parse().unwrap(), zone: Zone::UTC, context: None }
 }
 
 /// The document, with the schema, and where its cursor is.

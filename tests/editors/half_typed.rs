@@ -11,7 +11,7 @@ use proptest::test_runner::{Config, RngSeed};
 use serde_json::Value;
 
 use crate::common;
-use crate::fixture::{ANY, engine, situation, timer};
+use crate::fixture::{ANY, engine, sample, timer};
 
 fn assert_inside(span: Span, text: &str) {
     assert!(text.get(span.start..span.end).is_some(), "{span:?} is not in {text:?}");
@@ -25,9 +25,9 @@ fn ask_all(document: &Document, offset: usize) {
         .chain(document.diagnostics().iter().map(|found| found.span))
         .for_each(|span| assert_inside(span, text));
     assert_inside(document.complete(offset, None).span, text);
-    document.hover(offset, &situation()).inspect(|hover| assert_inside(hover.span, text));
+    document.hover(offset, &sample()).inspect(|hover| assert_inside(hover.span, text));
     document.signature_help(offset).inspect(|help| assert!(help.active < help.signatures.len()));
-    let hints = document.hints(Span::new(0, text.len()), &situation());
+    let hints = document.hints(Span::new(0, text.len()), &sample());
     hints.iter().for_each(|hint| assert_inside(Span::at(hint.offset), text));
     let parts = document.highlights();
     parts.iter().for_each(|part| assert_inside(part.span, text));

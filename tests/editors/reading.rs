@@ -1,12 +1,12 @@
 //! Hover, signatures, colours and fixes.
 
-use duetime::ide::{Document, Language, Situation};
+use duetime::ide::{Document, Language, Sample};
 
-use crate::fixture::{ANY, at_cursor, situation, timer};
+use crate::fixture::{ANY, at_cursor, sample, timer};
 
 fn hover(text: &str, language: Language, context: Option<&str>) -> String {
     let (document, cursor) = at_cursor(text, language);
-    let Some(found) = document.hover(cursor, &Situation { context, ..situation() }) else {
+    let Some(found) = document.hover(cursor, &Sample { context, ..sample() }) else {
         return format!("{text}\n  nothing\n");
     };
     let lines =
@@ -111,10 +111,10 @@ fn a_project_file_has_only_its_own_keys() {
 
 #[test]
 fn hover_gives_a_part_the_value_that_it_has_in_the_whole() {
-    let situation = Situation { context: Some(r#"{"d": "2027-03-01", "n": 2}"#), ..situation() };
+    let sample = Sample { context: Some(r#"{"d": "2027-03-01", "n": 2}"#), ..sample() };
     let facts = |text: &str| {
         let document = Document::new(text, ANY, &duetime::Engine::default(), None);
-        document.hover(text.rfind('$').unwrap() + 1, &situation).unwrap().facts
+        document.hover(text.rfind('$').unwrap() + 1, &sample).unwrap().facts
     };
     assert!(facts("addDays($d, 1)")[0].starts_with("= Mon 2027-03-01"));
     assert_eq!(facts("$n > 1 or $n > 5"), ["= 2", "not reached in this evaluation"]);

@@ -1,6 +1,6 @@
 //! The deepest expressions that the limit allows fit a 2 MiB stack, in a debug build too.
 
-use duetime::ide::{Document, Language, Situation};
+use duetime::ide::{Document, Language, Sample};
 use duetime::{Engine, Instant, Json, Limits, Type, Zone};
 
 use crate::nested;
@@ -17,9 +17,9 @@ fn outcome(source: String) -> String {
         assert!(analysis.has_errors() || analysis.tree.to_string() == source);
         let document = Document::new(&source, Language::Expression(Type::Unknown), &engine, None);
         let innermost = source.find(')').unwrap_or(source.len()) - 1;
-        let situation = Situation { now: Instant(0), zone: Zone::UTC, context: Some(CONTEXT) };
-        document.complete(innermost, situation.context);
-        document.hover(innermost, &situation);
+        let sample = Sample { now: Instant(0), zone: Zone::UTC, context: Some(CONTEXT) };
+        document.complete(innermost, sample.context);
+        document.hover(innermost, &sample);
         document.highlights();
         let value = engine.eval(&source, &Json(CONTEXT), Instant(0), &Zone::UTC);
         value.map_or_else(|error| error.to_string(), |value| value.to_string())

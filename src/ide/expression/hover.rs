@@ -6,7 +6,7 @@ use crate::expr::functions::{self, Function};
 use crate::expr::schema::{lookup, split_enumeration};
 use crate::expr::syntax::ExprKind;
 use crate::ide::sample::with_work_cap;
-use crate::ide::{Hint, Hover, Situation};
+use crate::ide::{Hint, Hover, Sample};
 use crate::{Engine, Explanation, Json, Type};
 
 pub(in crate::ide) fn hover(
@@ -14,7 +14,7 @@ pub(in crate::ide) fn hover(
     cursor: usize,
     expected: &Type,
     engine: &Engine,
-    situation: &Situation<'_>,
+    sample: &Sample<'_>,
 ) -> Option<Hover> {
     let analysis = engine.check(source, expected.clone());
     let node = *ancestry(&analysis.tree, cursor).last().filter(|node| node.span.touches(cursor))?;
@@ -56,10 +56,10 @@ pub(in crate::ide) fn hover(
     };
     if !node.is_literal() {
         let span = if evaluated == node.span { node.ungrouped().span } else { evaluated };
-        let whole = explain(source, engine, situation);
+        let whole = explain(source, engine, sample);
         let part = whole.iter().flat_map(|whole| &whole.parts).find(|part| part.span == span);
-        let value = part.map(|part| part.value.brief(situation.zone));
-        let value = value.or_else(|| value_of(span.of(source), engine, situation));
+        let value = part.map(|part| part.value.brief(sample.zone));
+        let value = value.or_else(|| value_of(span.of(source), engine, sample));
         hover.facts.extend(value.map(|value| format!("= {value}")));
         // An object that is only tested, or only passed through, has no value of its own.
         let has_value = !matches!(node.ty, Type::Object(_) | Type::List(_) | Type::Unknown);
@@ -78,10 +78,10 @@ pub(in crate::ide) fn hint(
     source: &str,
     offset: usize,
     engine: &Engine,
-    situation: &Situation<'_>,
+    sample: &Sample<'_>,
 ) -> Option<Hint> {
-    let value = value_of(source, engine, situation).filter(|value| value != source.trim())?;
-    let tooltip = format!("The value at {}", situation.zone.show(situation.now));
+    let value = value_of(source, engine, sample).filter(|value| value != source.trim())?;
+    let tooltip = format!("The value at {}", sample.zone.show(sample.now));
     Some(Hint { offset, label: format!("= {value}"), tooltip })
 }
 
@@ -102,12 +102,12 @@ fn caption<'e>(name: &str, engine: &'e Engine) -> Option<&'e str> {
 }
 
 /// How an expression is evaluated, if that does not depend on a missing context.
-fn explain(source: &str, engine: &Engine, situation: &Situation<'_>) -> Option<Explanation> {
+fn explain(source: &str, engine: &Engine, sample: &Sample<'_>) -> Option<Explanation> {
     let adaptive = with_work_cap(engine).compile_adaptive(source).ok()?;
-    let context = situation.context.or(adaptive.reads().next().is_none().then_some("{}"))?;
-    adaptive.explain(&Json(context), situation.now, &situation.zone).ok()
+    let context = sample.context.or(adaptive.reads().next().is_none().then_some("{}"))?;
+    adaptive.explain(&Json(context), sample.now, &sample.zone).ok()
 }
 
-fn value_of(source: &str, engine: &Engine, situation: &Situation<'_>) -> Option<String> {
-    Some(explain(source, engine, situation)?.result.ok()?.brief(situation.zone))
+fn value_of(source: &str, engine: &Engine, sample: &Sample<'_>) -> Option<String> {
+    Some(explain(source, engine, sample)?.result.ok()?.brief(sample.zone))
 }
