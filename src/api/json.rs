@@ -75,7 +75,13 @@ pub fn json_schema() -> serde_json::Value {
     use crate::ide;
 
     type Answers<'a> = (
-        (Failure, expressions::Checked, expressions::Explained, rule::RuleInfo<'a>),
+        (
+            Failure,
+            super::simulation::Simulated,
+            expressions::Checked,
+            expressions::Explained,
+            rule::RuleInfo<'a>,
+        ),
         (timers::Firings, timers::Description, calendar::ClosedDays, crate::runtime::OwnedEvent),
         (crate::runtime::Command,),
         (ide::Completions, ide::Hover, ide::SignatureHelp, ide::Highlight, ide::Hint),

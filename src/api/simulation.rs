@@ -1,75 +1,92 @@
-//! Plays a whole scenario.
+//! Plays a whole scenario, or else what happens if nobody acts.
 
 use serde::Serialize;
-use serde_json::{Value, json};
 
+use super::diagnostics::Diagnostics;
 use super::failure::{Failure, Stage};
 use super::session::Call;
-use crate::base::text::Lines;
+use crate::Report;
+use crate::ide::{self, Hint};
 use crate::runtime::simulate::{
-    Happening, Narrator, PlayError, Sentence, Simulation, Source, Timeline,
+    Happening, Narrator, PlayError, Player, Sentence, Simulation, Source, Timeline,
+    missing_variables,
 };
+use crate::runtime::{OwnedEvent, Variables};
 
 /// What a scenario gave.
 #[derive(Debug, Serialize)]
+#[cfg_attr(feature = "lsp", derive(schemars::JsonSchema))]
 pub struct Simulated {
-    events: Vec<Value>,
-    story: Vec<Value>,
+    /// The events, as `simulate --json` prints them.
+    events: Vec<OwnedEvent>,
+    /// The same in words.
+    story: Vec<Sentence>,
     /// The timeline, as a standalone SVG document.
     svg: String,
+    /// What was played, if no scenario was given.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    scenario: Option<String>,
+    /// The scenario's typos and rejected commands. If none was given, the timers of the file that
+    /// read what the context lacks.
+    diagnostics: Diagnostics,
+    /// What became of each timer, to show beside it in the file.
+    hints: Vec<Hint>,
 }
 
 impl Call<'_> {
-    /// Plays the scenario against a timer file or BPMN.
+    /// Plays the scenario against a timer file or BPMN. Without one, nobody acts from `now` on.
     pub fn simulate(&self) -> Result<Simulated, Failure> {
-        let (text, limits) = (&self.query.text, self.loader.limits());
-        let workflows = self.loader.text(text).into_workflows();
-        let workflows = workflows.map_err(|report| Failure::of(report, text, self.unit))?;
-        let mut simulation = Simulation::new(workflows, self.zone, *limits);
-        let mut compile = |source: Source<'_>| {
-            source.load(&self.loader)?.1.into_workflows().map_err(|report| report.to_string())
-        };
-
+        let (query, limits) = (self.query, self.loader.limits());
+        let document = self.loader.text(&query.text);
+        if document.has_errors() {
+            let report = Report::new(document.source, document.diagnostics);
+            return Err(Failure::of(report, &query.text, self.unit));
+        }
+        let context = query.context.as_deref().map(Variables::parse).transpose();
+        let mut simulation = Simulation::new(document.workflows.clone(), self.zone, *limits);
+        simulation.context = context.map_err(|error| Failure::request("context", error))?;
         let zone = simulation.zone();
+        let now = query.now.as_ref().and_then(|text| zone.parse_moment(text).ok());
+        let unattended =
+            query.scenario.is_none().then(|| simulation.unattended(now.unwrap_or(self.now)));
+        let scenario = query.scenario.as_ref().or(unattended.as_ref()).map_or("", String::as_str);
+
         let (mut narrator, mut timeline) = (Narrator::new(zone), Timeline::new(zone, limits));
         let (mut events, mut story) = (Vec::new(), Vec::new());
         let mut observe = |happening: Happening<'_>| {
             if let Happening::Event(event) = happening {
-                events.push(json!(event));
+                events.push(OwnedEvent::from(event));
             }
-            if let Some(Sentence { heading, time, subject, text, tone }) = narrator.tell(happening)
-            {
-                let tone = format!("{tone:?}").to_lowercase();
-                story.push(json!({"heading": heading, "time": time, "subject": subject, "text": text, "tone": tone}));
-            }
+            story.extend(narrator.tell(happening));
             timeline.record(happening)
         };
-
-        let scenario = self.query.scenario.as_deref().unwrap_or_default();
-        let mut lines = Lines::new(scenario.as_bytes(), limits);
-        while let Ok(Some(line)) = lines.next_line() {
-            let played = line.text.map_err(PlayError::BadLine);
-            let message =
-                match played.and_then(|it| simulation.play(it, &mut compile, &mut observe)) {
-                    Ok(()) => continue,
-                    Err(PlayError::BadLine(cause)) => cause,
-                    Err(PlayError::Observer) => {
-                        let most = limits.listed_firings;
-                        format!("this passes the limit of {most} firings; shorten the scenario")
-                    }
-                };
-            return Err(Failure {
-                line: Some(line.number),
-                ..Failure::new(Stage::Scenario, message)
-            });
+        let mut compile = |source: Source<'_>| source.compile(&self.loader);
+        let mut player = Player::new(simulation, &mut compile);
+        let played = player.play_text(scenario, &mut observe, false);
+        let (source, mut list) = match &unattended {
+            Some(_) => {
+                (&*query.text, missing_variables(&document, player.simulation.context.as_ref()))
+            }
+            None => (scenario, player.diagnostics(scenario)),
+        };
+        self.environment().levels.apply(&mut list);
+        let diagnostics = Diagnostics { source: source.into(), list, unit: self.unit };
+        if let Err((line, error)) = played {
+            let message = match error {
+                PlayError::BadLine(cause) => cause,
+                PlayError::Observer => {
+                    let most = limits.listed_firings;
+                    format!("this passes the limit of {most} firings; shorten the scenario")
+                }
+            };
+            let failure = Failure::new(Stage::Scenario, message);
+            return Err(Failure { line: Some(line), diagnostics, ..failure });
         }
-        Ok(Simulated {
-            events,
-            story,
-            svg: self
-                .query
-                .width
-                .map_or_else(|| timeline.svg(), |width| timeline.svg_of_width(width)),
-        })
+
+        let (index, mut hints) =
+            (self.unit.index(&query.text), ide::played(&document, &events, zone));
+        hints.iter_mut().for_each(|hint| hint.offset = index.units(hint.offset));
+        let svg = query.width.map_or_else(|| timeline.svg(), |width| timeline.svg_of_width(width));
+        Ok(Simulated { events, story, svg, scenario: unattended, diagnostics, hints })
     }
 }

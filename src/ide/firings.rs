@@ -1,5 +1,7 @@
 //! When a timer would fire if it were armed now. The real runtime plays each timer by itself.
 
+use foldhash::HashMap;
+
 use super::answers::{Hint, Hover};
 use super::sample::{Sample, with_work_cap};
 use crate::Engine;
@@ -7,8 +9,8 @@ use crate::base::diagnostic::Span;
 use crate::base::time::{Instant, Zone};
 use crate::expr::syntax::{self, Expr, ExprKind};
 use crate::import::Document;
-use crate::runtime::Variables;
 use crate::runtime::simulate::play_alone;
+use crate::runtime::{OwnedEvent, OwnedEventKind, Variables};
 use crate::timer::schedule::Schedule;
 use crate::timer::{self, Entry, Form, Site, Text, TimerDefinition, Trigger, WorkflowDefinition};
 
@@ -33,6 +35,39 @@ pub(super) fn hints(
         })
     };
     document.definitions.iter().flat_map(in_workflow).collect()
+}
+
+/// What became of each timer among a simulation's events, in the first instance in which it fired.
+pub(crate) fn played(document: &Document, events: &[OwnedEvent], zone: Zone) -> Vec<Hint> {
+    let mut by_timer = HashMap::<_, Vec<&OwnedEvent>>::default();
+    for event in events {
+        by_timer.entry(event.workflow.as_deref().zip(event.kind.timer())).or_default().push(event);
+    }
+    let hint = |(workflow, timer): (&WorkflowDefinition, &TimerDefinition)| {
+        let own = by_timer.get(&Some((workflow.name.as_str(), timer.name.as_str())));
+        let own = own.map_or(&[][..], Vec::as_slice);
+        let mut firings = own.iter().filter(|it| matches!(it.kind, OwnedEventKind::Fired { .. }));
+        let (label, tooltip) = if let Some(first) = firings.next() {
+            let later = firings.filter(|it| it.instance == first.instance).take(FULL);
+            let times = [first].into_iter().chain(later).map(|it| it.at).collect();
+            let preview = Preview { armed: first.at, zone, outcomes: vec![Some(times)] };
+            let whom = first.instance.as_ref().map(|id| format!(" for {id}")).unwrap_or_default();
+            (preview.label(), format!("It fires{whom}:\n{}", preview.lines().join("\n")))
+        } else {
+            let outcome = match own.last().map(|event| &event.kind) {
+                Some(
+                    OwnedEventKind::Scheduled { due, .. } | OwnedEventKind::Rescheduled { due, .. },
+                ) => {
+                    format!("still due {}", zone.show(*due))
+                }
+                Some(_) => "does not fire".to_owned(),
+                None => "is never armed".to_owned(),
+            };
+            (format!("→ {outcome}"), "In this scenario".to_owned())
+        };
+        Hint { offset: after_value(document, timer.text.span().end), label, tooltip }
+    };
+    timers(document).filter(|(_, timer)| !timer.faulty).map(hint).collect()
 }
 
 /// The firings of the timer whose name, or whose schedule `site`, holds `offset`.

@@ -29,6 +29,7 @@ pub use answers::{
     Class, Completion, Completions, Highlight, Hint, Hover, SignatureHelp, SignatureLabel,
 };
 pub use document::Document;
+pub(crate) use firings::played;
 pub use language::Language;
 pub use sample::Sample;
 #[cfg(feature = "lsp")]

@@ -81,21 +81,7 @@ type EveryKey<Kind> = {
     : never;
 };
 
-/** One line of a simulation told in words. Its texts are plain, not HTML. */
-export interface Sentence {
-  /** The date, if it is new. */
-  heading: string | null;
-  /** The time of day, unless this only follows from the sentence before. */
-  time: string | null;
-  subject: string;
-  text: string;
-  tone: "command" | "firing" | "detail" | "trouble";
-}
-
-export interface Simulation {
+export type Simulation = Omit<answers.Simulated, "events"> & {
   error?: undefined;
   events: WorkflowEvent[];
-  story: Sentence[];
-  /** The timeline, as a standalone SVG document. */
-  svg: string;
-}
+};
