@@ -44,7 +44,7 @@ fn regex(pattern: &str, text: &str) -> Result<(), PatternError> {
 
 fn date(source: &str, text: &str, choices: &mut Choices<'_>) -> Result<(), PatternError> {
     let pattern = DatePattern::new(source, &LIMITS)?;
-    for wrong in pattern.slips() {
+    for wrong in pattern.wrong_letters() {
         sound::span(wrong.span, source);
         assert_ne!(wrong.span.of(source), wrong.replacement);
     }

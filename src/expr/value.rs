@@ -11,8 +11,7 @@ use serde_json::value::RawValue;
 use crate::base::decimal::Decimal;
 use crate::base::string::Text;
 use crate::base::time::Instant;
-use crate::expr::schema::Type;
-pub(crate) use crate::expr::schema::split_enumeration;
+use crate::expr::schema::{Type, split_enumeration};
 
 /// A value of the language.
 ///

@@ -63,14 +63,3 @@ pub use {
     reader::Key,
     timer_keys::keys_in,
 };
-
-use crate::base::diagnostic::{Diagnostic, quoted};
-
-/// Makes a mistake's help and fix offer what was most likely meant, if anything was.
-fn offer(mistake: Diagnostic, meant: Option<&str>) -> Diagnostic {
-    match meant {
-        Some(meant) => Diagnostic { help: format!("did you mean {}?", quoted(meant)), ..mistake }
-            .replace_with(meant),
-        None => mistake,
-    }
-}

@@ -9,6 +9,7 @@ mod command;
 mod contexts;
 mod embedding;
 mod explain;
+mod json_schema;
 mod locales;
 mod mistakes;
 mod reference;

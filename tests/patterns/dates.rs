@@ -19,7 +19,7 @@ fn read(text: &str, pattern: &str, zone: &str) -> String {
 }
 
 #[test]
-fn slips_come_with_their_repair() {
+fn wrong_letters_come_with_their_repair() {
     for (pattern, repaired) in [
         ("YYYY-MM-DD", "yyyy-MM-dd"),
         ("dd LLLL Y", "dd LLLL y"),
@@ -32,7 +32,7 @@ fn slips_come_with_their_repair() {
         ("yyyy'年'mm'月' hh:mm", "yyyy'年'MM'月' HH:mm"),
     ] {
         let mut text = pattern.to_owned();
-        for wrong in compile(pattern).slips() {
+        for wrong in compile(pattern).wrong_letters() {
             text.replace_range(wrong.span.start..wrong.span.end, &wrong.replacement);
         }
         assert_eq!(text, repaired);
@@ -40,11 +40,11 @@ fn slips_come_with_their_repair() {
 }
 
 #[test]
-fn sound_patterns_have_no_slips() {
+fn sound_patterns_have_no_wrong_letters() {
     let sound = "yyyy-MM-dd HH:mm:ss.SSS|YYYY-'W'ww-u|YYYY-ww (d MMM)|YYYY|yyyy-DDD|yyDDDHHmm|D|mm|MM|mm:ss|\
         h:mm a|h 'o''clock'|dd HH:mm|HH:mm dd|d'd' H'h' m'm'|HH MM/dd|HH:mm MM/dd|dd/MM HH|d MMM (D)|ss.SS|'YYYY-DD' MM";
     for pattern in sound.split('|') {
-        assert_eq!(compile(pattern).slips(), [], "{pattern}");
+        assert_eq!(compile(pattern).wrong_letters(), [], "{pattern}");
     }
 }
 
@@ -52,7 +52,7 @@ fn sound_patterns_have_no_slips() {
 fn messages() {
     let faults = ["yyyy-MM-ddTHH:mm", "é 'open", "HH XXXX", "hh:mm tt", "ss.fff"]
         .map(|pattern| DatePattern::new(pattern, &Limits::DEFAULT).unwrap_err().to_string());
-    let wrong_letters = compile("YYYY-mm-DD hh:MM:SS").slips().into_iter();
+    let wrong_letters = compile("YYYY-mm-DD hh:MM:SS").wrong_letters().into_iter();
     let wrong_letters = wrong_letters.map(|wrong| format!("{}; {}", wrong.message, wrong.help));
     insta::assert_snapshot!(faults.into_iter().chain(wrong_letters).collect::<Vec<_>>().join("\n"));
 }

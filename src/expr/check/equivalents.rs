@@ -1,7 +1,7 @@
 //! Other languages' functions, and what Mendix has instead: those of XPath, FEEL, Excel and SQL.
 
 use crate::expr::environment::Environment;
-use crate::expr::functions::Reads;
+use crate::expr::functions::DependsOn;
 use crate::expr::syntax::KEYWORDS;
 
 /// Names in lower case without separators, and the advice. None is a fix: the arguments or the
@@ -58,8 +58,10 @@ pub(super) fn equivalent(name: &str, env: &Environment) -> Option<String> {
     let listed = EQUIVALENTS.iter().find(|(names, _)| names.split(' ').any(|it| it == plain));
     let without_twin = || {
         let function = env.function(name.strip_suffix("UTC")?)?;
-        Some(match function.reads {
-            Reads::Nothing => format!("use `{}`, which is the same in every zone", function.name),
+        Some(match function.depends_on {
+            DependsOn::Nothing => {
+                format!("use `{}`, which is the same in every zone", function.name)
+            }
             _ => format!(
                 "`{}` has no twin for UTC; it works in the evaluation's zone",
                 function.name

@@ -87,7 +87,7 @@ impl Linter<'_> {
                 let in_source = |offset: usize| {
                     literal.start + 1 + offset + Span::new(0, offset).of(text).matches('\'').count()
                 };
-                let wrong_letters = DatePattern::new(text, self.budget.limits)?.slips();
+                let wrong_letters = DatePattern::new(text, self.budget.limits)?.wrong_letters();
                 let is_plain_literal = literal.of(self.source).starts_with('\'');
                 for wrong in wrong_letters
                     .into_iter()

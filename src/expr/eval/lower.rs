@@ -9,7 +9,7 @@ use crate::base::limits::Budget;
 use crate::base::time::{Instant, Zone};
 use crate::expr::context::{Layout, Want};
 use crate::expr::environment::Environment;
-use crate::expr::functions::{CallSite, Reads, token};
+use crate::expr::functions::{CallSite, DependsOn, token};
 use crate::expr::nodes::{AnyNode, AnyOperand, Frame, Node, Stop, for_any_type};
 use crate::expr::schema::split_enumeration;
 use crate::expr::schema::{Type, lookup};
@@ -139,7 +139,7 @@ impl<'e> Lowering<'e> {
         else {
             return AnyNode::Other(Node::run(|_| Err(Stop::internal())));
         };
-        let is_fixed = function.reads == Reads::Nothing
+        let is_fixed = function.depends_on == DependsOn::Nothing
             && arguments.iter().all(|argument| argument.node.is_constant());
         let (settings, schema, budget) = (&self.env.settings, &self.env.schema, &self.patterns);
         let site = CallSite {

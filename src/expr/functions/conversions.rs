@@ -1,6 +1,6 @@
 //! Functions between text and the other types, and those about objects.
 
-use super::function::{Function, ParamRole, Reads, param, pattern};
+use super::function::{DependsOn, Function, ParamRole, param, pattern};
 use super::site::{CallSite, Prepared};
 use crate::base::decimal::{Decimal, NumberError};
 use crate::base::diagnostic::quoted;
@@ -35,7 +35,7 @@ fn to_text() -> Vec<Function> {
         .takes(value(Type::Boolean), Type::String, spell::<bool>)
         .takes(value(Type::any_enumeration()), Type::String, key)
         .takes(value(Type::DateTime), Type::String, date_to_string)
-        .reads(Reads::Zone)
+        .depends_on(DependsOn::Zone)
         .example("{}(2.50)", "2.5"),
         function("getKey", "An enumeration value's bare name. `''` for `empty`.")
             .takes(value(Type::any_enumeration()), Type::String, key)
@@ -102,7 +102,7 @@ fn from_text() -> Vec<Function> {
         parse_date,
     )
     .optional(1)
-    .reads(Reads::More)
+    .depends_on(DependsOn::More)
     .example("{}('16-01-2027', 'dd-MM-yyyy')", "2027-01-16T00:00:00.000Z")
     .with_utc_twin();
     vec![

@@ -1,7 +1,7 @@
 //! Functions that create, shift and compare dates.
 
 use super::calendar::{self, CalendarUnit, Edge, Stride};
-use super::function::{Function, Param, ParamRole, Reads, param};
+use super::function::{DependsOn, Function, Param, ParamRole, param};
 use super::site::CallSite;
 use crate::base::decimal::Decimal;
 use crate::base::time::{DAY, Date, HOUR, Instant, MINUTE, SECOND, WEEK, Wall};
@@ -173,7 +173,7 @@ fn trimming() -> Vec<Function> {
         let function = edge_of(format!("trimTo{unit}s"), unit, period, Edge::Begin, result);
         match period {
             CalendarUnit::Second | CalendarUnit::Minute => {
-                functions.push(function.reads(Reads::Zone))
+                functions.push(function.depends_on(DependsOn::Zone))
             }
             _ => functions.extend(function.with_utc_twin()),
         }
@@ -185,10 +185,13 @@ fn trimming() -> Vec<Function> {
         ("Year", CalendarUnit::Year, "2027-01-01T00:00:00.000Z", "2027-12-31T23:59:59.999Z"),
     ] {
         functions.push(
-            edge_of(format!("beginOf{unit}"), unit, period, Edge::Begin, begin).reads(Reads::Zone),
+            edge_of(format!("beginOf{unit}"), unit, period, Edge::Begin, begin)
+                .depends_on(DependsOn::Zone),
         );
-        functions
-            .push(edge_of(format!("endOf{unit}"), unit, period, Edge::End, end).reads(Reads::Zone));
+        functions.push(
+            edge_of(format!("endOf{unit}"), unit, period, Edge::End, end)
+                .depends_on(DependsOn::Zone),
+        );
     }
     functions
 }
@@ -230,7 +233,7 @@ fn differences() -> Vec<Function> {
                     Ok(calendar::months_between(one, other, frame.zone) / months)
                 })
             })
-            .reads(Reads::Zone)
+            .depends_on(DependsOn::Zone)
             .example("{}(dateTime(2027, 1, 20), dateTime(2028, 3, 10))", result)
     });
     elapsed.into_iter().chain(completed).collect()

@@ -20,7 +20,7 @@ pub struct Function {
     pub signatures: Vec<Signature>,
     /// An expression that shows its use. A host's function has none.
     pub example: Option<Example>,
-    pub(crate) reads: Reads,
+    pub(crate) depends_on: DependsOn,
     pub(crate) in_utc: bool,
 }
 
@@ -35,7 +35,7 @@ pub struct Example {
 
 /// What a function's result depends on besides its arguments. With nothing, calls can be folded.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Reads {
+pub(crate) enum DependsOn {
     Nothing,
     Zone,
     More,
@@ -92,7 +92,7 @@ impl Function {
             summary,
             signatures: Vec::new(),
             example: None,
-            reads: Reads::Nothing,
+            depends_on: DependsOn::Nothing,
             in_utc: false,
         }
     }
@@ -144,8 +144,8 @@ impl Function {
         }
     }
 
-    pub(super) fn reads(self, reads: Reads) -> Self {
-        Self { reads, ..self }
+    pub(super) fn depends_on(self, depends_on: DependsOn) -> Self {
+        Self { depends_on, ..self }
     }
 
     /// The function, which works in the zone, and its twin that works in UTC.
@@ -162,7 +162,14 @@ impl Function {
             name,
             ..self.clone()
         };
-        [if self.reads == Reads::Nothing { self.reads(Reads::Zone) } else { self }, twin]
+        [
+            if self.depends_on == DependsOn::Nothing {
+                self.depends_on(DependsOn::Zone)
+            } else {
+                self
+            },
+            twin,
+        ]
     }
 
     /// A signature as the manual prints it: `addDays(date: DateTime, days: Integer): DateTime`.

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use chrono::{DateTime, Utc};
 use smallvec::SmallVec;
 
-use super::function::{Function, Reads, param};
+use super::function::{DependsOn, Function, param};
 use super::site::CallSite;
 use crate::base::decimal::Decimal;
 use crate::base::diagnostic::quoted;
@@ -170,7 +170,7 @@ impl Function {
             for_any_type!(site.returns, T => site.run(move |frame| call.run::<T>(frame)))
         };
         Self::new("The host's", name, "A function of the host application.")
-            .reads(Reads::More)
+            .depends_on(DependsOn::More)
             .takes(params, declared.returns, build)
     }
 }

@@ -16,8 +16,8 @@ mod tokens;
 
 use std::sync::LazyLock;
 
+pub(crate) use function::{DependsOn, ParamRole};
 pub use function::{Function, Param, Signature};
-pub(crate) use function::{ParamRole, Reads};
 pub use host::{HostFunction, HostResult, HostValue};
 pub(crate) use site::CallSite;
 pub use tokens::{Token, token, tokens};

@@ -1,6 +1,6 @@
 //! Functions of numbers.
 
-use super::function::{Function, Param, Reads, param};
+use super::function::{DependsOn, Function, Param, param};
 use super::site::CallSite;
 use crate::base::decimal::Decimal;
 use crate::base::time::Instant;
@@ -73,7 +73,7 @@ pub(super) fn all() -> Vec<Function> {
             .takes([], Type::Decimal, |site| {
                 site.run(|_| Ok(Decimal::from_f64(fastrand::f64()).unwrap_or_default()))
             })
-            .reads(Reads::More)
+            .depends_on(DependsOn::More)
             .example("random() < 1", "true"),
     ]
 }

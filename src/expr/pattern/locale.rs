@@ -143,17 +143,17 @@ pub(crate) struct DateSymbols {
     pub date: &'static str,
     pub time: &'static str,
     pub date_and_time: &'static str,
-    pub months: Names,
+    pub months: NameForms,
     /// The months as they are written without a day, which many languages inflect otherwise.
-    pub lone_months: Names,
+    pub lone_months: NameForms,
     /// From Monday.
-    pub weekdays: Names,
-    pub eras: Names,
-    pub halves: Names,
+    pub weekdays: NameForms,
+    pub eras: NameForms,
+    pub halves: NameForms,
 }
 
 #[derive(Debug)]
-pub(crate) struct Names {
+pub(crate) struct NameForms {
     pub long: Vec<&'static str>,
     pub short: Vec<&'static str>,
 }
@@ -189,7 +189,7 @@ fn row(cells: &mut Cells) -> Option<LocaleRow> {
 fn dates(cells: &mut Cells) -> Option<DateSymbols> {
     let names = |cells: &mut Cells| {
         let mut list = || Some(cells.next()?.split('|').collect());
-        Some(Names { long: list()?, short: list()? })
+        Some(NameForms { long: list()?, short: list()? })
     };
     Some(DateSymbols {
         first_day: cells.next()?.parse::<u8>().ok()?.try_into().ok()?,

@@ -109,7 +109,7 @@ struct Converter<'j> {
 
 impl<'j> Converter<'j> {
     fn spend(&self, items: usize) -> Result<(), JsonSchemaError> {
-        const STEPS_PER_ITEM: u64 = 200;
+        const STEPS_PER_ITEM: u64 = 500;
         self.budget.spend(items as u64 * STEPS_PER_ITEM).or(Err(JsonSchemaError::TooInvolved))
     }
 

@@ -7,7 +7,7 @@ use crate::base::diagnostic::Span;
 use crate::base::limits::Limits;
 use crate::base::time::{Instant, Weekday, Zone};
 use crate::expr::pattern::error::{BadPattern, PatternError, check_length};
-use crate::expr::pattern::locale::{DateSymbols, Locale, Names};
+use crate::expr::pattern::locale::{DateSymbols, Locale, NameForms};
 use crate::expr::pattern::symbol::{Symbol, unquote};
 
 /// A pattern that writes and reads dates, such as `yyyy-MM-dd HH:mm`.
@@ -102,7 +102,7 @@ impl DatePattern {
     }
 
     /// The names of a run's values, and the value of the first.
-    pub(super) fn names(&self, run: &Run, field: Field) -> (&'static Names, i64) {
+    pub(super) fn names(&self, run: &Run, field: Field) -> (&'static NameForms, i64) {
         let symbols = self.symbols;
         match field {
             Field::Month if run.letter == 'L' || self.runs().nth(1).is_none() => {

@@ -8,7 +8,7 @@ use super::calendar::{Breakdown, Field, GivenFields};
 use super::compile::{DatePattern, DateReading, Item, Notation, Run};
 use super::zones;
 use crate::base::time::{DAY, HOUR, Instant, MINUTE, Wall, Zone};
-use crate::expr::pattern::locale::Names;
+use crate::expr::pattern::locale::NameForms;
 
 impl DatePattern {
     /// Reads a date at the start of `text`, and ignores what follows it.
@@ -78,7 +78,7 @@ impl<'a> Scan<'a> {
     }
 
     /// Takes the longest of the names that the text starts with, in any letter case.
-    fn name(&mut self, forms: impl Iterator<Item = &'a Names>) -> Option<usize> {
+    fn name(&mut self, forms: impl Iterator<Item = &'a NameForms>) -> Option<usize> {
         const LONGEST_NAME: usize = 64;
         let text = self.rest[..self.rest.len().min(LONGEST_NAME)].utf8_chunks().next()?.valid();
         let fold = |letter: char| letter.to_uppercase().flat_map(char::to_lowercase).next();

@@ -22,7 +22,7 @@ const HOURS: &str = "HhkK";
 impl DatePattern {
     /// Finds the common ones: `YYYY` or `DD` in a calendar date, `hh` without `a`, `mm` for a
     /// month, `MM` for minutes and `SS` for seconds.
-    pub fn slips(&self) -> Vec<WrongLetter> {
+    pub fn wrong_letters(&self) -> Vec<WrongLetter> {
         let runs: Vec<&Run> = self.runs().collect();
         let among = |index: Option<usize>, letters: &str| {
             index.and_then(|index| runs.get(index)).is_some_and(|run| letters.contains(run.letter))

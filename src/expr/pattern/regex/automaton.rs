@@ -11,7 +11,7 @@ use regex_automata::{Anchored, Input, MatchKind};
 use regex_syntax::hir::{Class, Hir, Look, Repetition};
 
 use super::anchor::{Anchor, Breaks};
-use super::tree::{Tree, UNBOUNDED};
+use super::tree::{RegexNode, UNBOUNDED};
 use crate::base::limits::{Budget, Exhausted};
 
 /// regex-automata recurses on the pattern, with large frames.
@@ -33,11 +33,16 @@ pub(super) struct Automaton {
 
 impl Automaton {
     /// `None` if the pattern needs backtracking, or is too large.
-    pub fn new(tree: &Tree, whole: bool, budget: &Budget<'_>) -> Result<Option<Self>, Exhausted> {
+    pub fn new(
+        tree: &RegexNode,
+        whole: bool,
+        budget: &Budget<'_>,
+    ) -> Result<Option<Self>, Exhausted> {
         let Some(hir) = translate(tree, whole, MOST_DEPTH) else { return Ok(None) };
         let Some(forward) = ScanDirection::new(&hir, false, budget)? else { return Ok(None) };
         let backward = if whole { None } else { ScanDirection::new(&hir, true, budget)? };
-        let has_dollar = tree.any(&|node| matches!(node, Tree::Anchor(Anchor::LastLineEnd(_))));
+        let has_dollar =
+            tree.any(&|node| matches!(node, RegexNode::Anchor(Anchor::LastLineEnd(_))));
         Ok((whole || backward.is_some()).then_some(Self { forward, backward, has_dollar }))
     }
 
@@ -55,22 +60,22 @@ impl Automaton {
     }
 }
 
-fn translate(node: &Tree, whole: bool, depth: usize) -> Option<Hir> {
+fn translate(node: &RegexNode, whole: bool, depth: usize) -> Option<Hir> {
     let inner = |node| translate(node, whole, depth.checked_sub(1)?);
     Some(match node {
-        Tree::Char(character) => Hir::literal(character.encode_utf8(&mut [0; 4]).as_bytes()),
-        Tree::Set(set) => Hir::class(Class::Unicode(set.class.clone())),
-        Tree::Anchor(Anchor::Start) => Hir::look(Look::Start),
-        Tree::Anchor(Anchor::End | Anchor::LastLineEnd(_)) => Hir::look(Look::End),
-        Tree::Sequence(nodes) => Hir::concat(nodes.iter().map(inner).collect::<Option<_>>()?),
+        RegexNode::Char(character) => Hir::literal(character.encode_utf8(&mut [0; 4]).as_bytes()),
+        RegexNode::Set(set) => Hir::class(Class::Unicode(set.class.clone())),
+        RegexNode::Anchor(Anchor::Start) => Hir::look(Look::Start),
+        RegexNode::Anchor(Anchor::End | Anchor::LastLineEnd(_)) => Hir::look(Look::End),
+        RegexNode::Sequence(nodes) => Hir::concat(nodes.iter().map(inner).collect::<Option<_>>()?),
         // The wrapper keeps regex-syntax from factoring out a common prefix, which reorders
         // matches.
-        Tree::Choice(nodes) => {
+        RegexNode::Choice(nodes) => {
             let branch = |node| inner(node).map(opaque);
             Hir::alternation(nodes.iter().map(branch).collect::<Option<_>>()?)
         }
-        Tree::Capture(node, _) => inner(node)?,
-        Tree::Repeat(node, count) => {
+        RegexNode::Capture(node, _) => inner(node)?,
+        RegexNode::Repeat(node, count) => {
             let sub = inner(node)?;
             // Java leaves a loop after an empty round, where an automaton may try another.
             let anchors = !sub.properties().look_set().is_empty();
@@ -85,7 +90,7 @@ fn translate(node: &Tree, whole: bool, depth: usize) -> Option<Hir> {
                 sub: sub.into(),
             })
         }
-        Tree::Anchor(_) | Tree::Reference(..) | Tree::Sealed(..) => return None,
+        RegexNode::Anchor(_) | RegexNode::Reference(..) | RegexNode::Sealed(..) => return None,
     })
 }
 

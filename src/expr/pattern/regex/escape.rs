@@ -6,7 +6,7 @@ use super::anchor::Anchor;
 use super::property;
 use super::set::{Folding, class_of, negated_if};
 use super::syntax::{Parser, set};
-use super::tree::{Escape, Tree};
+use super::tree::{Escape, RegexNode};
 use crate::base::diagnostic::quoted;
 use crate::expr::pattern::error::PatternError;
 
@@ -26,20 +26,20 @@ impl Parser<'_> {
         };
         let node = |node| Ok(Escape::Other(node));
         match letter {
-            'A' => node(Tree::Anchor(Anchor::Start)),
-            'z' => node(Tree::Anchor(Anchor::End)),
-            'Z' => node(Tree::Anchor(Anchor::LastLineEnd(self.flags.breaks()))),
-            'G' => node(Tree::Anchor(Anchor::Resume)),
+            'A' => node(RegexNode::Anchor(Anchor::Start)),
+            'z' => node(RegexNode::Anchor(Anchor::End)),
+            'Z' => node(RegexNode::Anchor(Anchor::LastLineEnd(self.flags.breaks()))),
+            'G' => node(RegexNode::Anchor(Anchor::Resume)),
             'b' | 'B' => {
                 let unicode = self.flags.unicode_classes;
-                node(Tree::Anchor(Anchor::Boundary { wanted: letter == 'b', unicode }))
+                node(RegexNode::Anchor(Anchor::Boundary { wanted: letter == 'b', unicode }))
             }
             'R' => {
-                let pair = Tree::Sequence(vec![Tree::Char('\r'), Tree::Char('\n')]);
-                node(Tree::Choice(vec![pair, set(class_of(VERTICAL))]))
+                let pair = RegexNode::Sequence(vec![RegexNode::Char('\r'), RegexNode::Char('\n')]);
+                node(RegexNode::Choice(vec![pair, set(class_of(VERTICAL))]))
             }
             '1'..='9' | 'k' => {
-                node(Tree::Reference(self.group_number(at, letter)?, self.flags.case()))
+                node(RegexNode::Reference(self.group_number(at, letter)?, self.flags.case()))
             }
             'd' | 'D' | 'h' | 'H' | 's' | 'S' | 'v' | 'V' | 'w' | 'W' | 'p' | 'P' => {
                 let class = self.named_class(at, letter.to_ascii_lowercase())?;

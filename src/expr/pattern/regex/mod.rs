@@ -23,7 +23,7 @@ use self::anchor::Anchor;
 use self::automaton::Automaton;
 use self::backtrack::Backtracker;
 use self::program::Program;
-use self::tree::Tree;
+use self::tree::RegexNode;
 use crate::base::limits::{Budget, Exhausted};
 use crate::base::string::Text;
 use crate::expr::pattern::error::{PatternError, check_length};
@@ -80,8 +80,11 @@ impl Regex {
             return Ok(Self { strategy: Strategy::Literal(finder), whole });
         }
         if whole {
-            tree =
-                Tree::Sequence(vec![Tree::Anchor(Anchor::Start), tree, Tree::Anchor(Anchor::End)]);
+            tree = RegexNode::Sequence(vec![
+                RegexNode::Anchor(Anchor::Start),
+                tree,
+                RegexNode::Anchor(Anchor::End),
+            ]);
         }
         let automaton = Automaton::new(&tree, whole, budget)?.map(Box::new);
         Ok(Self { strategy: Strategy::General { automaton, program: Program::new(tree) }, whole })

@@ -2,7 +2,7 @@
 
 use super::anchor::Anchor;
 use super::set::{Folding, Set, class_of};
-use super::tree::{Count, Seal, Tree};
+use super::tree::{Count, RegexNode, Seal};
 
 #[derive(Debug)]
 pub(super) struct Program {
@@ -48,10 +48,10 @@ pub(super) enum Instruction {
 }
 
 impl Program {
-    pub fn new(tree: Tree) -> Self {
+    pub fn new(tree: RegexNode) -> Self {
         let anchored = matches!(
             (&tree, tree.children()),
-            (Tree::Sequence(_), [Tree::Anchor(Anchor::Start), ..])
+            (RegexNode::Sequence(_), [RegexNode::Anchor(Anchor::Start), ..])
         );
         let groups = last_reference(&tree) + 1;
         let mut compiler = Assembler { steps: Vec::new(), registers: groups, groups };
@@ -61,9 +61,9 @@ impl Program {
     }
 }
 
-fn last_reference(node: &Tree) -> usize {
+fn last_reference(node: &RegexNode) -> usize {
     match node {
-        Tree::Reference(group, _) => *group,
+        RegexNode::Reference(group, _) => *group,
         _ => node.children().iter().map(last_reference).max().unwrap_or(0),
     }
 }
@@ -76,24 +76,26 @@ struct Assembler {
 }
 
 impl Assembler {
-    fn add(&mut self, node: Tree) {
+    fn add(&mut self, node: RegexNode) {
         match node {
-            Tree::Char(character) => self.steps.push(Instruction::Char(character)),
-            Tree::Set(set) => {
+            RegexNode::Char(character) => self.steps.push(Instruction::Char(character)),
+            RegexNode::Set(set) => {
                 self.steps.push(Instruction::Run(set, Count { least: 1, most: 1, greedy: true }))
             }
-            Tree::Anchor(anchor) => self.steps.push(Instruction::Anchor(anchor)),
-            Tree::Reference(group, case) => self.steps.push(Instruction::Reference(group, case)),
-            Tree::Sequence(nodes) => nodes.into_iter().for_each(|node| self.add(node)),
-            Tree::Choice(branches) => self.choice(branches),
-            Tree::Repeat(node, count) => self.repeat(*node, count),
-            Tree::Capture(node, group) if group >= self.groups => self.add(*node),
-            Tree::Capture(node, group) => {
+            RegexNode::Anchor(anchor) => self.steps.push(Instruction::Anchor(anchor)),
+            RegexNode::Reference(group, case) => {
+                self.steps.push(Instruction::Reference(group, case))
+            }
+            RegexNode::Sequence(nodes) => nodes.into_iter().for_each(|node| self.add(node)),
+            RegexNode::Choice(branches) => self.choice(branches),
+            RegexNode::Repeat(node, count) => self.repeat(*node, count),
+            RegexNode::Capture(node, group) if group >= self.groups => self.add(*node),
+            RegexNode::Capture(node, group) => {
                 let mark = self.mark();
                 self.add(*node);
                 self.steps.push(Instruction::Capture { mark, group });
             }
-            Tree::Sealed(node, seal) => {
+            RegexNode::Sealed(node, seal) => {
                 let start = self.reserve();
                 self.add(*node);
                 self.steps.push(Instruction::Accept);
@@ -102,7 +104,7 @@ impl Assembler {
         }
     }
 
-    fn choice(&mut self, mut branches: Vec<Tree>) {
+    fn choice(&mut self, mut branches: Vec<RegexNode>) {
         let last = branches.pop();
         let mut jumps = Vec::new();
         for branch in branches {
@@ -117,10 +119,10 @@ impl Assembler {
         }
     }
 
-    fn repeat(&mut self, node: Tree, count: Count) {
+    fn repeat(&mut self, node: RegexNode, count: Count) {
         match node {
-            Tree::Set(set) => self.steps.push(Instruction::Run(set, count)),
-            Tree::Char(only) => {
+            RegexNode::Set(set) => self.steps.push(Instruction::Run(set, count)),
+            RegexNode::Char(only) => {
                 self.steps.push(Instruction::Run(Set::new(class_of(&[(only, only)])), count))
             }
             _ => {

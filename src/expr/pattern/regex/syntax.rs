@@ -6,13 +6,13 @@ use regex_syntax::hir::ClassUnicode;
 
 use super::anchor::{Anchor, Breaks};
 use super::set::{Folding, Set, class_of, negated_if};
-use super::tree::{Count, Escape, Seal, Tree, UNBOUNDED};
+use super::tree::{Count, Escape, RegexNode, Seal, UNBOUNDED};
 use crate::base::diagnostic::quoted;
 use crate::base::limits::Budget;
 use crate::expr::pattern::error::{BadPattern, PatternError};
 use crate::expr::pattern::symbol::Symbol;
 
-pub(super) fn parse(pattern: &str, budget: &Budget<'_>) -> Result<Tree, PatternError> {
+pub(super) fn parse(pattern: &str, budget: &Budget<'_>) -> Result<RegexNode, PatternError> {
     let mut parser = Parser {
         pattern,
         symbols: &unquote(pattern),
@@ -141,15 +141,15 @@ impl Parser<'_> {
         inside
     }
 
-    fn choice(&mut self) -> Result<Tree, PatternError> {
+    fn choice(&mut self) -> Result<RegexNode, PatternError> {
         let mut branches = vec![self.sequence()?];
         while self.eat('|') {
             branches.push(self.sequence()?);
         }
-        Ok(only_or(branches, Tree::Choice))
+        Ok(only_or(branches, RegexNode::Choice))
     }
 
-    fn sequence(&mut self) -> Result<Tree, PatternError> {
+    fn sequence(&mut self) -> Result<RegexNode, PatternError> {
         let mut nodes = Vec::new();
         while let Some(next) = self.peek().filter(|next| !next.is('|') && !next.is(')')) {
             let node = if self.eat('(') {
@@ -161,22 +161,25 @@ impl Parser<'_> {
                 nodes.push(self.quantified(node)?);
             }
         }
-        Ok(only_or(nodes, Tree::Sequence))
+        Ok(only_or(nodes, RegexNode::Sequence))
     }
 
-    fn atom(&mut self, Symbol { at, character, quoted }: Symbol) -> Result<Tree, PatternError> {
+    fn atom(
+        &mut self,
+        Symbol { at, character, quoted }: Symbol,
+    ) -> Result<RegexNode, PatternError> {
         // Java reads a count with nothing before it as repeating the empty text.
         if character == '{' && !quoted {
-            return Ok(Tree::Sequence(Vec::new()));
+            return Ok(RegexNode::Sequence(Vec::new()));
         }
         self.symbols = &self.symbols[1..];
         let (flags, breaks) = (self.flags, self.flags.breaks());
         let class = match character {
             _ if quoted => return self.character(character.into()),
-            '^' if flags.multiline => return Ok(Tree::Anchor(Anchor::LineStart(breaks))),
-            '^' => return Ok(Tree::Anchor(Anchor::Start)),
-            '$' if flags.multiline => return Ok(Tree::Anchor(Anchor::LineEnd(breaks))),
-            '$' => return Ok(Tree::Anchor(Anchor::LastLineEnd(breaks))),
+            '^' if flags.multiline => return Ok(RegexNode::Anchor(Anchor::LineStart(breaks))),
+            '^' => return Ok(RegexNode::Anchor(Anchor::Start)),
+            '$' if flags.multiline => return Ok(RegexNode::Anchor(Anchor::LineEnd(breaks))),
+            '$' => return Ok(RegexNode::Anchor(Anchor::LastLineEnd(breaks))),
             '*' | '+' | '?' => {
                 let reason = format!(
                     r"this `{character}` has nothing to repeat; write `\{character}` for the character"
@@ -201,15 +204,15 @@ impl Parser<'_> {
         Ok(set(class))
     }
 
-    fn character(&self, code: u32) -> Result<Tree, PatternError> {
+    fn character(&self, code: u32) -> Result<RegexNode, PatternError> {
         match char::from_u32(code) {
-            Some(character) if !self.flags.ignore_case => Ok(Tree::Char(character)),
+            Some(character) if !self.flags.ignore_case => Ok(RegexNode::Char(character)),
             _ => self.span_of_codes(code, code).map(set),
         }
     }
 
     /// Reads on after a `(`. Flags on their own give no node.
-    fn group(&mut self, at: usize) -> Result<Option<Tree>, PatternError> {
+    fn group(&mut self, at: usize) -> Result<Option<RegexNode>, PatternError> {
         let outer_flags = self.flags;
         let Some(kind) = self.group_kind(at)? else { return Ok(None) };
         let inside = self.choice()?;
@@ -219,11 +222,11 @@ impl Parser<'_> {
         self.flags = outer_flags;
         Ok(Some(match kind {
             Group::Plain => inside,
-            Group::Capture(number) => Tree::Capture(inside.into(), number),
-            Group::Sealed(seal) => Tree::Sealed(inside.into(), seal),
+            Group::Capture(number) => RegexNode::Capture(inside.into(), number),
+            Group::Sealed(seal) => RegexNode::Sealed(inside.into(), seal),
             Group::Behind { wanted } => {
                 let lengths = inside.lengths();
-                Tree::Sealed(inside.into(), Seal::Behind { wanted, lengths })
+                RegexNode::Sealed(inside.into(), Seal::Behind { wanted, lengths })
             }
         }))
     }
@@ -295,7 +298,7 @@ impl Parser<'_> {
         }
     }
 
-    fn quantified(&mut self, node: Tree) -> Result<Tree, PatternError> {
+    fn quantified(&mut self, node: RegexNode) -> Result<RegexNode, PatternError> {
         let Some(sign) =
             self.take_if(|sign| !sign.quoted && matches!(sign.character, '?' | '*' | '+' | '{'))
         else {
@@ -308,11 +311,11 @@ impl Parser<'_> {
             _ => self.counts(sign.at)?,
         };
         let count = Count { least, most, greedy: !self.eat('?') };
-        let atomic = |node: Tree| Tree::Sealed(node.into(), Seal::Atomic);
+        let atomic = |node: RegexNode| RegexNode::Sealed(node.into(), Seal::Atomic);
         Ok(match node {
-            _ if !count.greedy || !self.eat('+') => Tree::Repeat(node.into(), count),
-            Tree::Char(_) | Tree::Set(_) => atomic(Tree::Repeat(node.into(), count)),
-            _ => atomic(Tree::Repeat(atomic(node).into(), count)),
+            _ if !count.greedy || !self.eat('+') => RegexNode::Repeat(node.into(), count),
+            RegexNode::Char(_) | RegexNode::Set(_) => atomic(RegexNode::Repeat(node.into(), count)),
+            _ => atomic(RegexNode::Repeat(atomic(node).into(), count)),
         })
     }
 
@@ -341,10 +344,10 @@ enum Group {
     Behind { wanted: bool },
 }
 
-pub(super) fn set(class: ClassUnicode) -> Tree {
-    Tree::Set(Set::new(class))
+pub(super) fn set(class: ClassUnicode) -> RegexNode {
+    RegexNode::Set(Set::new(class))
 }
 
-fn only_or(nodes: Vec<Tree>, join: fn(Vec<Tree>) -> Tree) -> Tree {
-    <[Tree; 1]>::try_from(nodes).map_or_else(join, |[only]| only)
+fn only_or(nodes: Vec<RegexNode>, join: fn(Vec<RegexNode>) -> RegexNode) -> RegexNode {
+    <[RegexNode; 1]>::try_from(nodes).map_or_else(join, |[only]| only)
 }

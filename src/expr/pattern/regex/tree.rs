@@ -6,20 +6,20 @@ use super::anchor::Anchor;
 use super::set::{Folding, Set};
 
 #[derive(Debug)]
-pub(super) enum Tree {
+pub(super) enum RegexNode {
     Char(char),
     Set(Set),
     Anchor(Anchor),
-    Sequence(Vec<Tree>),
+    Sequence(Vec<RegexNode>),
     /// The first branch that leads to a match wins.
-    Choice(Vec<Tree>),
-    Repeat(Box<Tree>, Count),
+    Choice(Vec<RegexNode>),
+    Repeat(Box<RegexNode>, Count),
     /// A capturing group, with its number.
-    Capture(Box<Tree>, usize),
+    Capture(Box<RegexNode>, usize),
     /// The text that a group captured.
     Reference(usize, Folding),
     /// A part that is matched on its own, and never tried in another way afterwards.
-    Sealed(Box<Tree>, Seal),
+    Sealed(Box<RegexNode>, Seal),
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -51,10 +51,10 @@ pub(super) enum Escape {
     Code(u32),
     Class(ClassUnicode),
     /// Anything else, which has no place in a class.
-    Other(Tree),
+    Other(RegexNode),
 }
 
-impl Tree {
+impl RegexNode {
     /// The only text that matches, if the pattern is no more than that.
     pub fn literal(&self) -> Option<String> {
         let character =

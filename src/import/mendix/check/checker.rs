@@ -8,14 +8,13 @@ use crate::expr::check::Analysis;
 use crate::expr::check::codes::{CLIENT_ONLY, DATE_PATTERN, TYPE_MISMATCH, UNKNOWN_VARIABLE};
 use crate::expr::eval::Engine;
 use crate::expr::pattern::DatePattern;
+use crate::expr::schema::split_enumeration;
 use crate::expr::schema::{Name, Schema, Type, lookup};
 use crate::expr::syntax::{Expr, ExprKind, Step};
-use crate::expr::value::split_enumeration;
 use crate::import::codes::{DOUBTFUL_MEMBER, UNTYPED};
 use crate::import::mendix::element::Element;
 use crate::import::mendix::finding::{Checked, Finding, Place};
 use crate::import::mendix::system;
-use crate::import::offer;
 
 pub(super) struct DocumentChecker<'c> {
     engine: &'c Engine,
@@ -186,7 +185,7 @@ impl<'c> DocumentChecker<'c> {
     pub fn date_format(&mut self, format: Element<'_>, label: impl Fn() -> Option<String>) {
         let (text, limits) = (format.text("CustomDateFormat"), self.engine.limits());
         let warnings: Vec<Diagnostic> = match DatePattern::new(text, limits) {
-            Ok(pattern) => (pattern.slips().into_iter().take(limits.diagnostics))
+            Ok(pattern) => (pattern.wrong_letters().into_iter().take(limits.diagnostics))
                 .map(|it| {
                     Diagnostic::new(&DATE_PATTERN, it.span, it.message, it.help)
                         .replace_with(it.replacement)
@@ -235,7 +234,7 @@ fn doubtful([owner, step]: &[Step<'_>; 2], schema: &Schema) -> Option<Diagnostic
     }
     let meant = nearest(step.name, schema.members(entity).map(|(name, _)| &**name))?;
     let message = format!("{} is not known to have {}", quoted(entity), quoted(step.name));
-    Some(offer(Diagnostic::new(&DOUBTFUL_MEMBER, step.span, message, ""), Some(meant)))
+    Some(Diagnostic::new(&DOUBTFUL_MEMBER, step.span, message, "").suggest(Some(meant)))
 }
 
 /// Whether a node names something that the schema does not describe.
