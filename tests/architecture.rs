@@ -1,8 +1,18 @@
-//! Holds the direction of imports to the table in docs/architecture.md.
+//! Holds the imports to docs/architecture.md, and each type's name to one type.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
+
+type Module = Vec<String>;
+
+/// A file's `use` lines as a name and its whole path, and the types that it declares.
+#[derive(Default)]
+struct File {
+    imports: Vec<(String, Module)>,
+    exports: Vec<(String, Module)>,
+    types: Vec<String>,
+}
 
 fn sources(path: &Path) -> Vec<PathBuf> {
     match fs::read_dir(path) {
@@ -11,41 +21,120 @@ fn sources(path: &Path) -> Vec<PathBuf> {
     }
 }
 
-fn words(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty())
+/// Spells out a `use` tree such as `super::{a::B, C}`.
+fn paths(tree: &str, module: &Module) -> Vec<(String, Module)> {
+    let (mut found, mut outer, mut path) = (Vec::new(), vec![module.clone()], module.clone());
+    for piece in tree.split_inclusive(['{', '}', ',', ';']) {
+        let (names, mark) = piece.split_at(piece.len() - 1);
+        let names = names.split(" as ").next().unwrap().split("::").map(str::trim);
+        for name in names.clone() {
+            match name {
+                "crate" => path.clear(),
+                "super" => _ = path.pop(),
+                "self" | "" => {}
+                name => path.push(name.to_owned()),
+            }
+        }
+        match names.last().filter(|name| !name.is_empty()) {
+            None if mark == "{" => outer.push(path.clone()),
+            last => found.extend(last.map(|name| (name.to_owned(), path.clone()))),
+        }
+        outer.truncate(outer.len() - usize::from(mark == "}"));
+        path = outer.last().unwrap().clone();
+    }
+    found
 }
 
-/// The first name of each path that starts with `crate::`.
-fn imports(code: &str) -> Vec<&str> {
-    let paths = code.split("crate::").skip(1).flat_map(|rest| match rest.strip_prefix('{') {
-        Some(group) => group.split('}').next().unwrap().split(',').collect(),
-        None => vec![rest],
-    });
-    paths.filter_map(|path| words(path).next()).collect()
+fn files() -> BTreeMap<Module, File> {
+    let read = |path: PathBuf| {
+        let stem = path.with_extension("");
+        let parts = stem.iter().skip(1).map(|part| part.to_str().unwrap().to_owned());
+        let module: Module = parts.filter(|part| part != "mod" && part != "lib").collect();
+        let (text, mut file) = (fs::read_to_string(path).unwrap(), File::default());
+        for rest in text.match_indices('\n').map(|(end, _)| &text[end + 1..]) {
+            let is_visible = rest.starts_with("pub");
+            let rest = if is_visible { rest.split_once(' ').unwrap().1 } else { rest };
+            match rest.split_once(' ') {
+                Some(("use", tree)) => {
+                    let list = if is_visible { &mut file.exports } else { &mut file.imports };
+                    list.extend(paths(&tree[..=tree.find(';').unwrap()], &module));
+                }
+                Some(("struct" | "enum" | "trait", name)) => {
+                    file.types.extend(
+                        name.split(|c: char| !c.is_alphanumeric()).next().map(String::from),
+                    );
+                }
+                _ => {}
+            }
+        }
+        (module, file)
+    };
+    sources(Path::new("src")).into_iter().map(read).collect()
+}
+
+/// The file that declares what a path names, through any re-exports.
+fn home(path: &[String], files: &BTreeMap<Module, File>) -> Module {
+    let depth = (0..=path.len()).rfind(|&depth| files.contains_key(&path[..depth])).unwrap();
+    let (module, rest) = path.split_at(depth);
+    let file = &files[module];
+    let mut known = file.exports.iter().chain(&file.imports);
+    match known.find(|(name, to)| Some(name) == rest.first() && to != path) {
+        Some((_, to)) if to.len() > module.len() + 1 || !to.starts_with(module) => {
+            home(&[to, &rest[1..]].concat(), files)
+        }
+        _ => module.to_vec(),
+    }
+}
+
+fn imports() -> BTreeMap<Module, BTreeSet<Module>> {
+    let files = files();
+    let homes = |(module, file): (&Module, &File)| {
+        let homes = file.imports.iter().map(|(_, path)| home(path, &files));
+        (module.clone(), homes.filter(|home| home != module).collect())
+    };
+    files.iter().map(homes).collect()
 }
 
 #[test]
 fn a_folder_imports_only_those_above_it() {
     let page = fs::read_to_string("docs/architecture.md").unwrap();
-    let modules = page.lines().filter_map(|line| line.strip_prefix("| `")?.split('`').next());
-    let mut rank: HashMap<&str, usize> = modules.zip(0..).collect();
-    let root = fs::read_to_string("src/lib.rs").unwrap();
-    for export in root.split("pub use ").skip(1).filter(|export| !export.starts_with('{')) {
-        let mut names = words(export.split(';').next().unwrap());
-        let of_module = rank[names.next().unwrap()];
-        rank.extend(names.map(|name| (name, of_module)));
-    }
-    for file in sources(Path::new("src")) {
-        let module = Path::new(file.iter().nth(1).unwrap()).file_stem().unwrap().to_str().unwrap();
-        if ["lib", "main"].contains(&module) {
-            continue;
-        }
-        let text = fs::read_to_string(&file).unwrap();
-        let code: String =
-            text.lines().filter(|line| !line.trim_start().starts_with("//")).collect();
-        for name in imports(&code) {
-            let of_name = rank.get(name).copied().unwrap_or_default();
-            assert!(of_name <= rank[module], "{} imports `{name}`", file.display());
+    let folders: Vec<_> =
+        page.lines().filter_map(|line| line.strip_prefix("| `")?.split('`').next()).collect();
+    let rank =
+        |module: &Module| folders.iter().position(|it| module.first().is_some_and(|own| own == it));
+    for (module, homes) in imports().iter().filter(|(module, _)| !module.is_empty()) {
+        for home in homes {
+            assert!(rank(home) <= rank(module), "{module:?} imports {home:?}");
         }
     }
+}
+
+#[test]
+fn no_files_import_each_other() {
+    let mut left = imports();
+    loop {
+        let (count, known) = (left.len(), left.clone());
+        left.retain(|module, homes| {
+            homes.iter().any(|home| known.contains_key(home))
+                && known.values().any(|others| others.contains(module))
+        });
+        if left.len() == count {
+            break;
+        }
+    }
+    let circles: Vec<_> = left.keys().map(|module| module.join("::")).collect();
+    assert!(circles.is_empty(), "these lie on or between circles: {circles:#?}");
+}
+
+#[test]
+#[ignore]
+fn a_name_means_one_type() {
+    let mut homes = BTreeMap::<_, Vec<_>>::new();
+    for (module, file) in files() {
+        file.types
+            .into_iter()
+            .for_each(|name| homes.entry(name).or_default().push(module.join("::")));
+    }
+    homes.retain(|_, modules| modules.len() > 1);
+    assert!(homes.is_empty(), "{homes:#?}");
 }

@@ -9,6 +9,7 @@ mod commands;
 mod engines;
 mod formulas;
 mod icalendar;
+mod project;
 mod schedules;
 mod schemas;
 mod templates;

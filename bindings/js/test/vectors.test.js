@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { check, evaluate, next, simulate } from "duetime";
+import { Runtime, check, compile, evaluate, next, simulate } from "duetime";
 
 /** A vector file's cases. Numbers too long for JavaScript keep their digits, behind a `#`. */
 function cases(name) {
@@ -16,12 +16,18 @@ function cases(name) {
 const exactJson = (value) => JSON.stringify(value)?.replace(/"#(-?\d[\d.eE+-]*)#"/g, "$1");
 const withoutTrailingZeros = (decimal) => decimal.replace(/\.0+$|(\.\d*[1-9])0+$/, "$1");
 
-for (const name of ["documented.jsonl", "jdk.jsonl", "zone-rules.jsonl"]) {
+for (const name of ["documented.jsonl", "jdk.jsonl", "zone-rules.jsonl", "locales.jsonl"]) {
   test(`the values of ${name}`, (t) => {
     const all = cases(name);
     for (const { id, expr, context, schema, now, zone, want, error } of all) {
       const got = evaluate(expr, { context: exactJson(context), schema, now, zone });
       assert.deepEqual([got.error, got.type], [error, want?.type], `${id}: ${got.message}`);
+      if (!error) {
+        const variables = exactJson(context)?.match(/\d{16}/) ? exactJson(context) : JSON.parse(exactJson(context) ?? "{}");
+        const bare = compile(expr, { schema }).evaluate(variables, { now, zone });
+        // JavaScript writes 2.0 as 2, which is an Integer.
+        assert.equal(String(bare), String(got.value), id);
+      }
       if (want?.type === "Decimal") {
         assert.equal(withoutTrailingZeros(got.value), withoutTrailingZeros(want.value), id);
       } else if (want?.type === "Integer") {
@@ -61,5 +67,15 @@ test("scenarios fire their timers", () => {
   for (const { id, timers, commands, fired } of cases("scenarios.jsonl")) {
     const got = simulate(timers, commands).events.filter(({ event }) => event === "fired");
     assert.deepEqual(got.map(brief).sort(), fired.map(brief).sort(), id);
+  }
+});
+
+test("timers are due when the command says that they are", () => {
+  for (const { id, file, files, options, context, due } of cases("same-times.jsonl")) {
+    const start = { do: "start", instance: "i", context };
+    const played = simulate(files[file], [{ ...start, at: "2027-03-01" }], { ...options, files });
+    const runtime = new Runtime({ ...options, files });
+    runtime.deploy(files[file], "2027-03-01");
+    assert.deepEqual([played.events[0].due, runtime.apply(start, "2027-03-01")[0].due], [due, due], id);
   }
 });

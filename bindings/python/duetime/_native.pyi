@@ -1,10 +1,10 @@
 from collections.abc import Callable
 from datetime import datetime, tzinfo
-from typing import Any, final
+from typing import Any, TypeAlias, final
 
 from ._convert import Diagnostic
 
-_Functions = dict[str, Callable[..., object]]
+_Functions: TypeAlias = dict[str, Callable[..., object]]
 
 @final
 class Rule:

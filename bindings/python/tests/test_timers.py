@@ -95,4 +95,4 @@ def test_the_manual_runs(tmp_path, monkeypatch):
     page = Path(os.environ["DUETIME_MANUAL"]).read_text("utf-8")
     blocks = re.findall(r"```python\n(.*?)```", page, re.DOTALL)
     assert blocks
-    exec("\n".join(blocks), {"__name__": "__main__"})
+    exec("\n".join(blocks), {"__name__": "__main__"})  # noqa: S102
