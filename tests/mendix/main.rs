@@ -2,10 +2,13 @@
 
 #![cfg(all(feature = "cli", feature = "mendix"))]
 
+#[path = "../common/agreement.rs"]
+mod agreement;
 #[path = "../common/mod.rs"]
 mod common;
 
 mod check;
+mod conflicts;
 mod damage;
 mod model;
 mod package;

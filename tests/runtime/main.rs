@@ -2,6 +2,8 @@
 
 #![cfg(feature = "cli")]
 
+#[path = "../common/agreement.rs"]
+mod agreement;
 #[path = "../common/mod.rs"]
 mod common;
 
@@ -9,6 +11,7 @@ mod clocks;
 mod commands;
 mod deadlines;
 mod deploys;
+mod diff;
 mod invariants;
 mod lifecycle;
 mod queue;
