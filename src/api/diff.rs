@@ -2,7 +2,9 @@
 
 use serde::Serialize;
 
-use crate::base::diagnostic::Severity;
+use super::failure::{Failure, Stage};
+use super::session::Call;
+use crate::base::diagnostic::{Report, Severity};
 use crate::import::Document;
 use crate::runtime::WorkflowDiff;
 
@@ -29,5 +31,22 @@ impl Diff {
     pub(crate) fn forgive(mut old: Document) -> Document {
         old.diagnostics.retain(|found| found.code.severity == Severity::Error);
         old
+    }
+}
+
+impl Call<'_> {
+    /// Compares the query's `old` text with its `text`.
+    pub fn diff(&self) -> Result<Diff, Failure> {
+        let old =
+            self.query.old.as_deref().ok_or_else(|| Failure::request("old", "give its text"))?;
+        let (old, new) = (Diff::forgive(self.loader.text(old)), self.loader.text(&self.query.text));
+        if old.has_errors() {
+            return Err(Failure::request("old", Report::new(old.source, old.diagnostics)));
+        }
+        if let Some(error) = new.diagnostics.iter().find(|found| found.is_error()) {
+            let failure = Failure::new(Stage::Compile, error);
+            return Err(Failure { diagnostics: self.diagnostics(new.diagnostics), ..failure });
+        }
+        Ok(Diff::new(&old, &new))
     }
 }

@@ -35,6 +35,7 @@ impl Call<'_> {
             "describe" => to_json(&self.describe()?),
             "closed_days" => to_json(&self.closed_days()?),
             "compile" => to_json(&self.compile()),
+            "diff" => to_json(&self.diff()?),
             "simulate" => to_json(&self.simulate()?),
             "test" => to_json(&TestResult::all(&self.test(), &self.query.text)),
             "complete" => to_json(&self.complete()),

@@ -45,6 +45,8 @@ pub struct Query {
     pub scenario: Option<String>,
     /// The timer file or BPMN that a text in the language `scenario` is for.
     pub file: Option<String>,
+    /// The version that is deployed, for `diff` to compare the text with.
+    pub old: Option<String>,
     /// The width in pixels to lay a simulation's drawing out for. Default: 920.
     pub width: Option<u16>,
     /// How cron lines of 6 or 7 fields number their weekdays. Without it they must use names.

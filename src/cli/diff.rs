@@ -135,7 +135,7 @@ fn lines_of(consequences: &Consequences) -> Vec<String> {
     let timers = [
         (cancelled, "is cancelled"),
         (armed, "is armed as of the deploy"),
-        (adapted, "goes on under its new keys"),
+        (adapted, "keeps its pending occurrence, and follows the new keys after it"),
     ];
     let timers =
         timers.map(|(names, fate)| names.iter().map(move |name| format!("`{name}` {fate}")));

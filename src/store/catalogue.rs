@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use compact_str::CompactString;
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::backend::{Backend, VersionRow};
 use super::error::Result;
@@ -32,6 +32,7 @@ pub(super) struct Latest {
     pub number: u32,
     pub at: Instant,
     pub is_deployed: bool,
+    bundle: Option<i64>,
 }
 
 /// A stored version that does not compile in this process.
@@ -112,6 +113,10 @@ impl Catalogue {
         if let Some((workflow, _)) = compiled.filter(is_whole) {
             return self.add(row, workflow);
         }
+        let is_project = || loaded.workflows.values().any(|(workflow, _)| workflow.model.is_some());
+        if compiled.is_none() && loaded.error.is_none() && is_project() {
+            return self.add(row, &Arc::new(Workflow::deleted(&row.workflow)));
+        }
         let Latest { number, at, .. } = self.note(row);
         let cause = loaded.error.clone().unwrap_or_else(|| "its row is damaged".to_owned());
         let versions = Arc::make_mut(&mut self.suspended).entry(row.workflow.as_str().into());
@@ -141,11 +146,29 @@ impl Catalogue {
 
     fn note(&mut self, row: &VersionRow) -> Latest {
         let number = u32::try_from(row.number).unwrap_or(u32::MAX);
-        let latest = Latest { number, at: row.at, is_deployed: row.bundle.is_some() };
+        let latest =
+            Latest { number, at: row.at, is_deployed: row.bundle.is_some(), bundle: row.bundle };
         let before = Arc::make_mut(&mut self.latest).insert(row.workflow.as_str().into(), latest);
         self.owes_sweep |= latest.is_deployed && before.is_some();
         self.last_serial = row.serial;
         latest
+    }
+
+    /// The versions that a deploy of these workflows adds. A Mendix project is a whole app, so one
+    /// that it last had and now lacks is deleted, unless it lives on under another name.
+    pub fn arriving(&self, new: &[Arc<Workflow>]) -> Vec<Arc<Workflow>> {
+        let models = || new.iter().filter_map(|it| Some((it.name.as_str(), it.model.as_ref()?)));
+        let bundles: HashSet<_> =
+            models().filter_map(|(name, _)| self.latest.get(name)?.bundle).collect();
+        let kept: HashSet<&str> = models().flat_map(|(name, model)| [name, &model.id]).collect();
+        let lacking = self.deployed().filter(|&(name, latest)| {
+            let old = || self.machine.latest(name)?.workflow().model.as_ref();
+            latest.bundle.is_some_and(|id| bundles.contains(&id))
+                && !kept.contains(name)
+                && old().is_some_and(|old| !old.excluded && !kept.contains(old.id.as_str()))
+        });
+        let deleted = lacking.map(|(name, _)| Arc::new(Workflow::deleted(name)));
+        new.iter().cloned().chain(deleted).collect()
     }
 
     /// Adds the next version of a workflow, and gives the row to store.

@@ -108,7 +108,7 @@ impl Deployer<'_> {
         let id = self.catalogue.last_serial + 1;
         let row = BundleRow { id, file: new.file.clone(), digest: Some(new.digest) };
         self.backend.save_bundle(&row, &new.bundle)?;
-        for workflow in &new.workflows {
+        for workflow in &self.catalogue.arriving(&new.workflows) {
             self.changes.versions.push(self.catalogue.deploy(workflow, id, self.now));
         }
         Ok(self.arm_start_timers(new))

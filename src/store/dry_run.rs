@@ -47,11 +47,12 @@ impl Store {
         self.read(|backend, memo, _| {
             let (totals, machine) = (backend.totals()?, &memo.catalogue.machine);
             let is_used = |name| totals.get(name).is_some_and(|counts| counts.instances != [0; 4]);
-            let workflows = new.workflows.iter().map(|workflow| {
+            let arriving = memo.catalogue.arriving(&new.workflows);
+            let workflows = arriving.iter().map(|workflow| {
                 let old = machine.latest(&workflow.name).map(|version| &**version.workflow());
                 WorkflowDiff::new(old, workflow)
             });
-            let next = new.workflows().any(is_used).then(String::new);
+            let next = arriving.iter().any(|it| is_used(it.name.as_str())).then(String::new);
             Ok(DryRun { workflows: workflows.collect(), incompatible: 0, next })
         })
     }
@@ -61,7 +62,8 @@ impl Store {
         let from = found.next.take().unwrap_or_default();
         let (count, next) = self.read(|backend, memo, now| {
             let mut trial = memo.catalogue.clone();
-            new.workflows.iter().for_each(|workflow| _ = trial.deploy(workflow, 0, now));
+            let arriving = trial.arriving(&new.workflows);
+            arriving.iter().for_each(|workflow| _ = trial.deploy(workflow, 0, now));
             let (step, mut count, mut next) = (Stopwatch::start(true), 0, None);
             for row in
                 backend.instances(Select::ById { only_halted: false, from: &from, most: SLICE })?

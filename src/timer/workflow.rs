@@ -90,7 +90,8 @@ impl Workflow {
     /// This workflow with more timers after its own.
     pub(crate) fn with_more<'a>(&'a self, more: impl Iterator<Item = &'a Timer>) -> Self {
         let timers = self.timers.iter().chain(more).cloned().collect();
-        Self::new(&self.name, self.zone, self.steps.clone(), timers)
+        let model = self.model.clone();
+        Self { model, ..Self::new(&self.name, self.zone, self.steps.clone(), timers) }
     }
 
     /// The timers, in the order of the file. The indexes of the other methods point into this.

@@ -339,3 +339,39 @@ fn diff_foretells_a_deploy_and_names_never_matter() {
     }
     assert!(kinds.len() >= 6, "{kinds:?}");
 }
+
+#[test]
+#[cfg(feature = "sqlite")]
+fn a_store_halts_the_instances_of_a_deleted_workflow_until_it_is_back() {
+    use duetime::runtime::Command;
+    use duetime::store::{Deployment, Store};
+
+    let folder = crate::common::folder(&[]);
+    let open = || Store::sqlite(folder.path().join("store.db"), Engine::default()).unwrap();
+    let project = |workflows: &[&Value]| {
+        let saved =
+            workflows.iter().fold(Model::sales(), |model, it| model.with(it)).save(Format::V2);
+        Deployment::new(Loader::new(&Engine::default()).path(&saved.path()).unwrap()).unwrap()
+    };
+    let state = |store: &mut Store| {
+        store.apply([Command::enter("i", "a")]).unwrap();
+        json!(store.instance("i").unwrap())["state"].take()
+    };
+    let approve = workflow(&[task("a")]);
+    let other =
+        with(with(approve.clone(), "Name", "Other".into()), "PersistentId", "#other".into());
+    let mut store = open();
+    store.apply([project(&[&approve, &other])]).unwrap();
+    let start = json!({"do": "start", "instance": "i", "workflow": "Sales.Approve"});
+    store.apply([start.to_string().parse::<Command>().unwrap()]).unwrap();
+
+    let renamed = with(approve.clone(), "Name", "Accept".into());
+    assert_eq!(store.dry_run(&project(&[&renamed, &other])).unwrap().incompatible, 0);
+    assert_eq!(store.dry_run(&project(&[&other])).unwrap().incompatible, 1);
+    store.apply([project(&[&other])]).unwrap();
+    drop(store);
+    let store = &mut open();
+    assert_eq!(state(store), "incompatible");
+    store.apply([project(&[&approve, &other])]).unwrap();
+    assert_eq!(state(store), "running");
+}

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::common::{duetime_in, folder};
+use crate::common::{duetime_in, folder, run_command_vectors};
 
 const CAMUNDA: &str = "camunda.org/schema/1.0/bpmn";
 const ZEEBE: &str = "camunda.org/schema/zeebe/1.0";
@@ -51,6 +51,11 @@ fn firings(bpmn: &str, project: &str, entered: &[&str]) -> Vec<String> {
         format!("{at} {timer}{}", aborts.unwrap_or_default())
     };
     told.map(line).collect()
+}
+
+#[test]
+fn the_vectors_hold() {
+    run_command_vectors("dialects.jsonl");
 }
 
 #[test]
