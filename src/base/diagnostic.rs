@@ -213,7 +213,7 @@ impl miette::Diagnostic for Diagnostic {
 
 /// The errors that made a text unusable, with that text.
 ///
-/// It displays as one line for each diagnostic. As a [`miette::Diagnostic`] it shows the source too.
+/// It displays as one line for each. As a [`miette::Diagnostic`] it shows the source too.
 #[derive(Clone, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Report {

@@ -13,12 +13,20 @@ const LONG_NAME: usize = 8;
 pub fn nearest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     const MOST_BYTES: usize = 256;
     // A schema may have very many names, and an expression many errors.
-    const MOST_CANDIDATES: usize = 5_000;
+    const MOST_CANDIDATES: usize = 2_000;
     let typed = letters(Some(name).filter(|name| name.len() < MOST_BYTES)?);
-    let is_about_as_long = |candidate: &&str| candidate.len().abs_diff(name.len()) <= 8;
+    // Two typos change the set of letters in four places at most, which is quick to test.
+    let letter_set = |text: &str| {
+        let letters = text.bytes().filter(u8::is_ascii_alphabetic);
+        letters.fold(0_u32, |set, letter| set | 1 << (letter % 32))
+    };
+    let own = letter_set(name);
+    let may_be_close = |other: &&str| {
+        other.len().abs_diff(name.len()) <= 8 && (letter_set(other) ^ own).count_ones() <= 4
+    };
     let mut close: Vec<(usize, &str)> = candidates
         .into_iter()
-        .filter(is_about_as_long)
+        .filter(may_be_close)
         .take(MOST_CANDIDATES)
         .filter_map(|candidate| Some((typos(&typed, &letters(candidate))?, candidate)))
         .collect();

@@ -9,7 +9,7 @@ use serde_json::value::RawValue;
 
 use super::command::{Action, Command, Due, Token};
 use super::variables::Variables;
-use crate::base::diagnostic::{hint, listed, nearest, quoted};
+use crate::base::diagnostic::{hint, listed, quoted};
 use crate::base::json::Members;
 use crate::base::limits::Limits;
 use crate::base::time::Zone;
@@ -139,9 +139,13 @@ impl Keys<'_> {
         let known = own.iter().chain(&COMMON_KEYS).copied();
         // `complete` with an `activity` must not end the whole instance in silence.
         let is_comment = |key: &str| {
-            let lacking = known.clone().filter(|key| self.members.raw(key).is_none());
+            let mut lacking = known.clone().filter(|key| self.members.raw(key).is_none());
+            // Wider than a typo, since refusing a comment costs less than ignoring a key.
+            let resembles = |other: &str| {
+                strsim::normalized_damerau_levenshtein(&key.to_lowercase(), other) >= 0.66
+            };
             (key == "reason" || FORMS.iter().all(|(_, keys)| !keys.contains(&key)))
-                && nearest(key, lacking).is_none()
+                && (key.len() > 32 || !lacking.any(resembles))
         };
         self.members.check_keys(format_args!("`{verb}`"), known.clone(), is_comment)
     }
