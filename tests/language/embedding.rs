@@ -157,8 +157,11 @@ fn a_host_hands_over_one_value_for_each_read() {
     let value = due.eval(&Inputs(inputs.iter().cloned().map(Ok)), now(), &Zone::UTC).unwrap();
     assert_eq!(value.to_string(), "2027-03-03T00:00:00.000Z");
     let error =
-        due.eval(&Inputs(inputs[1..].iter().cloned().map(Ok)), now(), &Zone::UTC).unwrap_err();
-    assert_eq!(error.to_string(), "the context has 2 values, but 3 are read");
+        due.eval(&Inputs(inputs[..2].iter().cloned().map(Ok)), now(), &Zone::UTC).unwrap_err();
+    assert_eq!(
+        error.to_string(),
+        "`$n` in the context cannot be read: the host gave no value for it"
+    );
 }
 
 #[test]

@@ -24,7 +24,7 @@ crate::base::diagnostic::codes! {
     Error UNDECLARED_TYPE "undeclared-type"
         "Neither a schema nor its use fixes the type of a value in the context.";
     Warning DATE_PATTERN "date-pattern"
-        "A date pattern has a letter that is valid but almost surely a slip, such as `YYYY` for `yyyy`.";
+        "A date pattern has a letter that is valid but almost surely not meant, such as `YYYY` for `yyyy`.";
     Warning CONSTANT_CONDITION "constant-condition"
         "A test always has the same outcome, such as `$s != empty or $s != ''`.";
     Warning WILL_FAIL "will-fail"

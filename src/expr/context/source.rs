@@ -108,8 +108,8 @@ impl<'a, I: Iterator<Item = Result<Input<'a>, &'a str>> + Clone> Context for Inp
             match &inputs.next().unwrap_or(Err("the host gave no value for it")) {
                 Ok(input) => binder.store(member, input)?,
                 Err(cause) => {
-                    let matter = format!("cannot be read: {cause}");
-                    return Err(binder.error(member, &matter, "repair the value"));
+                    let cause = format!("cannot be read: {cause}");
+                    return Err(binder.error(member, &cause, "repair the value"));
                 }
             }
         }

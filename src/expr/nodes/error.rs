@@ -20,7 +20,7 @@ pub mod codes {
         Error HOST_FAILED "host-failed"
             "One of the host's functions failed, or is declared but not supplied.";
         Error INTERNAL "internal"
-            "A checked expression met a type error. That is a fault in duetime; please report it.";
+            "A checked expression met a type error. That is a bug in duetime; please report it.";
     }
 }
 
