@@ -8,7 +8,7 @@ use super::output::{BAD, Failure, GOOD, NOTE, Out, Outcome, counted, printable};
 use super::{batch, input};
 use crate::Engine;
 use crate::api::report::junit::Junit;
-use crate::api::report::{Baseline, CheckedFile, github, sarif};
+use crate::api::report::{BaselineFile, CheckedFile, github, sarif};
 use crate::api::{Query, Session};
 use crate::import::{FileKind, Sources};
 
@@ -83,7 +83,8 @@ pub(super) fn run(args: &Args, out: &mut Out) -> Outcome {
     }
     let baseline = args.baseline.as_ref().map(|path| {
         let text = input::read_text(path, sources.limits())?;
-        Baseline::parse(&text).map_err(|cause| input::fault(path, format!("{cause}; {REWRITE}")))
+        BaselineFile::parse(&text)
+            .map_err(|cause| input::fault(path, format!("{cause}; {REWRITE}")))
     });
     let mut baseline = baseline.transpose()?;
 
@@ -94,7 +95,7 @@ pub(super) fn run(args: &Args, out: &mut Out) -> Outcome {
     let checked = expressions.chain(paths.iter().map(|path| check(path, &sources, args)));
     let (mut files, summaries): (Vec<_>, Vec<_>) = checked.unzip();
     if let Some(path) = &args.write_baseline {
-        write(baseline.insert(Baseline::of(&files)), path)?;
+        write(baseline.insert(BaselineFile::of(&files)), path)?;
     }
     let known = baseline.map(|baseline| baseline.hide(&mut files));
 
@@ -136,7 +137,7 @@ fn check(path: &Path, sources: &Sources, args: &Args) -> (CheckedFile, Option<St
     (file, None)
 }
 
-fn write(baseline: &Baseline, path: &Path) -> Outcome {
+fn write(baseline: &BaselineFile, path: &Path) -> Outcome {
     // `--write-baseline *.bpmn` would replace the first of them.
     if FileKind::of_path(path).is_some() {
         return Err(input::fault(

@@ -17,7 +17,7 @@ use crate::timer::codes::{DUPLICATE_NAME, EMPTY_TIMER, MISSING_KEY};
 const VERSION: u32 = 1;
 
 #[derive(Serialize, Deserialize)]
-pub(crate) struct Baseline {
+pub(crate) struct BaselineFile {
     version: u32,
     findings: Vec<KnownFinding>,
 }
@@ -33,7 +33,7 @@ struct KnownFinding {
     fingerprints: [String; 3],
 }
 
-impl Baseline {
+impl BaselineFile {
     /// What could not be read is never recorded, as it would hide all that was not checked.
     pub(crate) fn of(files: &[CheckedFile]) -> Self {
         let recordable =

@@ -6,7 +6,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::element::Element;
 use super::finding::Finding;
-use super::storage::{Id, Storage, UnitRow};
+use super::storage::{Storage, UnitId, UnitRow};
 use crate::base::diagnostic::quoted;
 use crate::expr::schema::Name;
 
@@ -100,14 +100,14 @@ impl Contents {
                 Err(cause) => errors.push((unit, cause)),
             }
         }
-        let containers: HashMap<Id, Id> =
+        let containers: HashMap<UnitId, UnitId> =
             storage.units.iter().map(|unit| (unit.id, unit.container)).collect();
         let around = |unit: &UnitRow| {
             std::iter::successors(Some(unit.container), |id| containers.get(id).copied())
                 .take(MOST_DEPTH)
         };
         let module_of = |unit| around(unit).find_map(|id| modules.get(&id));
-        let unreadable: HashSet<Id> = errors.iter().map(|(unit, _)| unit.id).collect();
+        let unreadable: HashSet<UnitId> = errors.iter().map(|(unit, _)| unit.id).collect();
 
         let mut units = Vec::new();
         for (unit, kind) in wanted {
@@ -156,7 +156,8 @@ fn module(root: Element<'_>) -> Module {
 }
 
 fn damaged(unit: &UnitRow, module: Option<&Module>, cause: &io::Error) -> Finding {
-    let id = if unit.id == Id::default() { String::new() } else { format!(" `{}`", unit.uuid()) };
+    let id =
+        if unit.id == UnitId::default() { String::new() } else { format!(" `{}`", unit.uuid()) };
     let place = module.map(|module| format!(" in {}", quoted(&module.name))).unwrap_or_default();
     let message = format!("the unit{id}{place} is damaged: {cause}");
     Finding::of_damage(module.map(|module| &*module.name), message)

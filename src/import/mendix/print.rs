@@ -9,7 +9,7 @@ use serde::Serialize;
 use super::contents::{Contents, UnitKind};
 use super::element::Element;
 use super::finding::Finding;
-use super::workflow::{self, FlatWorkflow, Recurrence, WorkflowStep};
+use super::workflow::{self, FlatWorkflow, TimerRecurrence, WorkflowStep};
 use super::{schedule, system};
 use crate::expr::schema::{Schema, Type};
 use crate::timer::{Kind, ModelActivity, ScheduledEvent, WorkflowModel};
@@ -44,7 +44,7 @@ struct OutlineTimer {
     interrupting: Option<bool>,
     at: Option<String>,
     cycle: Option<String>,
-    repeat: Option<Recurrence>,
+    repeat: Option<TimerRecurrence>,
 }
 
 pub(super) fn outline(

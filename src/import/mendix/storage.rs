@@ -19,13 +19,13 @@ use crate::import::files::{SQLITE, regular};
 const OLDEST_VERSION: u32 = 9;
 const MOST_UNITS: usize = 1_000_000;
 
-pub(super) type Id = [u8; 16];
+pub(super) type UnitId = [u8; 16];
 
 /// A row of the table of units.
 #[derive(Clone, Copy, Default)]
 pub(super) struct UnitRow {
-    pub id: Id,
-    pub container: Id,
+    pub id: UnitId,
+    pub container: UnitId,
     row: i64,
 }
 

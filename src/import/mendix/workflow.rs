@@ -32,7 +32,7 @@ pub(super) struct FlowPosition {
 
 /// How a timer repeats.
 #[derive(Serialize)]
-pub(super) struct Recurrence {
+pub(super) struct TimerRecurrence {
     #[serde(skip)]
     pub interval: i64,
     pub every: String,
@@ -80,12 +80,12 @@ impl<'a> WorkflowStep<'a> {
             || self.element.kind() == "TimerBoundaryEvent" && self.element.is("IsInterrupting")
     }
 
-    pub fn recurrence(&self) -> Option<Recurrence> {
+    pub fn recurrence(&self) -> Option<TimerRecurrence> {
         let stated = self.element.child("Recurrence").filter(|_| !self.interrupts())?;
         let interval = stated.number("Interval").unwrap_or(1);
         let unit = stated.first_text(&["IntervalType"]).unwrap_or("Minute").to_lowercase();
         let every = format!("{interval} {unit}{}", if interval == 1 { "" } else { "s" });
-        Some(Recurrence { interval, every, max: stated.number("MaxExecutions").unwrap_or(1) })
+        Some(TimerRecurrence { interval, every, max: stated.number("MaxExecutions").unwrap_or(1) })
     }
 }
 

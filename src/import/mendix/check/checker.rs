@@ -1,7 +1,7 @@
 //! Checks the expressions of one document, with the variables that are in scope.
 
 use super::callees::Callees;
-use super::properties::{Property, PropertyReader};
+use super::properties::{ExpressionProperty, PropertyReader};
 use super::scope::FlowScope;
 use crate::base::diagnostic::{Diagnostic, Span, nearest, quoted};
 use crate::expr::check::Analysis;
@@ -133,7 +133,7 @@ impl<'c> DocumentChecker<'c> {
     /// Checks one expression, and gives its type.
     pub fn property(
         &mut self,
-        property: &Property<'_>,
+        property: &ExpressionProperty<'_>,
         label: impl Fn() -> Option<String>,
     ) -> Type {
         let mut analysis = self.analyse(property);
@@ -172,7 +172,7 @@ impl<'c> DocumentChecker<'c> {
         if is_sound { tree.ty } else { Type::Unknown }
     }
 
-    fn analyse<'a>(&self, property: &Property<'a>) -> Analysis<'a> {
+    fn analyse<'a>(&self, property: &ExpressionProperty<'a>) -> Analysis<'a> {
         let engine = self.engine.with_variables(self.variables.types.clone());
         let analysis = engine.check(property.text, property.expected.clone());
         match property.alternative(&analysis.tree.ty, self.schema) {

@@ -4,7 +4,7 @@ use foldhash::HashMap;
 
 use super::callees::{callee_name, entity_of};
 use super::checker::DocumentChecker;
-use super::properties::Property;
+use super::properties::ExpressionProperty;
 use crate::expr::schema::{Name, Type};
 use crate::import::mendix::element::{Element, built_in};
 
@@ -169,7 +169,7 @@ impl<'a> PageWalk<'a, '_, '_> {
             let returns = ty.and_then(|ty| ty.child("ReturnType")).filter(|it| !it.is("IsList"));
             let expected = returns.map_or(Type::Unknown, |returns| built_in(returns.text("Type")));
             if let Some(property) =
-                Property::of_widget(value, declared.text("PropertyKey"), expected)
+                ExpressionProperty::of_widget(value, declared.text("PropertyKey"), expected)
             {
                 self.checker.property(&property, self.label());
             }

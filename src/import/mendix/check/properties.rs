@@ -7,7 +7,7 @@ use crate::import::mendix::system;
 use crate::import::mendix::workflow::timer_key;
 
 /// An expression in a model.
-pub(super) struct Property<'a> {
+pub(super) struct ExpressionProperty<'a> {
     /// The element that holds it.
     pub holder: Element<'a>,
     pub text: &'a str,
@@ -27,7 +27,7 @@ enum Leniency {
     OneOrMany,
 }
 
-impl<'a> Property<'a> {
+impl<'a> ExpressionProperty<'a> {
     /// The expression of a pluggable widget's property, if it has one.
     pub fn of_widget(holder: Element<'a>, key: &'a str, expected: Type) -> Option<Self> {
         let name = if key.is_empty() { "Expression" } else { key };
@@ -65,7 +65,7 @@ pub(super) struct PropertyReader<'c> {
 
 impl PropertyReader<'_> {
     /// The expressions in an element and its parts, without those of other activities inside it.
-    pub fn properties<'a>(&self, element: Element<'a>) -> Vec<Property<'a>> {
+    pub fn properties<'a>(&self, element: Element<'a>) -> Vec<ExpressionProperty<'a>> {
         let (mut properties, mut pending) = (Vec::new(), vec![element]);
         while let Some(element) = pending.pop() {
             self.own_properties(element, &mut properties);
@@ -77,14 +77,18 @@ impl PropertyReader<'_> {
         properties
     }
 
-    pub fn own_properties<'a>(&self, element: Element<'a>, properties: &mut Vec<Property<'a>>) {
+    pub fn own_properties<'a>(
+        &self,
+        element: Element<'a>,
+        properties: &mut Vec<ExpressionProperty<'a>>,
+    ) {
         let kind = element.kind();
         let mut add = |holder: Element<'a>, key: &'a str, name: &'a str, (expected, leniency)| {
             let text = holder.text(key);
             let is_needed = matches!(key, "Delay" | "FirstExecutionTime");
             if (is_needed || !text.trim().is_empty()) && is_in_use(holder, key) {
                 let name = name.rsplit('.').next().filter(|name| !name.is_empty()).unwrap_or(key);
-                properties.push(Property { holder, text, name, expected, leniency });
+                properties.push(ExpressionProperty { holder, text, name, expected, leniency });
             }
         };
         let mut plain = |keys: &[&'a str], expected: Type| {

@@ -6,7 +6,7 @@ use crate::expr::schema::Type;
 use crate::import::codes::unusable_schedule;
 use crate::import::mendix::element::Element;
 use crate::import::mendix::schedule;
-use crate::import::mendix::workflow::{FlatWorkflow, Recurrence, context};
+use crate::import::mendix::workflow::{FlatWorkflow, TimerRecurrence, context};
 use crate::timer::codes::INVALID_COUNT;
 
 pub(super) fn check(workflow: Element<'_>, checker: &mut DocumentChecker<'_>) {
@@ -26,7 +26,7 @@ pub(super) fn check(workflow: Element<'_>, checker: &mut DocumentChecker<'_>) {
             _ => "",
         });
         checker.decision(step.element, outcomes, || Some(step.name.clone()));
-        if let Some(Recurrence { interval, every, max }) = step.recurrence()
+        if let Some(TimerRecurrence { interval, every, max }) = step.recurrence()
             && interval.min(max) < 1
         {
             let text = format!("every {every}, {max} in all");
