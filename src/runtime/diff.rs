@@ -145,8 +145,10 @@ impl WorkflowDiff {
         let comparison = Comparison { kept: upgrade.predecessors(|_| false), upgrade };
         let (timers, steps) = (comparison.timers(), comparison.steps());
         let everywhere = comparison.everywhere();
+        let added_before = comparison.upgrade.added_steps_at();
         let places = comparison.upgrade.waiting_places().into_iter();
-        let mut activities: Vec<Waiting> = places.map(|place| comparison.at(place)).collect();
+        let mut activities: Vec<Waiting> =
+            places.map(|place| comparison.at(place, added_before(place))).collect();
         activities.retain(|it| !it.consequences.is_empty());
 
         let mut workflow = Changed::new(&new.name, ChangeKind::Added);
@@ -234,7 +236,7 @@ impl<'a> Comparison<'a> {
         all
     }
 
-    fn at(&self, activity: &str) -> Waiting {
+    fn at(&self, activity: &str, added_before: Vec<Clash>) -> Waiting {
         let (upgrade, mut consequences) = (&self.upgrade, Consequences::default());
         let armed = upgrade.old.map_or(&[][..], |old| old.armed_on_enter(activity));
         // An activity that Mendix no longer has keeps its timers, for a version that brings it back.
@@ -249,9 +251,8 @@ impl<'a> Comparison<'a> {
                 let timers =
                     upgrade.old.iter().flat_map(|old| armed.iter().map(|&at| &old.timers()[at]));
                 let steps = timers.filter(|timer| timer.kind == Kind::Standalone);
-                let added = upgrade.added_steps(&[activity], |name| upgrade.is_step_added(name));
                 let removed = steps.filter_map(|step| upgrade.removed_step(&step.name));
-                removed.chain(added.into_iter().map(|(_, clash)| clash)).collect()
+                removed.chain(added_before).collect()
             }
         };
         consequences.conflicts = clashes.into_iter().map(Into::into).collect();

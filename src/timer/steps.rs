@@ -80,7 +80,21 @@ impl Steps {
     /// Whether some path leads from `earlier` to `later`, also out of and into sub-processes.
     /// It takes time in proportion to the number of steps.
     pub fn comes_before(&self, earlier: &str, later: &str) -> bool {
-        self.first_after([later])(earlier).is_some()
+        self.leads_from(earlier)(later)
+    }
+
+    /// Gives a function that tells whether `earlier` comes before a step. The paths are walked
+    /// once, however often that is asked.
+    pub(crate) fn leads_from<'a>(&'a self, earlier: &'a str) -> impl Fn(&str) -> bool {
+        let mut reached = HashSet::default();
+        let mut pending: Vec<&str> = self.around(earlier).chain([earlier]).collect();
+        while let Some(step) = pending.pop() {
+            let next = self.following.get(step).into_iter().flatten();
+            pending.extend(next.map(CompactString::as_str).filter(|&next| reached.insert(next)));
+        }
+        move |later| {
+            earlier != later && self.around(later).chain([later]).any(|it| reached.contains(it))
+        }
     }
 
     /// Gives a function that finds the index of the first of `steps` that a step comes before.

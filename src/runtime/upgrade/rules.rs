@@ -25,6 +25,15 @@ pub(crate) struct Clash {
 }
 
 impl Clash {
+    fn step_added(step: &str, active: &str) -> Self {
+        let cause = format!(
+            "the step {} was added before {}, which is active",
+            quoted(step),
+            quoted(active)
+        );
+        Self::new(ConflictKind::StepAdded, step, cause)
+    }
+
     fn new(kind: ConflictKind, subject: &str, cause: String) -> Self {
         Self { kind, subject: subject.to_owned(), reason: kind.reason(cause) }
     }
@@ -124,11 +133,20 @@ impl<'a> Upgrade<'a> {
         let steps = self.new.timers().iter().filter(|it| it.kind == Kind::Standalone);
         let clashes = steps.filter(|step| is_added(&step.name)).filter_map(|step| {
             let index = first_after(&step.name)?;
-            let (name, passed) = (quoted(&step.name), quoted(active[index]));
-            let cause = format!("the step {name} was added before {passed}, which is active");
-            Some((index, Clash::new(ConflictKind::StepAdded, &step.name, cause)))
+            Some((index, Clash::step_added(&step.name, active[index])))
         });
         clashes.collect()
+    }
+
+    /// The same for many places: gives the conflicts of an instance that waits at just one.
+    pub fn added_steps_at(&self) -> impl Fn(&str) -> Vec<Clash> + use<'a> {
+        let names = self.new.timers().iter().map(|timer| timer.name.as_str());
+        let added = names.filter(|name| !self.follows_mendix() && self.is_step_added(name));
+        let added: Vec<_> = added.map(|name| (name, self.new.steps.leads_from(name))).collect();
+        move |place| {
+            let passed = added.iter().filter(|(_, leads_to)| leads_to(place));
+            passed.map(|(step, _)| Clash::step_added(step, place)).collect()
+        }
     }
 
     /// The entity of the old version's context, under Mendix's rules.
@@ -153,9 +171,10 @@ impl<'a> Upgrade<'a> {
         Some(Clash::new(kind, name, cause))
     }
 
-    /// Where an activity stands in the old version, under Mendix's rules.
+    /// Where an activity stands in the old version, under Mendix's rules and if the model differs.
     pub fn standing(&self, activity: &str) -> Option<Standing> {
-        self.trees.as_ref()?[0].standing(activity)
+        let [old, new] = self.trees.as_ref()?;
+        (old.model != new.model).then(|| old.standing(activity))?
     }
 
     /// What the new version calls the activity that stood there.
