@@ -38,7 +38,10 @@ impl Deployer<'_> {
         let latest: HashMap<&str, Option<i64>> =
             versions.iter().map(|row| (row.workflow.as_str(), row.bundle)).collect();
         let mut answer = match self.standing(new, &bundles, &versions, &latest)? {
-            Standing::New if let Some(report) = &new.lost_timers => {
+            Standing::New
+                if let Some(report) = &new.lost_timers
+                    && !self.has_lost_them_already(new, &bundles, &latest) =>
+            {
                 return Err(Error::Invalid(format!("{file} is not deployed: {report}")));
             }
             Standing::New => self.store(new)?,
@@ -73,6 +76,23 @@ impl Deployer<'_> {
             answer.extend(self.stop_start_timers(workflow)?);
         }
         Ok(answer)
+    }
+
+    /// Whether just its settings are new, and they cost no further timer.
+    fn has_lost_them_already(
+        &self,
+        new: &Deployment,
+        bundles: &[BundleRow],
+        latest: &HashMap<&str, Option<i64>>,
+    ) -> bool {
+        let alike = bundles.iter().filter(|row| row.digest == Some(new.digest));
+        let alike: HashSet<_> = alike.map(|row| Some(row.id)).collect();
+        new.workflows.iter().all(|workflow| {
+            let old =
+                self.catalogue.machine.latest(&workflow.name).map(|it| it.workflow().timers());
+            latest.get(workflow.name.as_str()).is_some_and(|id| alike.contains(id))
+                && old.is_some_and(|old| old.iter().all(|it| workflow.timer(&it.name).is_some()))
+        })
     }
 
     fn standing(

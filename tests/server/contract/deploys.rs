@@ -61,9 +61,12 @@ fn a_timer_that_can_never_fire_is_refused_unless_allowed_or_overridden(place: &P
     unwarned.diagnostics.clear();
     store.apply(file(unwarned)).unwrap();
     store.apply(file(load(""))).unwrap();
+    store.apply(file(load("zone = 'Asia/Tokyo'"))).unwrap();
     store.apply([Deployment::new(load("allow = 'foreign-expression'")).unwrap()]).unwrap();
     store.apply([Deployment::new(load("override.P.t.after = 'PT1H'")).unwrap()]).unwrap();
-    assert_eq!(json!(store.statistics().unwrap().versions), json!([["P", 3]]));
+    store.apply(file(load("override.P.t.after = 'PT2H'"))).unwrap();
+    assert!(store.apply(file(load(""))).is_err());
+    assert_eq!(json!(store.statistics().unwrap().versions), json!([["P", 5]]));
 }
 
 fn a_file_deploys_only_when_it_changes(place: &Place) {
