@@ -25,6 +25,9 @@ const MOST_SHAPES: usize = 256;
 /// What each untyped value of a context could be read as.
 type Shape = SmallVec<[Kinds; 8]>;
 
+/// A shape, and the expression as it is compiled for that.
+type Specialised = (Shape, Expression);
+
 /// An expression that is compiled for each shape of context that it meets. Any number of threads
 /// can evaluate it at once.
 ///
@@ -39,7 +42,7 @@ pub struct Adaptive {
     /// The slot in `survey` of each untyped read, in the order in which the checker asks.
     asked: Vec<usize>,
     /// A hash table whose entries are written once, so that finding one takes no lock.
-    shapes: Box<[OnceLock<Box<(Shape, Expression)>>]>,
+    shapes: Box<[OnceLock<Box<Specialised>>]>,
     /// What [`Adaptive::compiled_for`] last lent out.
     lent: Option<Expression>,
 }

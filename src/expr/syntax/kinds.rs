@@ -6,7 +6,7 @@ use crate::expr::schema::Type;
 
 /// The categories of type that a node may still take.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub(crate) struct Kinds(pub u16);
+pub struct Kinds(pub(crate) u16);
 
 impl Kinds {
     pub const NONE: Self = Self(0);

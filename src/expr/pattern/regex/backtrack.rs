@@ -22,12 +22,12 @@ pub(super) struct Backtracker<'a> {
     text: &'a str,
     budget: &'a Budget<'a>,
     registers: Vec<Register>,
-    stack: Vec<Retry>,
+    stack: Vec<Fallback>,
     last_end: usize,
 }
 
 /// What to do when the way ahead fails. Steps and registers are far fewer than 2^32.
-enum Retry {
+enum Fallback {
     Retry {
         step: u32,
         at: usize,
@@ -101,7 +101,7 @@ impl<'a> Backtracker<'a> {
                 }
                 Instruction::Reference(group, case) => self.take_again(at, *group, *case)?,
                 Instruction::Fork(other) => {
-                    self.keep(Retry::Retry { step: *other as u32, at }).map(|()| Some(at))?
+                    self.keep(Fallback::Retry { step: *other as u32, at }).map(|()| Some(at))?
                 }
                 Instruction::Jump(target) => {
                     next = *target;
@@ -136,20 +136,20 @@ impl<'a> Backtracker<'a> {
     fn back_up(&mut self, base: usize) -> Option<(usize, usize)> {
         while self.stack.len() > base {
             match self.stack.pop()? {
-                Retry::Restore { register, value } => self.registers[register as usize] = value,
-                Retry::Retry { step, at } => return Some((step as usize, at)),
-                Retry::Shrink { step, at, floor } => {
+                Fallback::Restore { register, value } => self.registers[register as usize] = value,
+                Fallback::Retry { step, at } => return Some((step as usize, at)),
+                Fallback::Shrink { step, at, floor } => {
                     let at = self.text.floor_char_boundary(at - 1);
                     if at > floor {
-                        self.stack.push(Retry::Shrink { step, at, floor });
+                        self.stack.push(Fallback::Shrink { step, at, floor });
                     }
                     return Some((step as usize + 1, at));
                 }
-                Retry::Grow { step, at, left } => {
+                Fallback::Grow { step, at, left } => {
                     if let Instruction::Run(set, _) = &self.program.steps[step as usize]
                         && let (at, 1) = self.span(at, set, left.min(1))
                     {
-                        self.stack.push(Retry::Grow { step, at, left: left - 1 });
+                        self.stack.push(Fallback::Grow { step, at, left: left - 1 });
                         return Some((step as usize + 1, at));
                     }
                 }
@@ -159,18 +159,18 @@ impl<'a> Backtracker<'a> {
     }
 
     #[inline]
-    fn keep(&mut self, frame: Retry) -> Result<(), Exhausted> {
+    fn keep(&mut self, fallback: Fallback) -> Result<(), Exhausted> {
         if self.stack.len() == MOST_FRAMES {
             return Err(Exhausted);
         }
-        self.stack.push(frame);
+        self.stack.push(fallback);
         Ok(())
     }
 
     #[inline]
     fn store(&mut self, register: usize, value: Register) -> Result<(), Exhausted> {
         let value = std::mem::replace(&mut self.registers[register], value);
-        self.keep(Retry::Restore { register: register as u32, value })
+        self.keep(Fallback::Restore { register: register as u32, value })
     }
 
     /// Where up to `most` characters of a set end, and how many there are.
@@ -194,9 +194,9 @@ impl<'a> Backtracker<'a> {
         let (end, _) = self.span(floor, set, if enough && count.greedy { left } else { 0 });
         self.budget.spend((end - at) as u64 * COST_OF_A_BYTE)?;
         if end > floor {
-            self.keep(Retry::Shrink { step, at: end, floor })?;
+            self.keep(Fallback::Shrink { step, at: end, floor })?;
         } else if enough && !count.greedy {
-            self.keep(Retry::Grow { step, at: end, left })?;
+            self.keep(Fallback::Grow { step, at: end, left })?;
         }
         Ok(enough.then_some(end))
     }
@@ -241,7 +241,7 @@ impl<'a> Backtracker<'a> {
             return Ok(again);
         }
         let (first, second) = if count.greedy { (again, exit) } else { (exit, again) };
-        self.keep(Retry::Retry { step: second as u32, at })?;
+        self.keep(Fallback::Retry { step: second as u32, at })?;
         Ok(first)
     }
 
