@@ -109,7 +109,7 @@ pub(super) fn run(args: &Args, out: &mut Out) -> Outcome {
         if !args.json && !printer.only_draws {
             let note = match document.workflows.iter().any(|it| !it.timers().is_empty()) {
                 true => "If nobody acts (--print-scenario gives the commands, to edit):",
-                false => "There are no timers.",
+                false => "There is no timer that can fire.",
             };
             let note = out.paint(DIM, note);
             writeln!(out, "{note}")?;

@@ -32,6 +32,6 @@ pub use document::Document;
 pub(crate) use firings::played;
 pub use language::Language;
 pub use sample::Sample;
-#[cfg(feature = "lsp")]
+#[cfg(all(feature = "cli", feature = "lsp"))]
 pub(crate) use scenario::file_beside;
 pub use utf16::Utf16;

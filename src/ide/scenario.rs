@@ -19,7 +19,7 @@ const MOST_HAPPENINGS: usize = 20_000;
 
 /// The name of the file that a scenario is for, among those that `exists`: for `order.late.jsonl`,
 /// `order.late.timers.toml`, `order.late.bpmn`, `order.timers.toml` and so on.
-#[cfg(feature = "lsp")]
+#[cfg(all(feature = "cli", feature = "lsp"))]
 pub(crate) fn file_beside(scenario: &str, exists: impl Fn(&str) -> bool) -> Option<String> {
     let stems = scenario.rmatch_indices('.').map(|(dot, _)| &scenario[..dot]);
     let endings = ["timers.toml", "bpmn", "bpmn2", "bpmn20.xml"];

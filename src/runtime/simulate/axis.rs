@@ -38,9 +38,11 @@ impl Axis {
             (SECOND, &[1, 5, 15, 30]),
             (MINUTE, &[1, 2, 5, 15, 30]),
             (HOUR, &[1, 2, 3, 6, 12]),
-            (DAY, &[1, 2, 7, 14]),
+            (DAY, &[1, 7, 14]),
         ];
-        let fits = |millis: i64| (end.0 - start.0) / millis < most_ticks;
+        // A day's number takes little room, and a line for each day is the easiest to read.
+        let most = |millis| if millis == DAY { most_ticks * 5 / 2 } else { most_ticks };
+        let fits = |millis: i64| (end.0 - start.0) / millis < most(millis);
         let mut steps = units.iter().flat_map(|&(unit, all)| all.iter().map(move |n| n * unit));
         let mut months = [1, 2, 3, 6, 12, 24, 60, 120, 600, 1200, 6000].into_iter();
         let spacing = steps.find(|&step| fits(step)).map_or_else(
@@ -51,8 +53,9 @@ impl Axis {
             Spacing::Millis(..DAY) => {
                 (&[], Some((Spacing::Millis(DAY), &["%a %-d %b %Y", "%a %-d %b", "%a %-d", "%-d"])))
             }
-            Spacing::Millis(_) => {
-                (&["%a %-d", "%-d"], Some((Spacing::Months(1), &["%B %Y", "%b %Y", "%b"])))
+            Spacing::Millis(step) => {
+                let forms: &[&str] = if step == DAY { &["%a %-d", "%-d"] } else { &["%-d"] };
+                (forms, Some((Spacing::Months(1), &["%B %Y", "%b %Y", "%b"])))
             }
             Spacing::Months(..12) => (&["%b"], Some((Spacing::Months(12), &["%Y"]))),
             Spacing::Months(_) => (&["%Y"], None),
@@ -65,6 +68,11 @@ impl Axis {
                 let mut labels: Vec<_> =
                     forms.iter().map(|it| date.format(it).to_string()).collect();
                 labels.extend(forms.is_empty().then(|| clock(zone, from)));
+                // One day's name would mislead over a firing on the next.
+                if let Spacing::Millis(step @ WEEK..) = spacing {
+                    let last = Wall(zone.wall(from).0 + step - DAY).date().day();
+                    labels[0] += &format!("–{last}");
+                }
                 Interval { from, to, labels }
             };
             lines.iter().zip(ends).map(interval).collect()

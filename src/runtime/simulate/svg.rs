@@ -163,7 +163,14 @@ impl Canvas {
 
     fn axis(&mut self, top: f64, bottom: f64) {
         let most_ticks = ((self.edges.1 - self.left) / 56.0).min(14.0) as i64;
-        let axis = Axis::new(self.period, self.zone, most_ticks);
+        let mut axis = Axis::new(self.period, self.zone, most_ticks);
+        // Days are written alike: all with their weekday, or none.
+        let is_tight = |tick: &Interval| {
+            self.x(tick.from) + 4.0 + NOTE.width(&tick.labels[0]) > self.x(tick.to)
+        };
+        if axis.ticks.iter().rev().skip(1).any(is_tight) {
+            axis.ticks.iter_mut().for_each(|tick| _ = tick.labels.drain(..tick.labels.len() - 1));
+        }
         let mut free_from = 0.0;
         for tick in &axis.ticks {
             let x = self.x(tick.from);
