@@ -5,7 +5,14 @@ import { context } from "esbuild";
 const wasm = fileURLToPath(import.meta.resolve("duetime/duetime.wasm"));
 const site = await context({
   absWorkingDir: import.meta.dirname,
-  entryPoints: ["src/index.html", "src/icon.svg", "src/main.ts", "src/style.css", wasm],
+  entryPoints: [
+    "src/index.html",
+    "src/icon.svg",
+    "src/main.ts",
+    "src/worker.ts",
+    "src/style.css",
+    wasm,
+  ],
   entryNames: "[name]",
   loader: { ".html": "copy", ".svg": "copy", ".wasm": "copy" },
   outdir: "dist",

@@ -19,28 +19,7 @@ export function prose(text: string): (Node | string)[] {
   return text.split("`").map((part, index) => (index % 2 ? element("code", "", part) : part));
 }
 
-export interface Problem {
-  message: string;
-  severity?: string;
-  help?: string;
-  repair?: () => void;
-}
-
-/** Lists the problems under the field of that name. */
-export function showProblems(field: string, problems: Problem[]): void {
-  const MOST = 5;
-  const items = problems
-    .slice(0, MOST)
-    .map(({ message, severity = "error", help = "", repair }) => {
-      const words = element(
-        "div",
-        "",
-        element("strong", "", ...prose(message)),
-        element("span", "", ...prose(help)),
-      );
-      const button = repair && Object.assign(element("button", "", "Fix"), { onclick: repair });
-      return element("li", severity, words, button ?? "");
-    });
-  if (problems.length > MOST) items.push(element("li", "", `and ${problems.length - MOST} more`));
-  byId(`${field}-problems`).replaceChildren(...items);
+/** `1 firing`, `2 firings`. */
+export function counted(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? "" : "s"}`;
 }

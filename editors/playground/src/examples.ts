@@ -1,8 +1,9 @@
-import { BLANK, type State } from "./state.js";
+import type { State, Tab } from "./state.js";
 
-interface Example {
+export interface Example {
   name: string;
-  state: State;
+  tab: Tab;
+  fields: Partial<State>;
 }
 
 function expression(
@@ -12,15 +13,16 @@ function expression(
 ): Example {
   const clock = { now: "2027-03-26T09:00", zone: "Europe/Amsterdam" };
   const json = context ? JSON.stringify(context, null, 2) : "";
-  return { name, state: { ...BLANK, ...clock, expression: text, context: json, ...rest } };
+  return {
+    name,
+    tab: "expression",
+    fields: { ...clock, expression: text, context: json, ...rest },
+  };
 }
 
 function timers(name: string, file: string, commands: object[]): Example {
   const line = (command: object) => JSON.stringify(command, null, 1).replace(/\n */g, " ");
-  return {
-    name,
-    state: { ...BLANK, tab: "timers", file, scenario: commands.map(line).join("\n") },
-  };
+  return { name, tab: "timers", fields: { file, scenario: commands.map(line).join("\n") } };
 }
 
 export const EXAMPLES = [
@@ -39,7 +41,7 @@ else addWeeks([%CurrentDateTime%], 2)`,
     context: { Line: { Price: 19.99, Quantity: 3, Discount: 0.1 } },
   }),
   expression(
-    "Mistakes to fix, with a schema",
+    "Errors to fix, with a schema",
     `if $Order/Status == Sales.Status.Payed
 then addDay($Order/Due, 14)
 else [%CurrentDateTime%]`,
@@ -135,17 +137,18 @@ until = "$WorkflowContext/Paid"`,
     ],
   ),
   timers(
-    "A BPMN fragment",
-    `<userTask id="approve" />
-<boundaryEvent id="nudge" attachedToRef="approve" cancelActivity="false">
+    "BPMN, and nobody acts",
+    `<userTask id="Task_1" name="Approve the order" />
+<boundaryEvent id="Event_1" name="Nudge" attachedToRef="Task_1" cancelActivity="false">
   <timerEventDefinition>
     <timeDuration>PT4H</timeDuration>
   </timerEventDefinition>
+</boundaryEvent>
+<boundaryEvent id="Event_2" name="Hand it to the manager" attachedToRef="Task_1">
+  <timerEventDefinition>
+    <timeDuration>PT14H</timeDuration>
+  </timerEventDefinition>
 </boundaryEvent>`,
-    [
-      { at: "2027-03-01T08:00", do: "start", instance: "order-1" },
-      { at: "2027-03-01T08:00", do: "enter", instance: "order-1", activity: "approve" },
-      { at: "2027-03-01T18:00", do: "leave", instance: "order-1", activity: "approve" },
-    ],
+    [],
   ),
 ];

@@ -1,71 +1,71 @@
-// Ties the two tabs to the examples and to the link in the address bar.
+// Holds the page's one state. The tabs show it, and report each change.
 import { init } from "duetime";
 import { byId } from "./dom.js";
-import { EXAMPLES } from "./examples.js";
+import { type Example, EXAMPLES } from "./examples.js";
 import * as expression from "./expression.js";
-import { BLANK, fromFragment, type State, toFragment } from "./state.js";
+import { newEntry, restore, save, writeAddress } from "./history.js";
+import { FIELDS, fieldsOf, type State, type Tab, TABS } from "./state.js";
 import * as timers from "./timers.js";
 
-const TABS = { expression, timers };
-type Tab = keyof typeof TABS;
+const PANELS = { expression, timers };
+const examplesOf = (tab: Tab) => EXAMPLES.filter((example) => example.tab === tab);
+const FIRST_VISIT = {
+  tab: "expression",
+  ...fieldsOf(TABS, { ...examplesOf("expression")[0]?.fields, ...examplesOf("timers")[0]?.fields }),
+} as State;
 
 const picker = byId<HTMLSelectElement>("examples");
-let tab: Tab = "expression";
+let state = FIRST_VISIT;
 let pendingRender = 0;
 
-function fieldsOf(name: Tab): [keyof State, { value: string }][] {
-  return Object.entries(TABS[name].fields) as [keyof State, { value: string }][];
+function change(fields: Partial<State>): void {
+  state = { ...state, ...fields };
+  save(state);
+  // An editor must finish its own update before it is given new options.
+  cancelAnimationFrame(pendingRender);
+  pendingRender = requestAnimationFrame(render);
 }
 
-/** The state of the tab that is showing. */
-function current(): State {
-  return {
-    ...BLANK,
-    tab,
-    ...Object.fromEntries(fieldsOf(tab).map(([key, { value }]) => [key, value])),
-  };
-}
-
-function load(state: State): void {
-  const name = state.tab === "timers" ? "timers" : "expression";
-  fieldsOf(name).forEach(([key, field]) => (field.value = state[key]));
-  if (name === "expression") byId<HTMLDetailsElement>("schema-card").open = Boolean(state.schema);
-  show(name);
-}
-
-function show(shown: Tab): void {
-  tab = shown;
-  for (const name of Object.keys(TABS)) {
-    Object.assign(byId(`${name}-tab`), {
-      ariaSelected: String(name === tab),
-      tabIndex: name === tab ? 0 : -1,
-    });
-    byId(`${name}-panel`).hidden = name !== tab;
-  }
-  const own = new Option("Your own", "");
-  own.hidden = true;
-  picker.replaceChildren(
-    own,
-    ...EXAMPLES.filter(({ state }) => state.tab === tab).map(({ name }) => new Option(name)),
-  );
+function load(loaded: State): void {
+  state = loaded;
+  TABS.forEach((tab) => PANELS[tab].load(state));
   render();
 }
 
-function render(): void {
-  TABS[tab].render();
-  const fragment = toFragment(current());
-  picker.value = EXAMPLES.find(({ state }) => toFragment(state) === fragment)?.name ?? "";
+function shownExample(): Example | undefined {
+  return examplesOf(state.tab).find(({ tab, fields }) =>
+    FIELDS[tab].every((field) => state[field] === (fields[field] ?? "")),
+  );
 }
 
-/** Puts the state into the address, so that reloading keeps it. */
-function remember(): void {
-  history.replaceState(null, "", `#${toFragment(current())}`);
+function render(): void {
+  for (const tab of TABS) {
+    const isShown = tab === state.tab;
+    Object.assign(byId(`${tab}-tab`), { ariaSelected: `${isShown}`, tabIndex: isShown ? 0 : -1 });
+    byId(`${tab}-panel`).hidden = !isShown;
+  }
+  if (picker.dataset.tab !== state.tab) {
+    picker.dataset.tab = state.tab;
+    const own = Object.assign(new Option("Your own", ""), { hidden: true });
+    picker.replaceChildren(own, ...examplesOf(state.tab).map(({ name }) => new Option(name)));
+  }
+  picker.value = shownExample()?.name ?? "";
+  PANELS[state.tab].render(state);
+}
+
+function pickExample(): void {
+  const example = EXAMPLES.find(({ name }) => name === picker.value);
+  if (!example) return;
+  // One step back leads to the visitor's own text, however many examples follow it.
+  if (!shownExample()) newEntry();
+  load({ ...state, ...fieldsOf([example.tab], example.fields) });
+  save(state);
 }
 
 async function share(): Promise<void> {
   const button = byId("share");
-  remember();
   try {
+    await writeAddress(state);
     await navigator.clipboard.writeText(location.href);
     button.textContent = "Copied";
   } catch {
@@ -74,48 +74,34 @@ async function share(): Promise<void> {
   setTimeout(() => (button.textContent = "Copy link"), 2500);
 }
 
-function followLink(): void {
-  const state = fromFragment(location.hash.slice(1));
-  if (state) load(state);
+async function followAddress(): Promise<void> {
+  const restored = await restore().catch(() => undefined);
+  load({ ...FIRST_VISIT, ...restored });
+  byId("notice").textContent = restored
+    ? ""
+    : "This link is damaged or cut short, so here is an example instead.";
 }
 
 function listen(): void {
-  let pendingAddress = 0;
-  const changed = () => {
-    clearTimeout(pendingAddress);
-    pendingAddress = setTimeout(remember, 400);
-  };
-  for (const name of Object.keys(TABS) as Tab[]) {
-    const other = name === "timers" ? "expression" : "timers";
-    byId(`${name}-tab`).onclick = () => {
-      show(name);
-      changed();
-    };
-    byId(`${name}-tab`).onkeydown = ({ key }) => {
+  for (const tab of TABS) {
+    const other = byId(tab === "timers" ? "expression-tab" : "timers-tab");
+    PANELS[tab].setUp(change);
+    byId(`${tab}-tab`).onclick = () => change({ tab });
+    byId(`${tab}-tab`).onkeydown = ({ key }) => {
       if (key !== "ArrowLeft" && key !== "ArrowRight") return;
-      byId(`${other}-tab`).click();
-      byId(`${other}-tab`).focus();
-    };
-    // An editor must finish its own update before it is given new options.
-    byId(`${name}-panel`).oninput = () => {
-      cancelAnimationFrame(pendingRender);
-      pendingRender = requestAnimationFrame(render);
-      changed();
+      other.click();
+      other.focus();
     };
   }
-  picker.onchange = () => load(EXAMPLES.find(({ name }) => name === picker.value)?.state ?? BLANK);
+  picker.onchange = pickExample;
   byId("share").onclick = share;
-  addEventListener("hashchange", followLink);
+  onpopstate = followAddress;
 }
 
 try {
   await init();
-  expression.setUp();
-  for (const name of ["timers", "expression"])
-    load(EXAMPLES.find(({ state }) => state.tab === name)?.state ?? BLANK);
-  followLink();
   listen();
-  byId("notice").textContent = "";
+  await followAddress();
 } catch (cause) {
   byId("notice").textContent = `The playground cannot start: ${String(cause)}`;
 }

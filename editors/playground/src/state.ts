@@ -1,23 +1,17 @@
 /** All that a visitor can change, which is also what a link holds. */
-export type State = typeof BLANK;
+export type State = Record<Field, string> & { tab: Tab };
+export type Tab = keyof typeof FIELDS;
+export type Field = (typeof FIELDS)[Tab][number];
 
-export const BLANK = {
-  tab: "expression",
-  expression: "",
-  context: "",
-  schema: "",
-  now: "",
-  zone: "",
-  file: "",
-  scenario: "",
-};
+export const FIELDS = {
+  expression: ["expression", "context", "schema", "now", "zone"],
+  timers: ["file", "scenario"],
+} as const;
 
-/** The state as the fragment of a link. Browsers send a fragment to no server. */
-export function toFragment(state: State): string {
-  return new URLSearchParams(Object.entries(state).filter(([, text]) => text)).toString();
-}
+export const TABS = Object.keys(FIELDS) as Tab[];
 
-export function fromFragment(fragment: string): State | undefined {
-  const given = [...new URLSearchParams(fragment)].filter(([key]) => Object.hasOwn(BLANK, key));
-  return given.length ? { ...BLANK, ...Object.fromEntries(given) } : undefined;
+/** The fields of some tabs, with those that are not given left blank. */
+export function fieldsOf(tabs: Tab[], given: Partial<State>): Partial<State> {
+  const fields = tabs.flatMap((tab) => FIELDS[tab]);
+  return Object.fromEntries(fields.map((field) => [field, given[field] ?? ""]));
 }

@@ -7,7 +7,7 @@ import {
   pickedCompletion,
 } from "@codemirror/autocomplete";
 import { EditorState } from "@codemirror/state";
-import { keymap } from "@codemirror/view";
+import { type EditorView, keymap, type Rect } from "@codemirror/view";
 import { type Class, complete, type Completion } from "duetime";
 import { prose } from "./dom.js";
 import { ask } from "./state.js";
@@ -57,8 +57,22 @@ function source(context: CompletionContext): CompletionResult | null {
   return { from: found.start, to: found.end, options: found.items.map(option), filter: false };
 }
 
+/** Beside the list where there is room, and otherwise at its far end, so that it covers no item. */
+function positionInfo(view: EditorView, list: Rect, item: Rect, _info: Rect, space: Rect) {
+  const room = space.right - list.right;
+  if (room >= 240)
+    return {
+      style: `left: 100%; top: ${item.top - list.top}px; max-width: ${Math.min(room, 400)}px`,
+    };
+  const isAbove = list.top < (view.coordsAtPos(view.state.selection.main.head)?.top ?? 0);
+  const width = space.right - list.left - 4;
+  return {
+    style: `left: 0; ${isAbove ? "bottom" : "top"}: 100%; max-width: ${Math.min(width, 400)}px`,
+  };
+}
+
 export const completion = [
-  autocompletion(),
+  autocompletion({ positionInfo }),
   EditorState.languageData.of(() => [{ autocomplete: source }]),
   keymap.of([{ key: "Tab", run: acceptCompletion }]),
 ];

@@ -18,20 +18,36 @@ class HintWidget extends WidgetType {
   }
 }
 
-function decorate(state: EditorState): DecorationSet {
-  const colours = (ask(state, highlights) ?? []).map(({ start, end, class: kind }) =>
+function colours(state: EditorState): DecorationSet {
+  const marks = (ask(state, highlights) ?? []).map(({ start, end, class: kind }) =>
     Decoration.mark({ class: `cm-duetime-${kind}` }).range(start, end),
   );
-  const shown = state.facet(configuration).hints ? ask(state, hints) : [];
-  const notes = (shown ?? []).map((hint) =>
-    Decoration.widget({ widget: new HintWidget(hint), side: 1 }).range(hint.offset),
-  );
-  return Decoration.set([...colours, ...notes], true);
+  return Decoration.set(marks, true);
 }
 
-export const decorations = StateField.define({
-  create: () => Decoration.none,
-  update: (before, change) =>
-    change.docChanged || isReconfigured(change) ? decorate(change.state) : before,
-  provide: (field) => EditorView.decorations.from(field),
-});
+function notes(state: EditorState): DecorationSet {
+  const wanted = state.facet(configuration).hints;
+  const widgets = ((wanted === true ? ask(state, hints) : wanted) || [])
+    .filter(({ offset }) => offset <= state.doc.length)
+    .map((hint) => Decoration.widget({ widget: new HintWidget(hint), side: 1 }).range(hint.offset));
+  return Decoration.set(widgets, true);
+}
+
+export const decorations = [
+  StateField.define({
+    create: () => Decoration.none,
+    update: (before, change) =>
+      change.docChanged || isReconfigured(change) ? colours(change.state) : before,
+    provide: (field) => EditorView.decorations.from(field),
+  }),
+  StateField.define({
+    create: () => Decoration.none,
+    update(before, change) {
+      const isComputed = change.state.facet(configuration).hints === true;
+      return isReconfigured(change) || (change.docChanged && isComputed)
+        ? notes(change.state)
+        : before.map(change.changes);
+    },
+    provide: (field) => EditorView.decorations.from(field),
+  }),
+];

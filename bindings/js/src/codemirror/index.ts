@@ -1,5 +1,5 @@
 import type { Extension } from "@codemirror/state";
-import type { Options } from "duetime";
+import type { Hint, Options } from "duetime";
 import { completion } from "./completion.js";
 import { decorations } from "./decorations.js";
 import { lint } from "./lint.js";
@@ -8,12 +8,13 @@ import { theme } from "./theme.js";
 import { tooltips } from "./tooltips.js";
 
 export interface EditorOptions extends Options {
-  /** Whether to show firings and values inside the text. Default: true. */
-  hints?: boolean;
+  /** Whether to show firings and values inside the text. Default: true. A list, such as a
+   * simulation's, is shown in their place, and moves with the text as that is edited. */
+  hints?: boolean | Hint[];
 }
 
 /**
- * Colours, mistakes with their fixes, completion, hover, signatures and firings for CodeMirror 6.
+ * Colours, diagnostics with their fixes, completion, hover, signatures and firings for CodeMirror 6.
  * It loads the wasm module by itself. To change the options, put it in a `Compartment`.
  */
 export function duetime({ hints = true, ...options }: EditorOptions = {}): Extension {

@@ -1,10 +1,10 @@
 import { type EditorState, Facet, StateEffect, StateField } from "@codemirror/state";
 import { logException, ViewPlugin } from "@codemirror/view";
-import { init, type Options } from "duetime";
+import { type Hint, init, type Options } from "duetime";
 
 interface Configuration {
   options: Options;
-  hints: boolean;
+  hints: boolean | Hint[];
 }
 
 export const configuration = Facet.define<Configuration, Configuration>({

@@ -1,5 +1,5 @@
-import { type EditorState, StateField } from "@codemirror/state";
-import { hoverTooltip, showTooltip, type Tooltip } from "@codemirror/view";
+import { type EditorState, StateEffect, StateField } from "@codemirror/state";
+import { EditorView, hoverTooltip, showTooltip, type Tooltip } from "@codemirror/view";
 import { hover, signature } from "duetime";
 import { element, prose } from "./dom.js";
 import { ask } from "./state.js";
@@ -30,7 +30,9 @@ function signatureAt(state: EditorState): Tooltip | null {
   return { pos, above: true, create: () => ({ dom }) };
 }
 
-/** Shown while arguments are typed, and gone as soon as the cursor is moved. */
+const dismiss = StateEffect.define();
+
+/** Shown while arguments are typed, and gone at Escape or as soon as the cursor is moved. */
 const onTyping = StateField.define<Tooltip | null>({
   create: () => null,
   update: (before, change) => {
@@ -41,9 +43,18 @@ const onTyping = StateField.define<Tooltip | null>({
     ) {
       return signatureAt(change.state);
     }
-    return change.docChanged || change.selection ? null : before;
+    const isDismissed = change.effects.some((effect) => effect.is(dismiss));
+    return change.docChanged || change.selection || isDismissed ? null : before;
   },
   provide: (field) => showTooltip.from(field),
 });
 
-export const tooltips = [onHover, onTyping];
+// An observer, so that the same key press closes the completions too.
+const onEscape = EditorView.domEventObservers({
+  keydown({ key }, view) {
+    if (key === "Escape" && view.state.field(onTyping))
+      view.dispatch({ effects: dismiss.of(null) });
+  },
+});
+
+export const tooltips = [onHover, onTyping, onEscape];
