@@ -6,6 +6,8 @@ pub mod completion;
 pub mod expression;
 pub mod files;
 pub mod formula;
+#[cfg(feature = "server")]
+pub mod http;
 pub mod pattern;
 #[cfg(feature = "mendix")]
 pub mod project;

@@ -63,6 +63,12 @@ limits! {
     name_bytes: usize = 512;
     /// Activities that one workflow instance may have active at once. At most 65,535.
     active_activities: usize = 10_000;
+    /// Bytes in those activities together: their names, tokens and contexts, and 64 for each timer.
+    activity_bytes: usize = 4 << 20;
+    /// Steps that one instance's expressions may spend together on one command or one moment.
+    instance_work: u64 = 500_000_000;
+    /// Milliseconds that a period from a context or a `schedule` command must at least have.
+    period_millis: u64 = 1_000;
     /// Bytes in the body of an HTTP request.
     body_bytes: usize = 8 << 20;
     /// Bytes of events in the answer to commands, beyond which it has only their rejections.

@@ -138,21 +138,6 @@ impl<'a> Transition<'a, '_> {
             other => Err(format!("`{}` gives {}, not a DateTime", source.0, other.ty())),
         }
     }
-
-    /// The schedule that `${name}` gives, if the timer has one and it is not empty.
-    #[inline]
-    pub fn resolve(
-        &self,
-        index: usize,
-        timer: &Timer,
-        armed: Instant,
-    ) -> Result<Option<Schedule>, Failure> {
-        let Trigger::Template(template) = &timer.trigger else { return Ok(None) };
-        if let Some(when) = self.instance.when() {
-            return Schedule::parse(when, None).map(Some).map_err(|error| error.to_string());
-        }
-        template.resolve(&self.instance.contexts(index), armed, self.zone())
-    }
 }
 
 /// Whether a timer's clock can be anything but a run from its arming to its due time.

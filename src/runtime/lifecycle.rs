@@ -26,12 +26,12 @@ impl Transition<'_, '_> {
                 self.update(context.as_ref(), *zone, limits)?;
             }
             Action::Enter { activity, token, context } => {
-                context.iter().try_for_each(|context| context.check_limits(limits))?;
+                self.check_size(activity, token.as_ref(), context.as_ref(), None, limits)?;
                 self.enter(activity, token.as_ref(), context.as_ref(), limits)?;
             }
             Action::Leave { activity, token } => self.leave(activity, token.as_ref())?,
             Action::Jump { from, to, token, context } => {
-                context.iter().try_for_each(|context| context.check_limits(limits))?;
+                self.check_size(to, token.as_ref(), context.as_ref(), Some(from), limits)?;
                 self.check_remedy(Remedy::Jump, Some(from))?;
                 let halt = self.instance.state();
                 self.leave(from, token.as_ref())?;
@@ -110,6 +110,35 @@ impl Transition<'_, '_> {
             if let Some(timer) = self.definition(index).filter(|_| armed.phase != Phase::Unarmed) {
                 self.review(index, timer, timer.clock_with(old_zone, armed.calendar()), change);
             }
+        }
+        Ok(())
+    }
+
+    /// Every command reads and writes the whole instance, so its visits are bounded together.
+    fn check_size(
+        &self,
+        name: &str,
+        token: Option<&Token>,
+        context: Option<&Variables>,
+        leaving: Option<&str>,
+        limits: &Limits,
+    ) -> Outcome {
+        const TIMER_BYTES: usize = 64;
+        context.iter().try_for_each(|context| context.check_limits(limits))?;
+        let size = |name: &str, token: Option<&Token>, context: Option<&Variables>| {
+            let token = if let Some(Token::Text(text)) = token { text.len() } else { 0 };
+            name.len() + token + context.map_or(0, |context| context.json().len())
+        };
+        let is_replaced = |it: &&Activity| it.token() == token && leaving == Some(&**it.name);
+        let kept = self.instance.activities.iter().filter(|it| !is_replaced(it));
+        let kept: usize = kept.map(|it| size(&it.name, it.token(), it.context())).sum();
+        let timers = self.instance.timers.len() + self.version.workflow.armed_on_enter(name).len();
+        let bytes = kept + size(name, token, context) + timers * TIMER_BYTES;
+        // Entering what is active changes nothing.
+        if bytes > limits.activity_bytes
+            && (leaving.is_some() || self.instance.scope_of(name, token).is_none())
+        {
+            return Err(Rejection::ActivitiesTooLarge { limit: limits.activity_bytes });
         }
         Ok(())
     }

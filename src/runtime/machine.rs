@@ -10,7 +10,7 @@ use super::command::{Action, Command};
 use super::event::{Event, EventKind, Sink};
 use super::instance::Instance;
 use super::rejection::Rejection;
-use super::transition::Transition;
+use super::transition::{Transition, check_period};
 use super::version::Version;
 use super::view::{InstanceView, Readings};
 use crate::base::limits::Limits;
@@ -125,7 +125,7 @@ impl Machine {
         sink: &mut Sink<'_>,
     ) -> Result<(), Rejection> {
         let version = self.catch_up(id, instance, now, sink)?;
-        let mut transition = Transition { version, id, instance, now, sink };
+        let mut transition = Transition::new(version, &self.limits, id, instance, now, sink);
         transition.rewind(horizon);
         transition.fire_due();
         Ok(())
@@ -173,7 +173,8 @@ impl Machine {
         let Action::Schedule { when, context, zone } = &command.action else { return Ok(()) };
         let id = command.instance.as_str();
         let cause = |error| Rejection::BadTime { cause: format!("`when`: {error}") };
-        Schedule::parse(when, None).map_err(cause)?;
+        let schedule = Schedule::parse(when, None).map_err(|error| cause(error.to_string()))?;
+        check_period(&schedule, &self.limits).map_err(cause)?;
         context.iter().try_for_each(|context| context.check_limits(&self.limits))?;
         match place {
             Some(earlier) => self.carry_on(earlier, command, now, new_run, sink)?,
@@ -187,7 +188,7 @@ impl Machine {
             instance.context.clone_from(context);
             let status = instance.status_mut();
             (status.zone, status.when) = (*zone, Some(when.into()));
-            let mut transition = Transition { version, id, instance, now, sink };
+            let mut transition = Transition::new(version, &self.limits, id, instance, now, sink);
             transition.begin_run();
             transition.fire_due();
         }
@@ -212,7 +213,8 @@ impl Machine {
         if zone.is_some() {
             instance.status_mut().zone = *zone;
         }
-        let mut transition = Transition { version, id: &command.instance, instance, now, sink };
+        let mut transition =
+            Transition::new(version, &self.limits, &command.instance, instance, now, sink);
         transition.begin_run();
         transition.fire_due();
         Ok(())
@@ -258,7 +260,7 @@ impl Machine {
         if let Some(given) = command.run.filter(|&run| run != instance.run) {
             return Err(Rejection::WrongRun { instance: id.into(), run: instance.run, given });
         }
-        let mut transition = Transition { version, id, instance, now, sink };
+        let mut transition = Transition::new(version, &self.limits, id, instance, now, sink);
         transition.perform(&command.action, &self.limits, new_run)?;
         transition.fire_due();
         Ok(())
@@ -291,15 +293,15 @@ impl Machine {
             // A clock that has stepped back must not make anything fire early.
             let now = next.deployed_at.min(now);
             if let Some(version) = current {
-                Transition { version, id, instance, now, sink }.fire_due();
+                Transition::new(version, &self.limits, id, instance, now, sink).fire_due();
             }
-            let mut transition = Transition { version: next, id, instance, now, sink };
+            let mut transition = Transition::new(next, &self.limits, id, instance, now, sink);
             transition.migrate(current.map(|version| &*version.workflow));
             transition.fire_due();
             current = Some(next);
         }
         let version = current.ok_or_else(|| unknown(instance))?;
-        Transition { version, id, instance, now, sink }.fire_due();
+        Transition::new(version, &self.limits, id, instance, now, sink).fire_due();
         Ok(version)
     }
 }

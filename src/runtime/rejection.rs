@@ -50,6 +50,9 @@ pub enum Rejection {
     /// The instance has as many active activities as the `limit` allows.
     #[error("the instance has reached the limit of {limit} active activities")]
     TooManyActivities { limit: usize },
+    /// Its active activities would take more bytes than the `limit` allows.
+    #[error("the instance's active activities would be larger than the limit of {limit} bytes")]
+    ActivitiesTooLarge { limit: usize },
     /// The context is past a limit.
     #[error(transparent)]
     BadContext(#[from] BadContext),
@@ -121,7 +124,9 @@ impl Rejection {
             Self::NotPending { .. } => RejectionCode::NotPending,
             Self::StepRemoved { .. } => RejectionCode::StepRemoved,
             Self::NoRemedy { .. } => RejectionCode::NoRemedy,
-            Self::TooManyActivities { .. } => RejectionCode::TooManyActivities,
+            Self::TooManyActivities { .. } | Self::ActivitiesTooLarge { .. } => {
+                RejectionCode::TooManyActivities
+            }
             Self::BadContext(_) => RejectionCode::BadContext,
             Self::BadTime { .. } => RejectionCode::BadTime,
             Self::BadId { .. } => RejectionCode::BadId,

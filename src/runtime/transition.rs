@@ -1,14 +1,17 @@
 //! One instance at one moment of change: what every rule of the state machine works with.
 
+use std::cell::Cell;
+
 use smallvec::SmallVec;
 
 use super::event::{Event, EventKind, Reason, Sink};
 use super::instance::{Activity, Armed, INSTANCE, Instance, Phase, Scope};
 use super::state::State;
 use super::version::Version;
+use crate::base::limits::Limits;
 use crate::base::time::{Instant, Zone};
-use crate::timer::schedule::Clock;
-use crate::timer::{Computed, Timer};
+use crate::timer::schedule::{Clock, Schedule};
+use crate::timer::{Computed, Timer, Trigger};
 use crate::{Json, Value};
 
 /// Timers are named by their index in `instance.timers`, which only arming a new one and
@@ -19,6 +22,9 @@ pub(super) struct Transition<'a, 's> {
     pub instance: &'a mut Instance,
     pub now: Instant,
     pub sink: &'a mut Sink<'s>,
+    pub limits: &'a Limits,
+    /// The steps that its evaluations have taken so far.
+    spent: Cell<u64>,
 }
 
 /// Scopes in rising order.
@@ -29,7 +35,47 @@ pub(super) type Failure = String;
 
 pub(super) const TOO_LATE: &str = "the due time lies past the year 9999";
 
-impl<'a> Transition<'a, '_> {
+impl<'a, 's> Transition<'a, 's> {
+    #[inline]
+    pub fn new(
+        version: &'a Version,
+        limits: &'a Limits,
+        id: &'a str,
+        instance: &'a mut Instance,
+        now: Instant,
+        sink: &'a mut Sink<'s>,
+    ) -> Self {
+        Self { version, id, instance, now, sink, limits, spent: Cell::new(0) }
+    }
+
+    /// The contexts that a timer reads. Each reading is paid for, as thousands of visits may share
+    /// one large context or costly expression.
+    fn read_contexts(&self, index: usize) -> Result<[&str; 2], Failure> {
+        let (contexts, most) = (self.instance.contexts(index), self.limits.instance_work);
+        let bytes = contexts[0].len() + contexts[1].len();
+        let before = self.spent.replace(self.spent.get().saturating_add(2 * bytes as u64));
+        let error =
+            || format!("the instance's timers take more than the limit of {most} steps together");
+        (before <= most).then_some(contexts).ok_or_else(error)
+    }
+
+    /// The schedule that a timer's `${name}` or its `schedule` command gives, unless it is empty.
+    #[inline]
+    pub fn resolve(
+        &self,
+        index: usize,
+        timer: &Timer,
+        armed: Instant,
+    ) -> Result<Option<Schedule>, Failure> {
+        let Trigger::Template(template) = &timer.trigger else { return Ok(None) };
+        let schedule = match self.instance.when() {
+            Some(when) => Some(Schedule::parse(when, None).map_err(|error| error.to_string())?),
+            None => template.resolve(&self.read_contexts(index)?, armed, self.zone())?,
+        };
+        schedule.iter().try_for_each(|schedule| check_period(schedule, self.limits))?;
+        Ok(schedule)
+    }
+
     /// What the present version says about a timer.
     #[inline]
     pub fn definition(&self, index: usize) -> Option<&'a Timer> {
@@ -55,10 +101,10 @@ impl<'a> Transition<'a, '_> {
         now: Instant,
         zone: Zone,
     ) -> Result<Value, Failure> {
-        let value = match self.instance.contexts(index) {
-            [instance, "{}"] => expression.compute(&Json(instance), now, zone),
+        let value = match self.read_contexts(index)? {
+            [instance, "{}"] => expression.compute(&Json(instance), now, zone, &self.spent),
             [instance, activity] => {
-                expression.compute(&(Json(instance), Json(activity)), now, zone)
+                expression.compute(&(Json(instance), Json(activity)), now, zone, &self.spent)
             }
         };
         value.map_err(|error| format!("`{key}` failed: {error}"))
@@ -215,5 +261,16 @@ impl Instance {
             token: activity.and_then(Activity::token),
             context: self.when().filter(|_| is_firing).and(self.context.as_ref()),
         }
+    }
+}
+
+/// A cycle that a caller chooses must not flood the store.
+pub(super) fn check_period(schedule: &Schedule, limits: &Limits) -> Result<(), Failure> {
+    let (Schedule::Cycle(series), least) = (schedule, limits.period_millis) else { return Ok(()) };
+    match series.period().map(|period| period.typical_millis().unsigned_abs()) {
+        Some(millis) if millis < least => Err(format!(
+            "the period of {millis} ms is shorter than the limit `period_millis` of {least}"
+        )),
+        _ => Ok(()),
     }
 }

@@ -25,6 +25,14 @@ pub(super) trait Backend: Send {
 
     fn rollback(&mut self);
 
+    /// Makes this transaction fail unless it leaves room for draining the backlog.
+    fn hold_reserve(&mut self) -> Result<()> {
+        Ok(())
+    }
+
+    /// Frees that room, between two transactions.
+    fn give_up_reserve(&mut self) {}
+
     /// Whether other servers may use the database at the same time.
     fn is_shared(&self) -> bool {
         false

@@ -16,6 +16,7 @@ const CONTEXTS_AT_ONCE: usize = 128;
 /// The events of each claim. A bounded round stops once it has given out enough.
 pub(super) fn serve(
     claims: &[&Claim],
+    most_each: usize,
     queue: &mut Queue<'_>,
     catalogue: &Catalogue,
     is_bounded: bool,
@@ -28,7 +29,7 @@ pub(super) fn serve(
         let wanted: Option<foldhash::HashSet<&str>> = wanted.map(Iterator::collect);
         let wants = |name: &&str| wanted.as_ref().is_none_or(|wanted| wanted.contains(name));
         let workflows: Vec<&str> = open.iter().copied().filter(wants).collect();
-        let most = claim.max.min(i32::MAX as usize / 4);
+        let most = claim.max.min(most_each);
         let mut rows = queue.available(&workflows, most)?;
         if rows.len() < most && !is_cut(&rows) && !claim.context || rows.is_empty() {
             open.retain(|name| !wants(name));

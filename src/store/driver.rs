@@ -81,6 +81,7 @@ impl Store {
             backlog: Default::default(),
             tidied: Instant::MIN,
             max_attempts: None,
+            is_cramped: false,
         };
         Self { backend, memo, clock: Clock::default(), engine, options: Options::default(), name }
     }
@@ -212,9 +213,19 @@ impl Store {
     }
 
     fn run_at_once(&mut self, round: &Round<'_>) -> Result<Results> {
-        self.transact(round.is_exclusive(), |Self { backend, memo, clock, .. }| {
-            Transaction { backend: &mut **backend, memo, round }.run(clock)
-        })
+        let run = |store: &mut Self| {
+            store.transact(round.is_exclusive(), |Self { backend, memo, clock, .. }| {
+                Transaction { backend: &mut **backend, memo, round }.run(clock)
+            })
+        };
+        match run(self) {
+            Err(Error::Full) => {
+                self.backend.give_up_reserve();
+                self.memo.is_cramped = true;
+                run(self)
+            }
+            outcome => outcome,
+        }
     }
 
     /// Moves a still clock from one due time to the next, and gives what fires.

@@ -49,6 +49,8 @@ mod postgres;
 mod queue;
 mod record;
 mod round;
+#[cfg(all(test, feature = "sqlite"))]
+mod simulation;
 #[cfg(feature = "sqlite")]
 mod sqlite;
 mod stored;
@@ -63,6 +65,8 @@ pub use entry::Entry;
 pub use error::Error;
 pub use listing::{DeployedWorkflow, Filter, Page, PendingTimer, Statistics};
 pub use record::Record;
+#[cfg(feature = "sqlite")]
+pub(crate) use round::log_firings;
 pub use stored::Stored;
 // Several calls in one transaction, for a server that groups its requests.
 #[doc(hidden)]

@@ -32,11 +32,16 @@ use crate::runtime::{Action, OwnedEventKind, Rejection, RejectionCode, State};
 /// entries. A backlog then cannot hold up commands, nor commands outrun the firing.
 const SLICE: usize = 512;
 
+/// The same, and the events of one claim, while the disk is full.
+const CRAMPED_SLICE: usize = 16;
+
 /// Work for [`Store::run`](super::Store::run), which does it in the order of these fields.
 #[derive(Clone, Debug, Default)]
 pub struct Round<'a> {
     /// Whether to fire some due timers, migrate some instances and forget some old commands' ids.
     pub upkeep: bool,
+    /// How many due instances upkeep takes, if not the usual number.
+    pub slice: Option<usize>,
     /// Commands and deploys.
     pub entries: Vec<&'a Entry>,
     /// The ids of instances to look at.
@@ -96,9 +101,16 @@ pub(super) struct Memo {
     /// When old receipts were last all gone.
     pub tidied: Instant,
     pub max_attempts: Option<u32>,
+    /// The disk has been full, and no command has added anything since.
+    pub is_cramped: bool,
 }
 
 impl Memo {
+    /// So many, or as few as a full disk leaves room for.
+    pub fn room_for(&self, wanted: usize) -> usize {
+        wanted.min(if self.is_cramped { CRAMPED_SLICE } else { i32::MAX as usize / 4 })
+    }
+
     pub fn is_sweeping(&self) -> bool {
         self.catalogue.owes_sweep || self.sweep.is_some()
     }
@@ -125,6 +137,10 @@ impl Transaction<'_> {
         let (mut results, mut changes, mut totals) = <(Results, Changes, Totals)>::default();
 
         let watch = Stopwatch::start(true);
+        if round.entries.iter().any(|entry| may_grow(entry)) {
+            self.backend.hold_reserve()?;
+            self.memo.is_cramped = false;
+        }
         let Locked { receipts, rows, width } = self.lock()?;
         // Read after any wait for locks, the time never runs backwards for an instance.
         let now = clock.now(self.backend)?;
@@ -132,8 +148,10 @@ impl Transaction<'_> {
         space.rewinds = self.memo.sweep.as_ref().is_some_and(|sweep| sweep.rewinds);
         let mut is_behind = false;
         if round.upkeep {
-            let (most, Memo { catalogue, backlog, .. }) =
-                (SLICE + round.entries.len(), &mut *self.memo);
+            let (most, Memo { catalogue, backlog, .. }) = (
+                self.memo.room_for(round.slice.unwrap_or(SLICE) + round.entries.len()),
+                &mut *self.memo,
+            );
             is_behind =
                 backlog.fire(self.backend, catalogue, &mut space, most, round.is_bounded)?;
             changes.retired = self.migrate(&mut space, width);
@@ -181,7 +199,11 @@ impl Transaction<'_> {
         totals.retain(|_, change| *change != Counts::default());
         self.backend.commit(&totals, news)?;
         clock.has_returned &= !rewinds;
-        log(&round.entries[..results.entries.len()], &changes, &results.events, &died);
+        log(&round.entries[..results.entries.len()], &changes, &died);
+        // Callers that wait get their answers first.
+        if !round.is_bounded {
+            log_firings(&results.events);
+        }
         results.lease_age = leased.map(|then| then.elapsed()).unwrap_or_default();
         Ok(results)
     }
@@ -339,6 +361,10 @@ fn repeat(entry: &Entry, first: &ReceiptRow, now: Instant) -> Vec<Record> {
     vec![Record::rejected(now, None, instance, &Rejection::IdReused { id: first.id.to_string() })]
 }
 
+fn may_grow(entry: &Entry) -> bool {
+    !matches!(&entry.task, Task::Command(it) if matches!(it.action, Action::Complete | Action::Abort))
+}
+
 fn may_begin_run(entry: &Entry) -> bool {
     let Task::Command(command) = &entry.task else { return false };
     matches!(command.action, Action::Start { .. } | Action::Schedule { .. } | Action::Restart)
@@ -361,17 +387,33 @@ fn deliver(
     let must_look = !round.claims.is_empty() && !round.claims_found_nothing;
     let wanted = round.claims.iter().map(|claim| claim.max).max().unwrap_or_default();
     let is_behind = (must_look || round.upkeep && memo.max_attempts.is_some())
-        && queue.end_lapsed(wanted.clamp(SLICE, i32::MAX as usize))?;
+        && queue.end_lapsed(memo.room_for(wanted.max(SLICE)))?;
     queue.push(new)?;
     results.claims = match must_look || queue.has_news() {
-        true => claims::serve(&round.claims, queue, &memo.catalogue, round.is_bounded)?,
+        true => claims::serve(
+            &round.claims,
+            memo.room_for(usize::MAX),
+            queue,
+            &memo.catalogue,
+            round.is_bounded,
+        )?,
         false => vec![Vec::new(); round.claims.len()],
     };
     Ok(is_behind)
 }
 
+/// Whoever runs a bounded round does this afterwards.
+pub(crate) fn log_firings(events: &[Record]) {
+    for event in events {
+        if let OwnedEventKind::Fired { timer, occurrence, due, .. } = &event.kind {
+            let (workflow, instance) = (event.workflow.as_deref(), event.instance.as_deref());
+            tracing::info!(workflow, instance, timer, occurrence, %due, "fired");
+        }
+    }
+}
+
 /// Tells of what is durable now.
-fn log(entries: &[&Entry], changes: &Changes, events: &[Record], died: &[EventRow]) {
+fn log(entries: &[&Entry], changes: &Changes, died: &[EventRow]) {
     for row in &changes.versions {
         match row.bundle {
             Some(_) => tracing::info!(workflow = row.workflow, version = row.number, "deployed"),
@@ -386,12 +428,6 @@ fn log(entries: &[&Entry], changes: &Changes, events: &[Record], died: &[EventRo
         for warning in &deployment.warnings.diagnostics {
             let (code, (line, _)) = (warning.code.name, lines.position(warning.span.start));
             tracing::warn!(workflow, code, line, "{}; {}", warning.message, warning.help);
-        }
-    }
-    for event in events {
-        if let OwnedEventKind::Fired { timer, occurrence, due, .. } = &event.kind {
-            let (workflow, instance) = (event.workflow.as_deref(), event.instance.as_deref());
-            tracing::info!(workflow, instance, timer, occurrence, %due, "fired");
         }
     }
     for EventRow { id, workflow, instance, attempt, error, .. } in died {

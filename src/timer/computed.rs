@@ -1,5 +1,6 @@
 //! A timer's expression, as the runtime evaluates it.
 
+use std::cell::Cell;
 use std::ops::Deref;
 use std::sync::{Arc, OnceLock};
 
@@ -28,8 +29,9 @@ impl Computed {
         context: &impl Context,
         now: Instant,
         zone: Zone,
+        spent: &Cell<u64>,
     ) -> Result<Value, EvalError> {
-        self.expression.eval(context, now, &zone).or_else(|error| {
+        self.expression.eval_counting(context, now, zone, spent).or_else(|error| {
             let is_mistyped = *error.diagnostic().code == BAD_CONTEXT;
             is_mistyped.then(|| self.adapted(context, now, zone)).flatten().ok_or(error)
         })

@@ -65,3 +65,6 @@ fn the_runtime_keeps_its_laws_on_random_bytes() {
         properties::runtime::check(&input);
     }
 }
+
+#[cfg(feature = "server")]
+targets! { http: 60 }

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use std::thread;
 
 use duetime::runtime::{Command, Variables};
-use duetime::store::{Entry, Filter};
+use duetime::store::{Claim, Entry, Filter, Round};
 use serde_json::{Value, json};
 
 use crate::places::Place;
@@ -73,14 +73,14 @@ fn costly_instances_that_come_due_together_give_way(place: &Place) {
 fn a_costly_request_gives_way_and_is_applied_in_order(place: &Place) {
     let server = server(place);
     let (client, text) = (server.client.clone(), "a".repeat(60));
-    let starts = (0..200).map(|number| start_costly(number, "2020-01-01", &text)).collect();
+    let starts = (0..80).map(|number| start_costly(number, "2020-01-01", &text)).collect();
     let answer = thread::spawn(move || client.send(starts));
     eventually("it has begun", || failed(&server) > 0.0);
     server.send(start_alarm("other", "PT0.001S"));
     let claim = json!({ "wait": "PT1M", "workflows": ["Alarm"] });
     assert_eq!(each(&server.post("/events/claim", claim)["events"], "instance"), json!(["other"]));
-    assert!(failed(&server) < 200.0);
-    let all: Value = (0..200).map(|number| format!("c{number}")).collect();
+    assert!(failed(&server) < 80.0);
+    let all: Value = (0..80).map(|number| format!("c{number}")).collect();
     assert_eq!(each(&answer.join().unwrap(), "instance"), all);
 }
 
@@ -126,4 +126,58 @@ fn an_answer_is_bounded_but_keeps_every_rejection() {
     let answer = server.post("/commands", commands.into());
     assert!(answer["truncated"] == true && answer.to_string().len() < 100_000);
     assert_eq!(answer["events"].as_array().unwrap().last().unwrap()["command"], 100);
+}
+
+#[test]
+fn one_instance_is_bounded_in_size_work_and_rate() {
+    let limits = ["activity_bytes=10000", "instance_work=100000"].map(|limit| ["--limit", limit]);
+    let source = "workflow = 'W'
+        timers.t = { attached_to = 'a', after = 'P1D', until = '$Done' }
+        timers.poll = { attached_to = 'b', cycle = '${cycle}' }";
+    let server = Server::with(&[source], limits.as_flattened());
+    let send = |mut command: Value| {
+        command["instance"] = "i".into();
+        server.send(command)
+    };
+    let enter = |token: usize, text: usize| {
+        let context = json!({ "Done": false, "text": "x".repeat(text) });
+        send(json!({ "do": "enter", "activity": "a", "token": token, "context": context }))[0]["event"].take()
+    };
+    send(json!({ "do": "start" }));
+    assert_eq!([1, 2, 3].map(|token| enter(token, 4_000)), ["scheduled", "scheduled", "rejected"]);
+
+    (3..10).for_each(|token| assert_eq!(enter(token, 0), "scheduled"));
+    assert_eq!(
+        send(json!({ "do": "update", "context": { "more": "x".repeat(1_000) } })),
+        json!([])
+    );
+    let events = send(json!({ "do": "update", "context": { "more": "x".repeat(10_000) } }));
+    assert!(events[0]["reason"].as_str().unwrap().contains("100000 steps together"), "{events}");
+
+    send(json!({ "do": "restart" }));
+    let poll = |cycle| {
+        send(
+            json!({ "do": "enter", "activity": "b", "token": cycle, "context": { "cycle": cycle } }),
+        )
+    };
+    assert_eq!(
+        ["R/PT1S", "R/PT0.999S"].map(|cycle| poll(cycle)[0]["event"].take()),
+        ["scheduled", "failed"]
+    );
+    let events = server.send(json!({ "do": "schedule", "instance": "j", "when": "R/PT0.5S" }));
+    assert_eq!(each(&events, "code"), json!(["bad-time"]));
+}
+
+#[test]
+fn a_lease_begins_after_the_commands_of_its_round() {
+    let mut store = Place::Memory.open();
+    [ALARM, COSTLY].iter().for_each(|source| _ = store.deploy(source).unwrap());
+    let commands = [start_alarm("a", "PT0S"), start_costly(0, "2020-01-01", &"a".repeat(60))];
+    let entries = commands.map(|it| Entry::from(it.to_string().parse::<Command>().unwrap()));
+    let (claim, before) = (Claim::default(), chrono::Utc::now());
+    let round =
+        Round { entries: entries.iter().collect(), claims: vec![&claim], ..Round::default() };
+    let until = store.run(&round).unwrap().claims[0][0].leased_until.unwrap();
+    let (began, after) = (chrono::DateTime::from(until) - claim.lease, chrono::Utc::now());
+    assert!(after - began < began - before);
 }

@@ -60,7 +60,7 @@ fn a_foreign_or_newer_file_is_refused_untouched() {
 #[test]
 fn a_file_that_cannot_grow_fails_the_command_and_loses_nothing() {
     let place = Place::file();
-    let script = r#"ulimit -f 1000; exec "$0" serve --listen 127.0.0.1:0 --store "$1""#;
+    let script = r#"ulimit -f 2000; exec "$0" serve --listen 127.0.0.1:0 --store "$1""#;
     let server =
         Server::start(Command::new("sh").args(["-c", script, &binary(), &place.argument()]));
     server.deploy(ALARM);
@@ -72,7 +72,7 @@ fn a_file_that_cannot_grow_fails_the_command_and_loses_nothing() {
     let ids = (10..99).map(|number| number.to_string());
     let kept: Vec<String> = ids.take_while(|id| send(id) == 200).collect();
     assert!((1..50).contains(&kept.len()), "{kept:?}");
-    assert!(send(&"one more".to_owned()) >= 500);
+    assert_eq!(send(&"one more".to_owned()), 507);
     assert_eq!(server.get("/instances/10")["state"], "running");
     assert_eq!(each(&server.get("/instances")["instances"], "instance"), json!(kept));
     drop(server);

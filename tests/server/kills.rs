@@ -28,21 +28,24 @@ fn sqlite_survives() {
 }
 
 #[test]
+#[ignore = "needs PostgreSQL"]
 fn postgres_survives() {
-    let Some(place) = Place::schema() else { return };
+    let place = Place::schema();
     survive(&place, 1, None);
 }
 
 #[test]
+#[ignore = "needs PostgreSQL"]
 fn two_servers_survive() {
-    let Some(place) = Place::schema() else { return };
+    let place = Place::schema();
     survive(&place, 2, None);
 }
 
 #[test]
+#[ignore = "needs PostgreSQL"]
 fn two_servers_survive_crashes_of_the_database() {
-    let Some(restart) = setting("DUETIME_TEST_POSTGRES_RESTART") else { return };
-    let Some(place) = Place::schema_alone() else { return };
+    let restart = setting("DUETIME_TEST_POSTGRES_RESTART");
+    let place = Place::schema_alone();
     survive(&place, 2, Some(&restart));
 }
 

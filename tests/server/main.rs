@@ -1,12 +1,14 @@
 //! The stores, `duetime serve` and `duetime timers`.
 //!
-//! `.ci/server` sets these variables, without which the tests that need them are skipped:
+//! The tests that need PostgreSQL are ignored unless asked for. `.ci/postgres` sets up what they need:
 //!
 //! - `DUETIME_TEST_POSTGRES`: the URL of a database in which the tests may make schemas.
 //! - `DUETIME_TEST_POSTGRES_RESTART`: a shell command that crashes and restarts that server.
 //! - `DUETIME_TEST_FAKETIME`: the path of `libfaketimeMT.so.1`.
 //! - `DUETIME_TEST_POSTGRES_TLS`: a folder with `ca.crt`, which signed the server's certificate
 //!   for `localhost`, and `other.crt`, which did not.
+//!   `client.crt` and `client.key` let in the user `client`.
+//! - `DUETIME_TEST_POSTGRES_POOLER`: the address of a PgBouncer in transaction mode.
 //!
 //! `DUETIME_TEST_KILLS` says how often each kill test kills, and `DUETIME_TEST_BINARY` names
 //! another build to serve with.
@@ -24,10 +26,12 @@ mod connections;
 #[macro_use]
 mod contract;
 mod costs;
+mod disk;
 mod files;
 mod kills;
 mod openapi;
 mod operating;
+mod outages;
 mod places;
 mod process;
 mod shared;

@@ -96,8 +96,9 @@ fn timers_tells_an_instances_story_and_what_waits_for_a_worker() {
 }
 
 #[test]
+#[ignore = "needs PostgreSQL"]
 fn copy_moves_a_stopped_store_into_an_empty_one() {
-    let (from, to) = (Place::file(), Place::schema().unwrap_or_else(Place::file));
+    let (from, to) = (Place::file(), Place::schema());
     let copy = || output(&["copy", &from.argument(), &to.argument()]);
     assert!(copy().contains("there is no such file") && !from.path().exists());
     let server = Server::start(&mut serve(&from.argument()));
@@ -113,8 +114,9 @@ fn copy_moves_a_stopped_store_into_an_empty_one() {
 }
 
 #[test]
+#[ignore = "needs faketime, which .ci/server sets up"]
 fn a_clock_that_jumps_ahead_and_comes_back_silences_nothing() {
-    let Some(library) = setting("DUETIME_TEST_FAKETIME") else { return };
+    let library = setting("DUETIME_TEST_FAKETIME");
     let folder = tempfile::tempdir().unwrap();
     let (file, next) = (folder.path().join("now"), folder.path().join("next"));
     let set =

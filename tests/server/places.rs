@@ -1,6 +1,5 @@
 //! Empty places for a store, which are cleared away afterwards.
 
-use std::io::Write;
 use std::path::PathBuf;
 use std::sync::{PoisonError, RwLock};
 
@@ -10,15 +9,10 @@ use duetime::store::Store;
 /// A test that restarts the database has it to itself.
 static DATABASE: RwLock<()> = RwLock::new(());
 
-/// A variable that a test needs. Without it, this says so where the harness cannot hide it.
-pub fn setting(name: &str) -> Option<String> {
-    let value = std::env::var(name).ok();
-    if value.is_none() {
-        let test = std::thread::current().name().unwrap_or_default().to_owned();
-        let note = format!("skipped {test}: {name} is not set; .ci/server runs it\n");
-        std::io::stderr().write_all(note.as_bytes()).unwrap();
-    }
-    value
+/// A variable that an ignored test needs.
+pub fn setting(name: &str) -> String {
+    std::env::var(name)
+        .unwrap_or_else(|_| panic!("{name} is not set; run this through .ci/postgres"))
 }
 
 pub enum Place {
@@ -32,21 +26,26 @@ impl Place {
         Self::File(tempfile::tempdir().unwrap())
     }
 
-    pub fn schema() -> Option<Self> {
+    pub fn schema() -> Self {
         Self::schema_with(Box::new(DATABASE.read().unwrap_or_else(PoisonError::into_inner)))
     }
 
-    pub fn schema_alone() -> Option<Self> {
+    pub fn schema_alone() -> Self {
         Self::schema_with(Box::new(DATABASE.write().unwrap_or_else(PoisonError::into_inner)))
     }
 
-    fn schema_with(_turn: Box<dyn std::any::Any>) -> Option<Self> {
-        let (server, name) = (setting("DUETIME_TEST_POSTGRES")?, format!("t{}", fastrand::u64(..)));
+    /// Another schema, under this one's turn.
+    pub fn neighbour(&self) -> Self {
+        Self::schema_with(Box::new(()))
+    }
+
+    fn schema_with(_turn: Box<dyn std::any::Any>) -> Self {
+        let (server, name) = (setting("DUETIME_TEST_POSTGRES"), format!("t{}", fastrand::u64(..)));
         let joint = if server.contains('?') { '&' } else { '?' };
         let url = format!("{server}{joint}options=-csearch_path%3D{name}");
         let place = Self::Schema { url, name: name.clone(), _turn };
         place.execute(&format!("CREATE SCHEMA {name}"));
-        Some(place)
+        place
     }
 
     /// What `--store` takes.
@@ -93,13 +92,12 @@ impl Place {
                 let connection = rusqlite::Connection::open(self.path()).unwrap();
                 connection.execute_batch(&sql.replace("duetime_", "")).unwrap();
             }
-            Self::Schema { url, .. } => {
-                postgres::Client::connect(url, postgres::NoTls)
-                    .unwrap()
-                    .batch_execute(sql)
-                    .unwrap();
-            }
+            Self::Schema { .. } => self.connect().batch_execute(sql).unwrap(),
         }
+    }
+
+    pub fn connect(&self) -> postgres::Client {
+        postgres::Client::connect(&self.argument(), postgres::NoTls).unwrap()
     }
 }
 

@@ -21,8 +21,9 @@ fn race<T: Send>(place: &Place, work: impl Fn(&mut Store, &Barrier) -> T + Sync)
 }
 
 #[test]
+#[ignore = "needs PostgreSQL"]
 fn racing_servers_apply_each_command_once() {
-    let Some(place) = Place::schema() else { return };
+    let place = Place::schema();
     let outcomes = race(&place, |store, barrier| {
         store.deploy(REVIEW).unwrap();
         barrier.wait();
@@ -44,8 +45,9 @@ fn racing_servers_apply_each_command_once() {
 }
 
 #[test]
+#[ignore = "needs PostgreSQL"]
 fn racing_claims_never_split_an_instance() {
-    let Some(place) = Place::schema() else { return };
+    let place = Place::schema();
     let mut store = place.open();
     store.deploy(ALARM).unwrap();
     let start: Command = start_alarm("a", "PT0S").to_string().parse().unwrap();
@@ -62,8 +64,9 @@ fn racing_claims_never_split_an_instance() {
 }
 
 #[test]
+#[ignore = "needs PostgreSQL"]
 fn a_server_hears_of_the_events_and_versions_of_another() {
-    let Some(place) = Place::schema() else { return };
+    let place = Place::schema();
     let servers = [(); 2].map(|()| Server::start(&mut serve(&place.argument())));
     let ((wake, woken), mut store) = (mpsc::channel(), place.open());
     store.watch(move || _ = wake.send(()));
@@ -78,8 +81,9 @@ fn a_server_hears_of_the_events_and_versions_of_another() {
 }
 
 #[test]
+#[ignore = "needs PostgreSQL"]
 fn a_closed_connection_is_replaced_unnoticed() {
-    let Some(place) = Place::schema() else { return };
+    let place = Place::schema();
     let name = format!("closed{}", fastrand::u64(..));
     let url = format!("{}&application_name={name}", place.argument());
     let mut store = Store::postgres(&url, Engine::default()).unwrap();
@@ -90,8 +94,9 @@ fn a_closed_connection_is_replaced_unnoticed() {
 }
 
 #[test]
+#[ignore = "needs PostgreSQL"]
 fn a_deploy_that_fails_to_be_stored_is_forgotten() {
-    let Some(place) = Place::schema() else { return };
+    let place = Place::schema();
     let mut store = place.open();
     place.execute("ALTER TABLE duetime_versions ADD CHECK (workflow <> 'Review')");
     assert!(store.deploy(REVIEW).is_err());
@@ -99,8 +104,9 @@ fn a_deploy_that_fails_to_be_stored_is_forgotten() {
 }
 
 #[test]
+#[ignore = "needs PostgreSQL"]
 fn tables_of_a_later_release_are_refused() {
-    let Some(place) = Place::schema() else { return };
+    let place = Place::schema();
     drop(place.open());
     place.execute("UPDATE duetime_format SET format = 9");
     assert!(refusal(&mut serve(&place.argument())).contains("the store has format 9"));
@@ -126,9 +132,10 @@ fn a_bad_url_is_refused_without_its_password() {
 }
 
 #[test]
+#[ignore = "needs PostgreSQL"]
 fn sslmode_decides_what_is_checked() {
-    let Some(folder) = setting("DUETIME_TEST_POSTGRES_TLS") else { return };
-    let Some(place) = Place::schema() else { return };
+    let folder = setting("DUETIME_TEST_POSTGRES_TLS");
+    let place = Place::schema();
     let cases = [
         // The server takes this role over TLS only.
         ("localhost", "disable", "", Some("no encryption")),
@@ -155,4 +162,53 @@ fn sslmode_decides_what_is_checked() {
             "{url}: {log}"
         );
     }
+}
+
+#[test]
+#[ignore = "needs PostgreSQL"]
+fn libpq_s_variables_files_and_pairs_are_followed() {
+    let folder = setting("DUETIME_TEST_POSTGRES_TLS");
+    let place = Place::schema();
+    drop(place.open());
+    let (url, home) = (place.argument(), tempfile::tempdir().unwrap());
+    let (port, schema) = (url.split([':', '/']).nth(5).unwrap(), url.rsplit("%3D").next().unwrap());
+    let passwords = home.path().join(".pgpass");
+    std::fs::write(
+        &passwords,
+        format!("# Mine\r\nother:*:*:*:no\r\nlocalhost:{port}:*:tls_only:hunter2\r\n"),
+    )
+    .unwrap();
+    std::fs::set_permissions(&passwords, std::os::unix::fs::PermissionsExt::from_mode(0o600))
+        .unwrap();
+    let start = |pairs: &str, roots: &str| {
+        let mut command =
+            serve(&format!("host=localhost options='-c search_path={schema}' {pairs}"));
+        command.envs([("PGPORT", port), ("PGDATABASE", "postgres"), ("PGSSLMODE", "verify-full")]);
+        command.env("HOME", home.path()).env("PGSSLROOTCERT", format!("{folder}/{roots}"));
+        Server::try_start(&mut command).map(Server::stop)
+    };
+    start("user=tls_only", "ca.crt").unwrap();
+    start(&format!("user=client sslcert={folder}/client.crt sslkey={folder}/client.key"), "ca.crt")
+        .unwrap();
+    assert!(start("user=tls_only", "other.crt").unwrap_err().contains("is not trusted"));
+    assert!(start("user=tls_only dbname=none", "ca.crt").unwrap_err().contains("does not exist"));
+}
+
+#[test]
+#[ignore = "needs PostgreSQL"]
+fn only_the_first_schema_on_the_path_is_used() {
+    let staging = Place::schema();
+    let production = staging.neighbour();
+    production.open().deploy(ALARM).unwrap();
+    let both =
+        format!("{},{}", staging.argument(), production.argument().rsplit("%3D").next().unwrap());
+    assert_eq!(Store::open(&both, Engine::default()).unwrap().statistics().unwrap().versions, []);
+}
+
+#[test]
+#[ignore = "needs PostgreSQL"]
+fn a_store_opens_and_closes_in_async_code() {
+    let place = Place::schema();
+    let runtime = tokio::runtime::Builder::new_current_thread().build().unwrap();
+    runtime.block_on(async { place.open().deploy(ALARM).unwrap() });
 }

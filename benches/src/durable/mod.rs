@@ -1,10 +1,5 @@
-//! The server on SQLite and on PostgreSQL.
-//!
-//! A timer's whole life is timed: it is started with 100 bytes of context under a random id,
-//! stored, fired, claimed and acknowledged, with every commit synced. The time between the last
-//! start and the due time is left out. The peers only add and fire.
+//! How late the server's timers are, and what a million of them cost. `benches/queues` has its rate.
 
-mod peers;
 mod server;
 
 use std::path::Path;
@@ -16,7 +11,6 @@ use chrono::{DateTime, TimeDelta, Utc};
 
 use self::server::{Client, Server};
 use crate::report::{OURS, Report};
-use crate::timing::once;
 
 const TIMERS: &str = r#"
 workflow = "Bench"
@@ -39,46 +33,21 @@ pub fn run(report: &mut Report) -> Result<()> {
         anyhow::Ok(server)
     };
 
-    let rates = [("sqlite batches", 60_000, BATCH, 1), ("sqlite 16 clients", 16_000, 1, 16)];
-    let mut apscheduler = None;
-    for (workload, timers, batch, clients) in rates {
-        if report.wants(workload) {
-            let life =
-                |run| life(&fresh(&sqlite(&format!("{workload} {run}")))?, timers, batch, clients);
-            report.ns(workload, OURS, best_of(2, life)?);
-            let peer = apscheduler.map_or_else(|| best_of(2, |_| peers::apscheduler_life()), Ok)?;
-            report.ns(workload, "APScheduler", *apscheduler.insert(peer));
-        }
-    }
     let workload = "p99 delay at 5,000/s";
     if report.wants(workload) {
-        let server = fresh(&sqlite("delay"))?;
-        report.record(workload, OURS, "ms", p99_delay(&server, || Ok(()))?);
-        report.record(workload, "APScheduler", "ms", peers::apscheduler_delay(RATE, SECONDS)?);
-    }
-    let rates = [("postgres batches", 30_000, BATCH, 1), ("postgres 16 clients", 8_000, 1, 16)];
-    let mut plain = None;
-    for (workload, timers, batch, clients) in rates {
-        if !report.wants(workload) {
-            continue;
+        report.record(workload, OURS, "ms", p99_delay(&fresh(&sqlite("delay"))?, || Ok(()))?);
+        match std::env::var("DUETIME_TEST_POSTGRES") {
+            Ok(url) => {
+                let delay = p99_delay(&fresh(&url)?, || Ok(()))?;
+                report.record(workload, "duetime on PostgreSQL", "ms", delay);
+            }
+            Err(_) => eprintln!("skipped PostgreSQL: run this through .ci/postgres"),
         }
-        let Ok(url) = std::env::var("DUETIME_TEST_POSTGRES") else {
-            eprintln!("skipped {workload}: run this through .ci/postgres");
-            continue;
-        };
-        let life = |_| peers::in_schema(&url, |url| life(&fresh(url)?, timers, batch, clients));
-        report.ns(workload, OURS, best_of(2, life)?);
-        let peer = plain.map_or_else(|| peers::plain_table_life(&url), Ok)?;
-        report.ns(workload, "plain table", *plain.insert(peer));
     }
     if report.wants("million") {
         million(report, fresh(&sqlite("million"))?, &binary, &sqlite("million"))?;
     }
     Ok(())
-}
-
-fn best_of(runs: usize, run: impl Fn(usize) -> Result<f64>) -> Result<f64> {
-    (0..runs).try_fold(f64::INFINITY, |best, number| Ok(run(number)?.min(best)))
 }
 
 /// A request that starts an instance for each due time.
@@ -104,29 +73,6 @@ fn work(client: &mut Client, timers: usize) -> Result<Vec<TimeDelta>> {
     ensure!(delays.len() == timers, "too many timers fired");
     ensure!(delays.iter().all(|delay| *delay >= TimeDelta::zero()), "a timer fired early");
     Ok(delays)
-}
-
-/// Nanoseconds for each timer, when so many clients start them in requests of `batch`.
-fn life(server: &Server, timers: usize, batch: usize, clients: usize) -> Result<f64> {
-    let due = Utc::now() + Duration::from_secs(2);
-    let requests: Vec<String> =
-        (0..timers / batch).map(|_| starts(std::iter::repeat_n(due, batch))).collect();
-    let send = |own: &[String]| {
-        let mut client = server.client()?;
-        own.iter().try_for_each(|request| client.call("POST /commands", request).map(drop))
-    };
-    let (sent, starting) = once(|| {
-        thread::scope(|scope| {
-            let shares = requests.chunks(requests.len() / clients);
-            let threads: Vec<_> = shares.map(|own| scope.spawn(move || send(own))).collect();
-            threads.into_iter().try_for_each(|thread| thread.join().expect("a client panicked"))
-        })
-    });
-    sent?;
-    sleep_until(due);
-    let (worked, firing) = once(|| work(&mut server.client()?, timers));
-    worked?;
-    Ok((starting + firing).as_nanos() as f64 / timers as f64)
 }
 
 /// Milliseconds from the due time until a worker has the event, while as many new timers keep

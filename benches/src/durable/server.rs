@@ -3,7 +3,7 @@
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpStream;
 use std::path::Path;
-use std::process::{Child, ChildStderr, Command, Stdio};
+use std::process::{Child, Command, Stdio};
 
 use anyhow::{Result, bail, ensure};
 use serde::Deserialize;
@@ -12,7 +12,6 @@ use serde_json::{Value, json};
 pub struct Server {
     child: Child,
     address: String,
-    _log: BufReader<ChildStderr>,
 }
 
 impl Server {
@@ -31,7 +30,8 @@ impl Server {
             child.kill()?;
             bail!("the server did not start: {line}");
         };
-        Ok(Self { child, address, _log: log })
+        std::thread::spawn(move || std::io::copy(&mut log, &mut std::io::sink()));
+        Ok(Self { child, address })
     }
 
     pub fn client(&self) -> Result<Client> {

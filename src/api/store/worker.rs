@@ -1,6 +1,7 @@
 //! The thread that owns the store. It sleeps until a job or the next deadline comes.
 
 use std::collections::VecDeque;
+use std::ops::RangeInclusive;
 use std::sync::mpsc::Receiver;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
@@ -8,7 +9,7 @@ use std::time::{Duration, Instant};
 use super::error::{CallError, CallErrorKind};
 use super::job::{Job, Message, Work};
 use super::meter::Meter;
-use crate::store::{Delivery, Error, Release, Results, Round, Store};
+use crate::store::{Delivery, Error, Release, Results, Round, Store, log_firings};
 
 /// The longest sleep. It bounds how late a step of the clock, the timers of a server that died, or
 /// a database that is back are noticed.
@@ -22,6 +23,11 @@ const FULL_GROUP: usize = 1_000;
 
 /// After commands have taken this long, what is due gets a transaction of its own.
 const SLOW: Duration = Duration::from_millis(50);
+
+/// While claims of these sizes drain a backlog, firing waits a moment for the next one. Its events
+/// are then written once, already leased.
+const LARGE_CLAIMS: RangeInclusive<usize> = 256..=4_096;
+const LINGER: Duration = Duration::from_millis(25);
 
 /// What others can see of the thread.
 #[derive(Clone, Debug)]
@@ -47,25 +53,28 @@ pub(super) struct Worker {
     /// The waiting claims must look, even if this server makes no events.
     must_claim: bool,
     commands_were_slow: bool,
+    /// About how many events are ready, as far as this server has made them.
+    unclaimed: usize,
+    /// Due timers wait for the next claim.
+    is_lingering: bool,
 }
 
 impl Worker {
     pub fn new(store: Store, health: Arc<Mutex<Health>>) -> Self {
-        let (meter, commands, acks, looks, claims) = Default::default();
-        let (may_wait, must_claim, commands_were_slow) = (true, false, false);
-        let next_upkeep = Instant::now();
         Self {
             store,
-            meter,
+            meter: Meter::default(),
             health,
-            commands,
-            acks,
-            looks,
-            claims,
-            may_wait,
-            next_upkeep,
-            must_claim,
-            commands_were_slow,
+            commands: VecDeque::new(),
+            acks: VecDeque::new(),
+            looks: VecDeque::new(),
+            claims: Vec::new(),
+            may_wait: true,
+            next_upkeep: Instant::now(),
+            must_claim: false,
+            commands_were_slow: false,
+            unclaimed: 0,
+            is_lingering: false,
         }
     }
 
@@ -129,7 +138,7 @@ impl Worker {
     fn serve(&mut self, mut jobs: Vec<Job>) {
         let others = jobs.len();
         jobs.extend(std::mem::take(&mut self.claims).into_iter().filter_map(admit));
-        let upkeep = Instant::now() >= self.next_upkeep;
+        let upkeep = Instant::now() >= self.next_upkeep || self.is_lingering && jobs.len() > others;
         let Err(error) = self.transact(&mut jobs, upkeep) else { return };
 
         // One request may be to blame, and on a full disk those that free room must get through.
@@ -172,9 +181,13 @@ impl Worker {
             }
         }
         let (has_commands, claims) = (!round.entries.is_empty(), round.claims.len());
+        let wanted = round.claims.iter().map(|claim| claim.max).sum::<usize>();
+        let is_large = LARGE_CLAIMS.contains(&wanted);
+        round.slice =
+            (self.is_lingering && is_large).then(|| wanted.saturating_sub(self.unclaimed).max(1));
         let results = self.store.run(&round);
         self.report(results.as_ref().err(), upkeep);
-        let (results, took) = (results?, began.elapsed());
+        let (mut results, took) = (results?, began.elapsed());
 
         self.commands_were_slow |= has_commands && took > SLOW;
         self.must_claim = (self.must_claim && claims == 0) || results.claims.len() < claims;
@@ -184,10 +197,26 @@ impl Worker {
         if let Some(wait) = results.next_upkeep {
             self.next_upkeep = self.next_upkeep.min(began + wait.min(LONGEST_SLEEP));
         }
+        let (made, claimed) =
+            (std::mem::take(&mut results.events), results.claims.iter().map(Vec::len).sum());
+        self.unclaimed = if claimed < wanted {
+            0
+        } else {
+            (self.unclaimed + made.len()).saturating_sub(claimed)
+        };
+        if upkeep {
+            let is_draining =
+                is_large && claimed >= *LARGE_CLAIMS.start() && self.unclaimed < wanted;
+            self.is_lingering = is_draining && results.next_upkeep == Some(Duration::ZERO);
+            if self.is_lingering {
+                self.next_upkeep = Instant::now() + LINGER;
+            }
+        }
         let took = took.as_millis() as i64;
         results.delays.iter().for_each(|delay| self.meter.fired(delay.saturating_add(took)));
         self.meter.commands += results.entries.len() as u64;
         self.answer(std::mem::take(jobs), results);
+        log_firings(&made);
         Ok(())
     }
 

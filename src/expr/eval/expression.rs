@@ -107,6 +107,21 @@ impl Expression {
         self.run(context, now.into(), *zone, |node, frame| node.value(frame))
     }
 
+    /// Evaluates it, and adds the steps that this took to `spent`.
+    pub(crate) fn eval_counting(
+        &self,
+        context: &impl Context,
+        now: Instant,
+        zone: Zone,
+        spent: &std::cell::Cell<u64>,
+    ) -> Result<Value, EvalError> {
+        self.run(context, now, zone, |node, frame| {
+            let value = node.value(frame);
+            spent.set(spent.get().saturating_add(frame.budget.limits.work - frame.budget.left()));
+            value
+        })
+    }
+
     /// Evaluates it, and tells the value of each part that was reached.
     ///
     /// It is compiled anew for this, so that [`Expression::eval`] pays nothing for it.

@@ -4,6 +4,7 @@
 mod address;
 mod connection;
 mod error;
+mod link;
 mod options;
 mod session;
 mod tls;
@@ -11,7 +12,8 @@ mod tls;
 use compact_str::CompactString;
 use tokio_postgres::Row;
 
-use self::session::{Params, Session};
+use self::link::Params;
+use self::session::Session;
 use super::backend::{
     Backend, BundleRow, Changes, Counter, Counts, EventRow, InstanceRow, Placed, ReceiptRow,
     Scanned, Select, SelectEvents, Status, Totals, VersionRow,
@@ -56,6 +58,8 @@ macro_rules! select_events {
     };
 }
 
+const NOW: &str = "SELECT floor(extract(epoch FROM clock_timestamp()) * 1000)::bigint";
+
 /// Moves both counters to `$1`, unless they are within `$2` of it.
 const SKIP_TO: &str = "
     SELECT setval('duetime_runs', $1) FROM duetime_runs WHERE last_value + $2 <= $1 UNION ALL
@@ -69,6 +73,8 @@ pub(super) struct Postgres {
     spare_runs: Vec<i64>,
     /// The counters have not been checked since the connection was made.
     is_new: bool,
+    /// The time as it was read right after the latest locks, which saves a round trip.
+    clock: Option<Instant>,
 }
 
 type Read<T> = fn(&Row) -> Result<T, tokio_postgres::Error>;
@@ -76,7 +82,7 @@ type Read<T> = fn(&Row) -> Result<T, tokio_postgres::Error>;
 impl Postgres {
     pub fn open(url: &str) -> Result<Self> {
         let session = Session::new(url)?;
-        Ok(Self { session, holds_events: false, spare_runs: Vec::new(), is_new: true })
+        Ok(Self { session, holds_events: false, spare_runs: Vec::new(), is_new: true, clock: None })
     }
 
     pub fn name(&self) -> String {
@@ -130,19 +136,18 @@ impl Postgres {
 
 impl Backend for Postgres {
     fn begin(&mut self, exclusive: bool, known: i64) -> Result<Vec<VersionRow>> {
-        self.holds_events = false;
+        (self.holds_events, self.clock) = (false, None);
         self.is_new |= self.session.begin()?;
         if self.is_new {
             self.skip_past_ids()?;
             self.is_new = self.session.begin()?;
         }
-        let lock = match exclusive {
-            true => "LOCK duetime_versions IN EXCLUSIVE MODE",
-            false => "LOCK duetime_versions IN ROW SHARE MODE",
-        };
-        self.execute(lock, &[])?;
-        let sql =
-            "SELECT * FROM duetime_versions WHERE serial > $1 AND NOT retired ORDER BY serial";
+        if exclusive {
+            self.execute("LOCK duetime_versions IN EXCLUSIVE MODE", &[])?;
+        }
+        // This locks the table in a mode that waits only for the exclusive one.
+        let sql = "SELECT * FROM duetime_versions WHERE serial > $1 AND NOT retired
+                   ORDER BY serial FOR KEY SHARE";
         self.query(sql, &[&known], version)
     }
 
@@ -164,8 +169,7 @@ impl Backend for Postgres {
     }
 
     fn now(&mut self) -> Result<Instant> {
-        let sql = "SELECT floor(extract(epoch FROM clock_timestamp()) * 1000)::bigint";
-        self.one(sql, &[], |row| row.try_get(0).map(Instant))
+        self.clock.take().map_or_else(|| self.one(NOW, &[], |row| row.try_get(0).map(Instant)), Ok)
     }
 
     fn is_shared(&self) -> bool {
@@ -199,7 +203,9 @@ impl Backend for Postgres {
         match select {
             Select::Ids(ids) => {
                 let sql = select_instances!("WHERE id = ANY ($1) ORDER BY id FOR UPDATE");
-                self.query(sql, &[&ids], instance)
+                let [rows, now] = self.session.query_and(sql, &[&ids], NOW)?;
+                self.clock = now.first().map(|row| time(row, 0)).transpose()?.flatten();
+                Ok(rows.iter().map(instance).collect::<Result<_, _>>()?)
             }
             Select::Unlocked(ids) => {
                 self.query(select_instances!("WHERE id = ANY ($1)"), &[&ids], instance)

@@ -1,23 +1,19 @@
 //! Transactions on PostgreSQL, over a connection that is replaced whenever it is in doubt.
 //!
-//! Nothing is set for longer than a transaction, but in the startup packet. A pooler refuses or
-//! drops that, which is how one is recognised, so nothing is left behind on a shared connection.
+//! Its settings go in the startup packet. A pooler refuses or drops them, which is how one is
+//! recognised, and then nothing is set for longer than a transaction.
 
-use std::error::Error as StdError;
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use bytes::BytesMut;
-use foldhash::HashMap;
-use futures_util::TryStreamExt;
 use tokio_postgres::error::SqlState;
-use tokio_postgres::types::{IsNull, ToSql, Type, to_sql_checked};
-use tokio_postgres::{Client, Config, Notification, Row, Statement};
+use tokio_postgres::{Config, Notification, Row};
 use tokio_postgres_rustls::MakeRustlsConnect;
 
 use super::address::Address;
-use super::connection::{Connection, Query, Response};
+use super::connection::Connection;
 use super::error::describe;
+use super::link::{Link, PATIENCE, Params};
 use crate::store::error::{Error, Result, migrations_after};
 
 /// Each brings the format one further. One that has been released never changes.
@@ -41,11 +37,7 @@ const SETTINGS: &[(&str, &str)] = &[
     ("statement_timeout", "8000"),
 ];
 
-/// How long the database may stay silent. It lies past the time-outs above, which say more.
-const PATIENCE: Duration = Duration::from_secs(10);
 const MIGRATION_PATIENCE: Duration = Duration::from_secs(3_600);
-
-pub(super) type Params<'a> = &'a [&'a (dyn ToSql + Sync)];
 
 type Wake = Box<dyn Fn() + Send>;
 
@@ -57,22 +49,6 @@ pub(super) struct Session {
     /// Tells this store's notifications from those of others.
     signature: String,
     wake: Arc<Mutex<Option<Wake>>>,
-}
-
-/// A connection, and what is known of it.
-struct Link {
-    connection: Connection,
-    is_pooled: bool,
-    /// The names and values that each transaction sets.
-    settings: Arc<(Vec<String>, Vec<String>)>,
-    /// Behind a pooler a statement cannot stay prepared, so only its parameters' types are kept.
-    plans: HashMap<&'static str, (Vec<Type>, Option<Statement>)>,
-    /// What goes out with the next query whose answer is needed.
-    unsent: Vec<Query>,
-    in_transaction: bool,
-    /// An error has left it in a state that only a new connection is sure to mend.
-    is_suspect: bool,
-    patience: Duration,
 }
 
 impl Session {
@@ -112,6 +88,21 @@ impl Session {
         self.link()?.query(sql, params)
     }
 
+    /// As `query`, with one more statement `after` it.
+    pub fn query_and(
+        &mut self,
+        sql: &'static str,
+        params: Params<'_>,
+        after: &'static str,
+    ) -> Result<[Vec<Row>; 2]> {
+        let link = self.link()?;
+        // Preparing flushes, and the first rows would be lost.
+        link.plan(after)?;
+        link.send(sql, params)?;
+        link.send(after, &[])?;
+        link.flush()
+    }
+
     /// With `news`, it wakes the other stores on these tables.
     pub fn commit(&mut self, news: bool) -> Result<()> {
         if news {
@@ -122,10 +113,7 @@ impl Session {
     }
 
     pub fn rollback(&mut self) {
-        self.link.take_if(|link| {
-            link.unsent.clear();
-            link.is_suspect || (link.in_transaction && link.end("ROLLBACK").is_err())
-        });
+        self.link.take_if(|link| !link.roll_back());
     }
 
     fn link(&mut self) -> Result<&mut Link> {
@@ -175,9 +163,6 @@ impl Session {
         if link.is_pooled {
             self.address.options.settings().iter().for_each(|(name, it)| link.set(name, it));
             SETTINGS.iter().for_each(|(name, value)| link.set(name, value));
-        } else {
-            link.script("LISTEN duetime".to_owned());
-            link.flush()?;
         }
 
         link.begin()?;
@@ -201,170 +186,37 @@ impl Session {
         if durability == "off" {
             link.set("synchronous_commit", "on");
         }
-        link.migrate()?;
+        if !link.is_pooled {
+            link.keep_settings()?;
+            link.end("LISTEN duetime")?;
+        }
+        migrate(&mut link)?;
         self.schema = Some(schema);
         Ok(link)
     }
 }
 
-impl Link {
-    /// Until it is known to be direct, it is treated as pooled.
-    fn new(connection: Connection) -> Self {
-        let (settings, plans, unsent, in_transaction, is_suspect) = Default::default();
-        let (is_pooled, patience) = (true, PATIENCE);
-        Self {
-            connection,
-            is_pooled,
-            settings,
-            plans,
-            unsent,
-            in_transaction,
-            is_suspect,
-            patience,
-        }
+fn migrate(link: &mut Link) -> Result<()> {
+    link.begin()?;
+    if !migrations_after(format(link)?, MIGRATIONS)?.is_empty() {
+        link.patience = MIGRATION_PATIENCE;
+        link.script("SET LOCAL lock_timeout = 0; SET LOCAL statement_timeout = 0".to_owned());
+        let sql = "SELECT pg_advisory_xact_lock(hashtext(current_schema() || '.duetime_format'))";
+        link.send(sql, &[])?;
+        // Another server may have been first.
+        let steps = migrations_after(format(link)?, MIGRATIONS)?.concat();
+        link.script(format!("{steps} UPDATE duetime_format SET format = {}", MIGRATIONS.len()));
     }
-
-    fn set(&mut self, name: &str, value: &str) {
-        Arc::make_mut(&mut self.settings).extend([(name.to_owned(), value.to_owned())]);
-    }
-
-    fn migrate(&mut self) -> Result<()> {
-        self.begin()?;
-        if !migrations_after(self.format()?, MIGRATIONS)?.is_empty() {
-            self.patience = MIGRATION_PATIENCE;
-            self.script("SET LOCAL lock_timeout = 0; SET LOCAL statement_timeout = 0".to_owned());
-            let sql =
-                "SELECT pg_advisory_xact_lock(hashtext(current_schema() || '.duetime_format'))";
-            self.send(sql, &[])?;
-            // Another server may have been first.
-            let steps = migrations_after(self.format()?, MIGRATIONS)?.concat();
-            self.script(format!("{steps} UPDATE duetime_format SET format = {}", MIGRATIONS.len()));
-        }
-        self.end("COMMIT")?;
-        self.patience = PATIENCE;
-        Ok(())
-    }
-
-    fn format(&mut self) -> Result<i32> {
-        let sql = "SELECT FROM pg_tables
-                   WHERE schemaname = current_schema() AND tablename = 'duetime_format'";
-        match self.query(sql, &[])?.is_empty() {
-            true => Ok(0),
-            false => Ok(self.one("SELECT format FROM duetime_format", &[])?.try_get(0)?),
-        }
-    }
-
-    fn begin(&mut self) -> Result<()> {
-        self.in_transaction = true;
-        self.script("BEGIN ISOLATION LEVEL READ COMMITTED".to_owned());
-        let settings = self.settings.clone();
-        self.send(
-            "SELECT set_config(name, value, true) FROM unnest($1::text[], $2::text[]) AS it (name, value)",
-            &[&settings.0, &settings.1],
-        )
-    }
-
-    fn end(&mut self, how: &str) -> Result<()> {
-        self.in_transaction = false;
-        self.script(how.to_owned());
-        self.flush().map(drop)
-    }
-
-    fn queue<F>(&mut self, query: impl FnOnce(Arc<Client>) -> F)
-    where
-        F: Future<Output = Response> + Send + 'static,
-    {
-        self.unsent.push(Box::pin(query(self.connection.client.clone())));
-    }
-
-    fn script(&mut self, sql: String) {
-        self.queue(async move |client| client.batch_execute(&sql).await.map(|()| Vec::new()));
-    }
-
-    fn send(&mut self, sql: &'static str, params: Params<'_>) -> Result<()> {
-        let (types, statement) = match self.plans.get(sql) {
-            Some(plan) => plan.clone(),
-            None => self.prepare(sql)?,
-        };
-        let encode = |(param, of): (&&(dyn ToSql + Sync), &Type)| {
-            let mut bytes = BytesMut::new();
-            match param.to_sql_checked(of, &mut bytes) {
-                Ok(null) => Ok(Encoded(matches!(null, IsNull::No).then_some(bytes))),
-                Err(cause) => Err(Error::Database(cause.to_string())),
-            }
-        };
-        let params: Vec<Encoded> = params.iter().zip(&types).map(encode).collect::<Result<_>>()?;
-        self.queue(async move |client| {
-            let rows = match statement {
-                Some(statement) => client.query_raw(&statement, params).await?,
-                None => client.query_typed_raw(sql, params.into_iter().zip(types)).await?,
-            };
-            rows.try_collect().await
-        });
-        Ok(())
-    }
-
-    fn prepare(&mut self, sql: &'static str) -> Result<(Vec<Type>, Option<Statement>)> {
-        let (prepared, keeps) = (Arc::new(OnceLock::new()), !self.is_pooled);
-        let slot = prepared.clone();
-        self.queue(async move |client| {
-            let statement = client.prepare(sql).await?;
-            _ = slot.set((statement.params().to_vec(), keeps.then_some(statement)));
-            Ok(Vec::new())
-        });
-        self.flush()?;
-        let plan = prepared.get().cloned().unwrap_or_default();
-        self.plans.insert(sql, plan.clone());
-        Ok(plan)
-    }
-
-    fn query(&mut self, sql: &'static str, params: Params<'_>) -> Result<Vec<Row>> {
-        self.send(sql, params)?;
-        self.flush()
-    }
-
-    fn one(&mut self, sql: &'static str, params: Params<'_>) -> Result<Row> {
-        let row = self.query(sql, params)?.pop();
-        row.ok_or_else(|| Error::Database("a query gave no row".to_owned()))
-    }
-
-    /// Sends what is queued, and gives the first error or else the last rows.
-    fn flush(&mut self) -> Result<Vec<Row>> {
-        let queries = std::mem::take(&mut self.unsent);
-        let responses = self.connection.exchange(queries, self.in_transaction, self.patience);
-        let responses = responses.inspect_err(|_| self.is_suspect = true)?;
-        let last = responses.len().saturating_sub(1);
-        let mut rows = Vec::new();
-        for (index, response) in responses.into_iter().enumerate() {
-            rows = response.map_err(|cause| {
-                let harmless = [SqlState::UNIQUE_VIOLATION, SqlState::DISK_FULL];
-                self.is_suspect |= !cause.code().is_some_and(|code| harmless.contains(code));
-                // Nobody knows whether the commit went through, so it must not be tried again.
-                let is_in_doubt = !self.in_transaction && (index == last || cause.code().is_none());
-                if is_in_doubt { Error::Unavailable(describe(&cause)) } else { cause.into() }
-            })?;
-        }
-        Ok(rows)
-    }
+    link.end("COMMIT")?;
+    link.patience = PATIENCE;
+    Ok(())
 }
 
-/// A parameter in its binary form, which can wait to be sent after the value is gone.
-#[derive(Debug)]
-struct Encoded(Option<BytesMut>);
-
-impl ToSql for Encoded {
-    fn to_sql(
-        &self,
-        _: &Type,
-        out: &mut BytesMut,
-    ) -> Result<IsNull, Box<dyn StdError + Sync + Send>> {
-        out.extend_from_slice(self.0.as_deref().unwrap_or_default());
-        Ok(if self.0.is_some() { IsNull::No } else { IsNull::Yes })
+fn format(link: &mut Link) -> Result<i32> {
+    let sql = "SELECT FROM pg_tables
+                   WHERE schemaname = current_schema() AND tablename = 'duetime_format'";
+    match link.query(sql, &[])?.is_empty() {
+        true => Ok(0),
+        false => Ok(link.one("SELECT format FROM duetime_format", &[])?.try_get(0)?),
     }
-
-    fn accepts(_: &Type) -> bool {
-        true
-    }
-
-    to_sql_checked!();
 }

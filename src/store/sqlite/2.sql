@@ -83,3 +83,6 @@ INSERT INTO totals
     FROM (SELECT workflow, state FROM instances WHERE unicode(id) <> 1
           UNION ALL SELECT workflow, 'event' FROM events)
     GROUP BY workflow;
+
+-- Spare pages, which are given up when the disk is full.
+CREATE TABLE reserve (zeros BLOB) STRICT;

@@ -1,6 +1,7 @@
 //! The backend for one server on one file. As the only writer, it needs no locks on rows.
 
 mod open;
+mod reserve;
 
 use std::fs::File;
 use std::path::Path;
@@ -8,6 +9,7 @@ use std::path::Path;
 use compact_str::{CompactString, format_compact};
 use rusqlite::{Connection, ErrorCode, Params, Row};
 
+use self::reserve::{Reserve, is_full};
 use super::allowance::{MOST_BYTES, Weighed};
 use super::backend::{
     Backend, BundleRow, Changes, Counter, Counts, EventRow, InstanceRow, Placed, ReceiptRow,
@@ -39,6 +41,7 @@ macro_rules! select_events {
 
 pub(super) struct Sqlite {
     connection: Connection,
+    reserve: Reserve,
     /// Dropped after the connection, which folds its log into the file as it closes.
     _lock: File,
 }
@@ -47,7 +50,8 @@ type Read<T> = fn(&Row<'_>) -> rusqlite::Result<T>;
 
 impl Sqlite {
     pub fn open(path: &Path) -> Result<Self> {
-        open::open(path).map(|(connection, _lock)| Self { connection, _lock })
+        let (connection, _lock, file) = open::open(path)?;
+        Ok(Self { reserve: Reserve::new(file, &connection)?, connection, _lock })
     }
 
     fn execute(&self, sql: &str, params: impl Params) -> Result<usize> {
@@ -118,12 +122,21 @@ impl Backend for Sqlite {
                 (workflow.as_str(), a, b, c, d, events, dead)
             }),
         )?;
-        self.execute("COMMIT", []).map(drop)
+        self.reserve.commit(&self.connection)
     }
 
     fn rollback(&mut self) {
         // After some errors SQLite has rolled back already.
         _ = self.execute("ROLLBACK", []);
+        self.reserve.roll_back();
+    }
+
+    fn hold_reserve(&mut self) -> Result<()> {
+        self.reserve.hold(&self.connection)
+    }
+
+    fn give_up_reserve(&mut self) {
+        self.reserve.give_up(&self.connection);
     }
 
     fn versions(&mut self) -> Result<Vec<VersionRow>> {
@@ -429,6 +442,10 @@ impl From<rusqlite::Error> for Error {
     fn from(cause: rusqlite::Error) -> Self {
         match cause.sqlite_error_code() {
             Some(ErrorCode::DiskFull) => Self::Full,
+            // SQLite does not count a quota or a limit on files as a full disk.
+            Some(ErrorCode::SystemIoFailure) if is_full(&std::io::Error::last_os_error()) => {
+                Self::Full
+            }
             Some(ErrorCode::DatabaseBusy) => Self::Unavailable("another program locks it".into()),
             _ => Self::Database(cause.to_string()),
         }

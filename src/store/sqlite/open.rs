@@ -29,8 +29,9 @@ const SETTINGS: &str = "
     PRAGMA temp_store = MEMORY;
     PRAGMA journal_size_limit = 67108864;";
 
-/// Gives a connection to a store of the present format, and the lock that keeps others out.
-pub(super) fn open(path: &Path) -> Result<(Connection, File)> {
+/// Gives a connection to a store of the present format, the lock that keeps others out, and the
+/// file itself for appending.
+pub(super) fn open(path: &Path) -> Result<(Connection, File, File)> {
     let path = std::path::absolute(path).map_err(unusable)?;
     if path.is_dir() {
         return Err(Error::Refused("it is a folder; name a file".to_owned()));
@@ -61,7 +62,7 @@ pub(super) fn open(path: &Path) -> Result<(Connection, File)> {
         connection.execute(SKIP_TO, [chrono::Utc::now().timestamp_micros()])?;
     }
     connection.set_prepared_statement_cache_capacity(64);
-    Ok((connection, lock))
+    Ok((connection, lock, File::options().append(true).open(path).map_err(unusable)?))
 }
 
 fn needed_migrations(connection: &Connection) -> Result<&'static [&'static str]> {

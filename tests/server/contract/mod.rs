@@ -19,18 +19,17 @@ use crate::{ALARM, REVIEW, common, each, start_alarm};
 /// Makes a test of each function for every kind of store, or for those that keep their rows.
 macro_rules! contract {
     (all: $($test:ident)*; durable: $($durable:ident)*) => {
-        contract!(memory, Some(Place::Memory), $($test)*);
-        contract!(sqlite, Some(Place::file()), $($test)* $($durable)*);
-        contract!(postgres, Place::schema(), $($test)* $($durable)*);
+        contract!(memory: all(), Place::Memory, $($test)*);
+        contract!(sqlite: all(), Place::file(), $($test)* $($durable)*);
+        contract!(postgres: any(), Place::schema(), $($test)* $($durable)*);
     };
-    ($kind:ident, $place:expr, $($test:ident)*) => {
+    ($kind:ident: $runs:meta, $place:expr, $($test:ident)*) => {
         mod $kind {
             $(#[test]
+            #[cfg_attr(not($runs), ignore = "needs PostgreSQL")]
             fn $test() {
                 use crate::places::Place;
-                if let Some(place) = $place {
-                    super::$test(&place);
-                }
+                super::$test(&$place);
             })*
         }
     };
