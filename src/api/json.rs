@@ -4,6 +4,8 @@ use super::calendar::CalendarHandle;
 use super::failure::{Failure, to_json};
 use super::runtime::RuntimeHandle;
 use super::session::Call;
+#[cfg(feature = "sqlite")]
+use super::store::StoreHandle;
 use super::timers::TestResult;
 use crate::Zone;
 
@@ -13,6 +15,9 @@ pub enum Handle {
     Runtime(RuntimeHandle),
     /// Working hours.
     Calendar(CalendarHandle),
+    /// A durable store.
+    #[cfg(feature = "sqlite")]
+    Store(Box<StoreHandle>),
 }
 
 impl Call<'_> {
@@ -47,11 +52,13 @@ impl Call<'_> {
         }
     }
 
-    /// Makes a `runtime` or a `calendar`.
+    /// Makes a `runtime`, a `calendar` or a `store`.
     pub fn open(&self, kind: &str) -> Result<Handle, Failure> {
         match kind {
             "runtime" => Ok(Handle::Runtime(RuntimeHandle::new(self))),
             "calendar" => Ok(Handle::Calendar(self.calendar()?)),
+            #[cfg(feature = "sqlite")]
+            "store" => Ok(Handle::Store(Box::new(StoreHandle::open(self)?))),
             _ => Err(Failure::unknown_call(kind)),
         }
     }
@@ -63,6 +70,8 @@ impl Handle {
         match self {
             Self::Runtime(runtime) => runtime.call(name, call),
             Self::Calendar(calendar) => calendar.call(name, call),
+            #[cfg(feature = "sqlite")]
+            Self::Store(store) => store.call_named(name, &call.query.text),
         }
     }
 }
