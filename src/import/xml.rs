@@ -70,7 +70,7 @@ pub(super) fn parse<T>(
             Err(Error::UnknownNamespace(prefix, _)) if prefixes.len() < MOST_UNDECLARED => {
                 prefixes.push(format!(" xmlns:{prefix}=\"{UNDECLARED}{prefix}\""));
             }
-            Err(error) => return Err(Box::new(places.fault(&error, &wrapped))),
+            Err(error) => return Err(Box::new(places.diagnostic(&error, &wrapped))),
         }
     }
 }
@@ -98,7 +98,7 @@ fn crowded_tag(source: &str) -> Option<usize> {
 }
 
 impl Places<'_> {
-    fn fault(self, error: &Error, wrapped: &str) -> Diagnostic {
+    fn diagnostic(self, error: &Error, wrapped: &str) -> Diagnostic {
         let position = error.pos();
         let (line_start, line) =
             LineIndex::new(wrapped).line(position.row as usize - 1).unwrap_or_default();

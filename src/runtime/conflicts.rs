@@ -7,7 +7,7 @@ use super::instance::{Baseline, Conflict, INSTANCE, Name, Scope};
 use super::rejection::Rejection;
 use super::state::State;
 use super::transition::{Scopes, Transition};
-use super::upgrade::{Clash, ConflictKind, Remedy, Upgrade};
+use super::upgrade::{ConflictKind, FoundConflict, Remedy, Upgrade};
 use crate::timer::Workflow;
 
 impl Conflict {
@@ -40,13 +40,13 @@ impl<'a> Transition<'a, '_> {
         let mut kept =
             kept.map_or(Baseline { context: context.into(), ..Baseline::default() }, |it| *it);
         let names: HashSet<&str> = self.instance.visits().map(|(_, it)| it.name.as_str()).collect();
-        let standings = names.into_iter().filter_map(|name| {
-            kept.standings
+        let whereabouts = names.into_iter().filter_map(|name| {
+            kept.whereabouts
                 .remove_entry(name)
-                .or_else(|| Some((name.into(), upgrade.standing(name)?)))
+                .or_else(|| Some((name.into(), upgrade.whereabouts(name)?)))
         });
-        let standings = standings.collect();
-        (earlier, upgrade, Baseline { standings, ..kept })
+        let whereabouts = whereabouts.collect();
+        (earlier, upgrade, Baseline { whereabouts, ..kept })
     }
 
     pub fn find_conflicts(
@@ -58,14 +58,15 @@ impl<'a> Transition<'a, '_> {
         let known: HashSet<_> = earlier.iter().map(|it| (it.kind(), it.timer.as_str())).collect();
         let found = match upgrade.follows_mendix() {
             _ if self.instance.holds_start_timers() => Vec::new(),
-            true => self.clashes_in_mendix(upgrade, &baseline),
-            false => self
-                .clashes_by_name(upgrade, |name| known.contains(&(ConflictKind::StepAdded, name))),
+            true => self.conflicts_in_mendix(upgrade, &baseline),
+            false => self.conflicts_by_name(upgrade, |name| {
+                known.contains(&(ConflictKind::StepAdded, name))
+            }),
         };
         if upgrade.follows_mendix() && !found.is_empty() {
             self.instance.status_mut().baseline = Some(Box::new(baseline));
         }
-        for (scope, Clash { kind, subject, reason }) in found {
+        for (scope, FoundConflict { kind, subject, reason }) in found {
             if !known.contains(&(kind, subject.as_str())) {
                 let (workflow, timer) = (upgrade.new.name.as_str(), subject.as_str());
                 tracing::warn!(workflow, instance = self.id, timer, "incompatible: {reason}");
@@ -83,11 +84,11 @@ impl<'a> Transition<'a, '_> {
         }
     }
 
-    fn clashes_by_name(
+    fn conflicts_by_name(
         &self,
         upgrade: &Upgrade<'_>,
         was_added: impl Fn(&str) -> bool,
-    ) -> Vec<(Scope, Clash)> {
+    ) -> Vec<(Scope, FoundConflict)> {
         let mut seen = HashSet::default();
         let orphans = self.instance.timers.iter().filter(|it| it.orphaned && seen.insert(&it.name));
         let removed = orphans.filter_map(|it| Some((it.scope, upgrade.removed_step(&it.name)?)));
@@ -95,18 +96,24 @@ impl<'a> Transition<'a, '_> {
             self.instance.visits().map(|(scope, it)| (scope, it.name.as_str())).unzip();
         let added =
             upgrade.added_steps(&names, |name| upgrade.is_step_added(name) || was_added(name));
-        removed.chain(added.into_iter().map(|(index, clash)| (scopes[index], clash))).collect()
+        removed
+            .chain(added.into_iter().map(|(index, conflict)| (scopes[index], conflict)))
+            .collect()
     }
 
-    fn clashes_in_mendix(&self, upgrade: &Upgrade<'_>, baseline: &Baseline) -> Vec<(Scope, Clash)> {
+    fn conflicts_in_mendix(
+        &self,
+        upgrade: &Upgrade<'_>,
+        baseline: &Baseline,
+    ) -> Vec<(Scope, FoundConflict)> {
         let mut found =
             Vec::from_iter(upgrade.of_instance(&baseline.context).map(|it| (INSTANCE, it)));
         let mut seen = HashSet::default();
         for (scope, activity) in self.instance.visits().filter(|(_, it)| seen.insert(&it.name)) {
-            let standing = baseline.standings.get(activity.name.as_str());
-            let clashes =
-                standing.into_iter().flat_map(|it| upgrade.at_activity(&activity.name, it));
-            found.extend(clashes.map(|clash| (scope, clash)));
+            let whereabouts = baseline.whereabouts.get(activity.name.as_str());
+            let conflicts =
+                whereabouts.into_iter().flat_map(|it| upgrade.at_activity(&activity.name, it));
+            found.extend(conflicts.map(|conflict| (scope, conflict)));
         }
         found
     }
@@ -147,7 +154,7 @@ impl<'a> Transition<'a, '_> {
         let is_left = self.instance.activities.iter().all(|it| *it.name != from);
         let Some(status) = self.instance.status.as_mut().filter(|_| is_left) else { return };
         let Some(baseline) = &mut status.baseline else { return };
-        baseline.standings.remove(from);
+        baseline.whereabouts.remove(from);
         status.conflicts.retain(|conflict| *conflict.timer != from);
         if status.conflicts.is_empty() {
             status.baseline = None;

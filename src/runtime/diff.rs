@@ -6,7 +6,7 @@ use foldhash::{HashMap, HashSet};
 use serde::Serialize;
 use serde_json::Value;
 
-use super::upgrade::{Clash, ConflictKind, Remedy, Upgrade, is_step};
+use super::upgrade::{ConflictKind, FoundConflict, Remedy, Upgrade, is_step};
 use crate::timer::{Kind, Timer, Workflow};
 
 /// Two versions of one workflow, compared.
@@ -64,7 +64,7 @@ pub(crate) struct Waiting {
 #[cfg_attr(feature = "lsp", derive(schemars::JsonSchema))]
 pub(crate) struct Consequences {
     /// With any of these it becomes incompatible.
-    pub conflicts: Vec<Incompatibility>,
+    pub conflicts: Vec<ConflictReport>,
     /// The timers that are armed as of the deploy.
     pub armed: Vec<String>,
     /// The timers that are cancelled, by their old names.
@@ -76,7 +76,7 @@ pub(crate) struct Consequences {
 /// Why an instance becomes incompatible.
 #[derive(Clone, Debug, Serialize)]
 #[cfg_attr(feature = "lsp", derive(schemars::JsonSchema))]
-pub(crate) struct Incompatibility {
+pub(crate) struct ConflictReport {
     pub conflict: ConflictKind,
     /// As in the `incompatible` event.
     pub reason: String,
@@ -84,8 +84,8 @@ pub(crate) struct Incompatibility {
     pub remedies: &'static [Remedy],
 }
 
-impl From<Clash> for Incompatibility {
-    fn from(Clash { kind, reason, .. }: Clash) -> Self {
+impl From<FoundConflict> for ConflictReport {
+    fn from(FoundConflict { kind, reason, .. }: FoundConflict) -> Self {
         Self { conflict: kind, reason, remedies: kind.remedies() }
     }
 }
@@ -231,21 +231,21 @@ impl<'a> Comparison<'a> {
             true => Consequences::default(),
             false => self.of_timers(old.armed_on_start(), new.armed_on_start()),
         };
-        let clash = self.upgrade.context().and_then(|context| self.upgrade.of_instance(context));
-        all.conflicts.extend(clash.filter(|_| !old.is_excluded()).map(Into::into));
+        let conflict = self.upgrade.context().and_then(|context| self.upgrade.of_instance(context));
+        all.conflicts.extend(conflict.filter(|_| !old.is_excluded()).map(Into::into));
         all
     }
 
-    fn at(&self, activity: &str, added_before: Vec<Clash>) -> Waiting {
+    fn at(&self, activity: &str, added_before: Vec<FoundConflict>) -> Waiting {
         let (upgrade, mut consequences) = (&self.upgrade, Consequences::default());
         let armed = upgrade.old.map_or(&[][..], |old| old.armed_on_enter(activity));
         // An activity that Mendix no longer has keeps its timers, for a version that brings it back.
         if let Some(name) = upgrade.new_name(activity) {
             consequences = self.of_timers(armed, upgrade.new.armed_on_enter(name));
         }
-        let clashes = match upgrade.standing(activity) {
-            Some(standing) => {
-                upgrade.at_activity(upgrade.name_at(&standing).unwrap_or(activity), &standing)
+        let conflicts = match upgrade.whereabouts(activity) {
+            Some(whereabouts) => {
+                upgrade.at_activity(upgrade.name_at(&whereabouts).unwrap_or(activity), &whereabouts)
             }
             None => {
                 let timers =
@@ -255,7 +255,7 @@ impl<'a> Comparison<'a> {
                 removed.chain(added_before).collect()
             }
         };
-        consequences.conflicts = clashes.into_iter().map(Into::into).collect();
+        consequences.conflicts = conflicts.into_iter().map(Into::into).collect();
         Waiting { activity: activity.to_owned(), consequences }
     }
 

@@ -13,7 +13,7 @@ use smallvec::SmallVec;
 use super::command::Token;
 use super::state::State;
 use super::stopwatch::Stopwatch;
-use super::upgrade::{ConflictKind, Standing};
+use super::upgrade::{ConflictKind, Whereabouts};
 use super::variables::Variables;
 use crate::base::time::{Instant, Zone};
 use crate::timer::schedule::{Clock, Period, Series, Slot};
@@ -89,7 +89,7 @@ pub(super) struct Baseline {
     /// The entity of its context.
     pub context: String,
     /// By the present names of its active activities.
-    pub standings: BTreeMap<String, Standing>,
+    pub whereabouts: BTreeMap<String, Whereabouts>,
 }
 
 /// One visit to an activity.

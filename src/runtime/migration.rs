@@ -53,8 +53,8 @@ impl<'a> Transition<'a, '_> {
     fn lost_scopes(&self, upgrade: &Upgrade<'_>, baseline: &Baseline) -> HashSet<Scope> {
         let is_excluded = upgrade.follows_mendix() && upgrade.new.is_excluded();
         let lost = self.instance.visits().filter(|(_, activity)| {
-            let standing = baseline.standings.get(activity.name.as_str());
-            is_excluded || standing.is_some_and(|it| upgrade.name_at(it).is_none())
+            let whereabouts = baseline.whereabouts.get(activity.name.as_str());
+            is_excluded || whereabouts.is_some_and(|it| upgrade.name_at(it).is_none())
         });
         lost.map(|(scope, _)| scope).chain(is_excluded.then_some(INSTANCE)).collect()
     }
@@ -88,7 +88,7 @@ impl<'a> Transition<'a, '_> {
         timers: &HashMap<&str, &str>,
         baseline: &mut Baseline,
     ) {
-        let activity = |name: &str| upgrade.name_at(baseline.standings.get(name)?);
+        let activity = |name: &str| upgrade.name_at(baseline.whereabouts.get(name)?);
         let rename = |name: &mut Name, new: Option<&str>| {
             if let Some(new) = new.filter(|new| *new != name.as_str()) {
                 *name = Name::new(new.into());
@@ -103,10 +103,10 @@ impl<'a> Transition<'a, '_> {
             let new = activity(&visit.name);
             rename(&mut visit.name, new);
         }
-        let standings = std::mem::take(&mut baseline.standings).into_iter();
+        let whereabouts = std::mem::take(&mut baseline.whereabouts).into_iter();
         let renamed =
-            standings.map(|(name, it)| (upgrade.name_at(&it).map_or(name, Into::into), it));
-        baseline.standings = renamed.collect();
+            whereabouts.map(|(name, it)| (upgrade.name_at(&it).map_or(name, Into::into), it));
+        baseline.whereabouts = renamed.collect();
     }
 
     /// Wakes the orphans whose step is back. In Mendix it may be back without them.

@@ -179,6 +179,20 @@ fn an_override_supplies_a_time_or_working_hours_and_keeps_the_rest() {
 }
 
 #[test]
+fn an_override_can_put_a_timer_on_the_clock_of_another() {
+    let timer = |id, flag| {
+        let tag = format!("boundaryEvent attachedToRef='u' cancelActivity='{flag}'");
+        event(&tag, "Duration", "PT${empty hours ? 10 : hours}H").replace("'t'", id)
+    };
+    let bpmn =
+        model(CAMUNDA, &format!("<userTask id='u'/>{}{}", timer("'t'", true), timer("'w'", false)));
+    let project = "override.P.t.after = 'PT${empty hours ? 5 : hours}H'\noverride.P.w = { of = 't', after = '80%' }";
+    assert_eq!(firings(&bpmn, project, &["u"]), ["03-05T13:00 w", r#"03-05T14:00 t aborts ["u"]"#]);
+    let project = "override.P.t.pause_while = 'true'\noverride.P.w.calendar = 'office'";
+    assert_eq!(firings(&bpmn, &format!("{OFFICE}{project}"), &["u"]), ["03-08T11:00 w"]);
+}
+
+#[test]
 fn a_name_with_dots_needs_no_quotes_in_an_override() {
     let bpmn = model(NONE, &event("intermediateCatchEvent", "Duration", "P1D"));
     let bpmn = bpmn.replace("'P'", "'org.acme.Order'");

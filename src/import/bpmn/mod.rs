@@ -26,8 +26,8 @@ pub(super) fn read(source: &str, diagnostics: &mut Vec<Diagnostic>) -> Vec<Workf
         let unread = source.len().saturating_mul(MOST_REREADING);
         Model { places, shared, unread, diagnostics }.workflows(root)
     });
-    parsed.unwrap_or_else(|mistake| {
-        diagnostics.push(*mistake);
+    parsed.unwrap_or_else(|error| {
+        diagnostics.push(*error);
         Vec::new()
     })
 }

@@ -11,10 +11,10 @@ use crate::timer::{ModelActivity, Steps, WorkflowModel};
 /// Where an activity stands. An incompatible instance keeps this from the last version that it
 /// fitted, since that version may be forgotten before a later one removes the conflict.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Standing {
+pub(crate) struct Whereabouts {
     pub id: String,
     /// The flows around it, the outermost first.
-    flows: Vec<Flow>,
+    flows: Vec<EnclosingFlow>,
     /// The ids of the activities that may have run before it.
     passed: Vec<String>,
     /// The ids of those activities' outcomes and boundary events.
@@ -23,7 +23,7 @@ pub(crate) struct Standing {
 
 /// An outcome, a parallel path, or the path of a boundary event or an event sub-process.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-struct Flow {
+struct EnclosingFlow {
     /// The id of the activity that it hangs off. An event sub-process has none.
     owner: Option<String>,
     /// An outcome's id, or that of the event which begins it.
@@ -108,21 +108,26 @@ impl<'a> Tree<'a> {
     }
 
     /// The flow that an activity lies in directly, unless that is the main one.
-    fn flow_of(&self, activity: &'a ModelActivity) -> Option<Flow> {
+    fn flow_of(&self, activity: &'a ModelActivity) -> Option<EnclosingFlow> {
         let owner = activity.parent.clone();
         if let Some(event) = self.events.get(&(activity.parent.as_deref(), activity.flow.as_str()))
         {
             let (interrupting, is_timer) = (event.interrupting, event.kind.contains("Timer"));
             let kind = FlowKind::Event { interrupting, is_timer };
-            return Some(Flow { owner, id: event.id.clone(), kind, outcomes: Vec::new() });
+            return Some(EnclosingFlow { owner, id: event.id.clone(), kind, outcomes: Vec::new() });
         }
         let parent = self.find(owner.as_deref()?)?;
         let is_split = parent.kind == "ParallelSplitActivity";
         let kind = if is_split { FlowKind::Parallel } else { FlowKind::Outcome };
-        Some(Flow { owner, id: activity.flow.clone(), kind, outcomes: parent.outcomes.clone() })
+        Some(EnclosingFlow {
+            owner,
+            id: activity.flow.clone(),
+            kind,
+            outcomes: parent.outcomes.clone(),
+        })
     }
 
-    fn flows_around(&self, activity: &'a ModelActivity) -> Vec<Flow> {
+    fn flows_around(&self, activity: &'a ModelActivity) -> Vec<EnclosingFlow> {
         self.lineage(activity).into_iter().filter_map(|it| self.flow_of(it)).collect()
     }
 
@@ -142,7 +147,7 @@ impl<'a> Tree<'a> {
         earlier.filter(may_run).collect()
     }
 
-    pub fn standing(&self, name: &str) -> Option<Standing> {
+    pub fn whereabouts(&self, name: &str) -> Option<Whereabouts> {
         let activity = self.named(name)?;
         let before = self.before(activity);
         let passed: HashSet<&str> = before.iter().map(|it| it.id.as_str()).collect();
@@ -150,7 +155,7 @@ impl<'a> Tree<'a> {
             |it: &&ModelActivity| it.parent.as_deref().is_some_and(|it| passed.contains(it));
         let events = self.model.activities.iter().filter(|it| is_event(it)).filter(is_passed);
         let outcomes = before.iter().flat_map(|it| it.outcomes.iter().map(|id| key(&it.id, id)));
-        Some(Standing {
+        Some(Whereabouts {
             id: activity.id.clone(),
             flows: self.flows_around(activity),
             passed: before.iter().map(|it| it.id.clone()).collect(),
@@ -160,7 +165,7 @@ impl<'a> Tree<'a> {
 
     /// What an earlier version's flow is in this one. An outcome that has no id of its own goes by
     /// its value, and once that has changed, by its place.
-    fn successor(&self, flow: &Flow, id: &str) -> Option<Flow> {
+    fn successor(&self, flow: &EnclosingFlow, id: &str) -> Option<EnclosingFlow> {
         if let FlowKind::Event { .. } = flow.kind {
             return self.flow_of(self.find(id).filter(|it| is_event(it))?);
         }
@@ -172,11 +177,11 @@ impl<'a> Tree<'a> {
         };
         let id = owner.outcomes.iter().find(|it| *it == id).or_else(in_its_place)?.clone();
         let outcomes = owner.outcomes.clone();
-        Some(Flow { owner: Some(owner.id.clone()), id, kind: flow.kind, outcomes })
+        Some(EnclosingFlow { owner: Some(owner.id.clone()), id, kind: flow.kind, outcomes })
     }
 
     /// The conflicts of an instance at the activity `name`, which stood elsewhere, with their causes.
-    pub fn conflicts(&self, name: &str, was: &Standing) -> Vec<(ConflictKind, String)> {
+    pub fn conflicts(&self, name: &str, was: &Whereabouts) -> Vec<(ConflictKind, String)> {
         let name = quoted(name);
         let current = self.find(&was.id);
         let flows = current.map(|it| self.flows_around(it)).unwrap_or_default();
@@ -189,7 +194,7 @@ impl<'a> Tree<'a> {
         let mut found = Vec::new();
         for flow in &was.flows {
             let Some(owner) = flow.owner.as_deref().and_then(|id| self.find(id)) else { continue };
-            let is_other = |now: &Flow| {
+            let is_other = |now: &EnclosingFlow| {
                 now.owner.as_ref() == Some(&owner.id)
                     && self.successor(flow, &flow.id).is_none_or(|same| same.id != now.id)
             };
@@ -214,9 +219,9 @@ impl<'a> Tree<'a> {
     /// How the activity has lost a flow that ran beside others, or has come into one.
     fn lost_flow(
         &self,
-        was: &Standing,
+        was: &Whereabouts,
         exists: bool,
-        flows: &[Flow],
+        flows: &[EnclosingFlow],
     ) -> Option<(ConflictKind, &'static str)> {
         use ConflictKind::*;
         use FlowKind::{Event, Outcome, Parallel};
@@ -263,13 +268,13 @@ impl<'a> Tree<'a> {
         &self,
         name: &str,
         current: &'a ModelActivity,
-        was: &Standing,
+        was: &Whereabouts,
     ) -> impl Iterator<Item = (ConflictKind, String)> {
         let passed: HashSet<usize> = was.passed.iter().filter_map(|id| self.index_of(id)).collect();
         let passed_flows: HashSet<&str> = was.passed_flows.iter().map(String::as_str).collect();
         let own = self.flows_around(current);
         // No instance can have taken an outcome or a boundary event that is new.
-        let may_be_taken = |flow: &Flow| match (flow.kind, &flow.owner) {
+        let may_be_taken = |flow: &EnclosingFlow| match (flow.kind, &flow.owner) {
             (FlowKind::Parallel, _) => true,
             _ if own.contains(flow) => true,
             (FlowKind::Outcome, Some(owner)) => passed_flows.contains(&*key(owner, &flow.id)),

@@ -6,5 +6,5 @@ mod mendix;
 mod rules;
 
 pub(crate) use conflict::{ConflictKind, Remedy};
-pub(crate) use mendix::Standing;
-pub(crate) use rules::{Clash, Upgrade, is_step};
+pub(crate) use mendix::Whereabouts;
+pub(crate) use rules::{FoundConflict, Upgrade, is_step};

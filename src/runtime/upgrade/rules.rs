@@ -4,7 +4,7 @@ use foldhash::HashMap;
 use indexmap::IndexSet;
 
 use super::conflict::ConflictKind;
-use super::mendix::{Standing, Tree, waits};
+use super::mendix::{Tree, Whereabouts, waits};
 use crate::base::diagnostic::quoted;
 use crate::timer::schedule::Schedule;
 use crate::timer::{Kind, Timer, Trigger, Workflow};
@@ -18,13 +18,13 @@ pub(crate) struct Upgrade<'a> {
 }
 
 /// A conflict, and the step or the workflow that it is about.
-pub(crate) struct Clash {
+pub(crate) struct FoundConflict {
     pub kind: ConflictKind,
     pub subject: String,
     pub reason: String,
 }
 
-impl Clash {
+impl FoundConflict {
     fn step_added(step: &str, active: &str) -> Self {
         let cause = format!(
             "the step {} was added before {}, which is active",
@@ -113,11 +113,11 @@ impl<'a> Upgrade<'a> {
     }
 
     /// The conflict of an instance that waits on the standalone timer `name`, if that is gone.
-    pub fn removed_step(&self, name: &str) -> Option<Clash> {
+    pub fn removed_step(&self, name: &str) -> Option<FoundConflict> {
         (!is_step(self.new, name)).then(|| {
             let cause =
                 format!("the step {} was removed while the instance waits on it", quoted(name));
-            Clash::new(ConflictKind::StepRemoved, name, cause)
+            FoundConflict::new(ConflictKind::StepRemoved, name, cause)
         })
     }
 
@@ -127,25 +127,25 @@ impl<'a> Upgrade<'a> {
         &self,
         active: &[&str],
         is_added: impl Fn(&str) -> bool,
-    ) -> Vec<(usize, Clash)> {
+    ) -> Vec<(usize, FoundConflict)> {
         let first_after =
             std::cell::LazyCell::new(|| self.new.steps.first_after(active.iter().copied()));
         let steps = self.new.timers().iter().filter(|it| it.kind == Kind::Standalone);
-        let clashes = steps.filter(|step| is_added(&step.name)).filter_map(|step| {
+        let conflicts = steps.filter(|step| is_added(&step.name)).filter_map(|step| {
             let index = first_after(&step.name)?;
-            Some((index, Clash::step_added(&step.name, active[index])))
+            Some((index, FoundConflict::step_added(&step.name, active[index])))
         });
-        clashes.collect()
+        conflicts.collect()
     }
 
     /// The same for many places: gives the conflicts of an instance that waits at just one.
-    pub fn added_steps_at(&self) -> impl Fn(&str) -> Vec<Clash> + use<'a> {
+    pub fn added_steps_at(&self) -> impl Fn(&str) -> Vec<FoundConflict> + use<'a> {
         let names = self.new.timers().iter().map(|timer| timer.name.as_str());
         let added = names.filter(|name| !self.follows_mendix() && self.is_step_added(name));
         let added: Vec<_> = added.map(|name| (name, self.new.steps.leads_from(name))).collect();
         move |place| {
             let passed = added.iter().filter(|(_, leads_to)| leads_to(place));
-            passed.map(|(step, _)| Clash::step_added(step, place)).collect()
+            passed.map(|(step, _)| FoundConflict::step_added(step, place)).collect()
         }
     }
 
@@ -155,7 +155,7 @@ impl<'a> Upgrade<'a> {
     }
 
     /// Mendix's conflict for every instance whose context is of this entity.
-    pub fn of_instance(&self, context: &str) -> Option<Clash> {
+    pub fn of_instance(&self, context: &str) -> Option<FoundConflict> {
         let ([_, new], name) = (self.trees.as_ref()?, self.new.name.as_str());
         let (kind, cause) = if new.model.excluded {
             (
@@ -168,25 +168,25 @@ impl<'a> Upgrade<'a> {
         } else {
             return None;
         };
-        Some(Clash::new(kind, name, cause))
+        Some(FoundConflict::new(kind, name, cause))
     }
 
     /// Where an activity stands in the old version, under Mendix's rules and if the model differs.
-    pub fn standing(&self, activity: &str) -> Option<Standing> {
+    pub fn whereabouts(&self, activity: &str) -> Option<Whereabouts> {
         let [old, new] = self.trees.as_ref()?;
-        (old.model != new.model).then(|| old.standing(activity))?
+        (old.model != new.model).then(|| old.whereabouts(activity))?
     }
 
     /// What the new version calls the activity that stood there.
-    pub fn name_at(&self, standing: &Standing) -> Option<&'a str> {
-        Some(&self.trees.as_ref()?[1].find(&standing.id)?.name)
+    pub fn name_at(&self, whereabouts: &Whereabouts) -> Option<&'a str> {
+        Some(&self.trees.as_ref()?[1].find(&whereabouts.id)?.name)
     }
 
     /// Mendix's conflicts for an instance at an activity that stood there.
-    pub fn at_activity(&self, activity: &str, standing: &Standing) -> Vec<Clash> {
+    pub fn at_activity(&self, activity: &str, whereabouts: &Whereabouts) -> Vec<FoundConflict> {
         let new = self.trees.iter().map(|[_, new]| new).filter(|new| !new.model.excluded);
-        let found = new.flat_map(|new| new.conflicts(activity, standing));
-        found.map(|(kind, cause)| Clash::new(kind, activity, cause)).collect()
+        let found = new.flat_map(|new| new.conflicts(activity, whereabouts));
+        found.map(|(kind, cause)| FoundConflict::new(kind, activity, cause)).collect()
     }
 }
 

@@ -14,9 +14,7 @@ use crate::base::diagnostic::Span;
 
 #[derive(pest_derive::Parser)]
 #[grammar = "../grammar/formula.pest"]
-struct Grammar;
-
-type Node<'a> = Pair<'a, Rule>;
+struct FormulaGrammar;
 
 /// Each `(`, `?`, `+` and `if` may deepen a recursion, and real formulas have a handful.
 const MOST_OPENINGS: usize = 64;
@@ -51,7 +49,7 @@ const FIELDS: [&str; 5] =
     ["DayOfMonth", "HourOfDay", "MinuteOfHour", "SecondOfMinute", "MillisOfSecond"];
 
 /// A formula in Mendix's language.
-pub(super) struct Source {
+pub(super) struct Translation {
     /// A String expression that gives a schedule's text. It reads `$now`, `$zone` and `reads`.
     pub code: String,
     pub reads: Reads,
@@ -59,25 +57,26 @@ pub(super) struct Source {
     pub literals: Vec<Span>,
 }
 
-pub(super) fn lower(text: &str) -> Lowered<Source> {
+pub(super) fn lower(text: &str) -> Lowered<Translation> {
     if text.matches(['(', '?', '+']).count() + text.matches("if").count() > MOST_OPENINGS {
         return Err(Unlowered::Foreign);
     }
-    let mut nodes = Grammar::parse(Rule::formula, text).map_err(|_| Unlowered::Foreign)?;
+    let mut nodes = FormulaGrammar::parse(Rule::formula, text).map_err(|_| Unlowered::Foreign)?;
     let root = nodes.next().ok_or(Unlowered::Foreign)?;
-    let lowering = Lowering { is_feel: root.as_rule() == Rule::feel, reads: RefCell::default() };
-    let term = lowering.term(root)?;
+    let translator =
+        Translator { is_feel: root.as_rule() == Rule::feel, reads: RefCell::default() };
+    let term = translator.term(root)?;
     let literals = term.literals();
-    let code = lowering.write(term, Text)?;
-    Ok(Source { code, reads: lowering.reads.into_inner(), literals })
+    let code = translator.write(term, Text)?;
+    Ok(Translation { code, reads: translator.reads.into_inner(), literals })
 }
 
-struct Lowering {
+struct Translator {
     is_feel: bool,
     reads: RefCell<Reads>,
 }
 
-impl Lowering {
+impl Translator {
     fn write(&self, term: Term, wanted: Sort) -> Lowered<String> {
         self.reads.borrow_mut().write(term, wanted)
     }
@@ -101,12 +100,12 @@ impl Lowering {
         Ok(Written(sort, code))
     }
 
-    fn terms<'a>(&self, nodes: impl Iterator<Item = Node<'a>>) -> Lowered<Vec<Term>> {
+    fn terms<'a>(&self, nodes: impl Iterator<Item = Pair<'a, Rule>>) -> Lowered<Vec<Term>> {
         let is_word = |rule| matches!(rule, Rule::if_word | Rule::then_word | Rule::else_word);
         nodes.filter(|node| !is_word(node.as_rule())).map(|node| self.term(node)).collect()
     }
 
-    fn term(&self, node: Node<'_>) -> Lowered<Term> {
+    fn term(&self, node: Pair<'_, Rule>) -> Lowered<Term> {
         let (text, start) = (node.as_str(), node.as_span().start());
         Ok(match node.as_rule() {
             Rule::plain => Literal(text.to_owned(), Span::new(start, start + text.len())),
@@ -263,7 +262,7 @@ impl Lowering {
         }
     }
 
-    fn suffix(&self, owner: Term, suffix: Node<'_>) -> Lowered<Term> {
+    fn suffix(&self, owner: Term, suffix: Pair<'_, Rule>) -> Lowered<Term> {
         let (rule, mut nodes) = (suffix.as_rule(), suffix.into_inner());
         let name = nodes.next().map_or("", |name| name.as_str());
         match (rule, owner) {

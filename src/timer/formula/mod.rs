@@ -73,7 +73,7 @@ impl Formula {
         now: Instant,
         zone: Zone,
     ) -> Result<String, String> {
-        let inputs = Inputs { formula: self, look_up, now, zone, lacking: Cell::new(None) };
+        let inputs = FormulaInputs { formula: self, look_up, now, zone, lacking: Cell::new(None) };
         match self.expression.eval(&Lazy(&inputs), now, &zone) {
             Ok(Value::String(text)) => Ok(text.into()),
             Ok(_) => Err("its expression gives `null`".to_owned()),
@@ -97,7 +97,7 @@ fn foreign(text: &str) -> Box<Diagnostic> {
 }
 
 /// Reads a variable when the evaluation reaches it, so a branch that is not taken needs none.
-struct Inputs<'a> {
+struct FormulaInputs<'a> {
     formula: &'a Formula,
     look_up: LookUp<'a>,
     now: Instant,
@@ -106,7 +106,7 @@ struct Inputs<'a> {
     lacking: Cell<Option<String>>,
 }
 
-impl Resolver for Inputs<'_> {
+impl Resolver for FormulaInputs<'_> {
     fn resolve(&self, names: &[&str]) -> Result<Value, Box<dyn Error + Send + Sync>> {
         let (path, may_lack) = match names {
             ["now"] => return Ok(Moment::in_zone(self.now, self.zone).iso().into()),
