@@ -15,14 +15,16 @@ pub fn nearest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) ->
     // A schema may have very many names, and an expression many errors.
     const MOST_CANDIDATES: usize = 2_000;
     let typed = letters(Some(name).filter(|name| name.len() < MOST_BYTES)?);
-    // Two typos change the set of letters in four places at most, which is quick to test.
+    // A quick test: two typos change the set of letters in four places at most, and no digit.
     let letter_set = |text: &str| {
         let letters = text.bytes().filter(u8::is_ascii_alphabetic);
         letters.fold(0_u32, |set, letter| set | 1 << (letter % 32))
     };
     let own = letter_set(name);
     let may_be_close = |other: &&str| {
-        other.len().abs_diff(name.len()) <= 8 && (letter_set(other) ^ own).count_ones() <= 4
+        other.len().abs_diff(name.len()) <= 8
+            && (letter_set(other) ^ own).count_ones() <= 4
+            && other.bytes().filter(u8::is_ascii_digit).eq(name.bytes().filter(u8::is_ascii_digit))
     };
     let mut close: Vec<(usize, &str)> = candidates
         .into_iter()

@@ -26,9 +26,9 @@ fn an_if_of_nothing_but_empty_is_empty_as_any_type() {
 
 #[test]
 fn a_fix_keeps_the_precedence() {
-    assert_eq!(fixed("isEmpty($s)"), "$s = empty");
-    assert_eq!(fixed("isEmpty($s) = false"), "($s = empty) = false");
-    assert_eq!(fixed("isEmpty(if $a then $b else $c)"), "(if $a then $b else $c) = empty");
+    assert_eq!(fixed("isNull($s)"), "$s = empty");
+    assert_eq!(fixed("isNull($s) = false"), "($s = empty) = false");
+    assert_eq!(fixed("isNull(if $a then $b else $c)"), "(if $a then $b else $c) = empty");
 }
 
 #[test]
