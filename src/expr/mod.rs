@@ -3,12 +3,12 @@
 
 pub mod check;
 pub(crate) mod context;
-pub(crate) mod environment;
 pub mod eval;
 pub mod functions;
 pub(crate) mod nodes;
 pub mod pattern;
 pub mod schema;
+pub(crate) mod scope;
 pub(crate) mod settings;
 pub mod syntax;
 pub(crate) mod value;

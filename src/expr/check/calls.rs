@@ -26,7 +26,7 @@ impl<'s> Checker<'_, '_, 's> {
     }
 
     fn choose_signature(&mut self, call: &mut Call<'s>, span: Span) -> Inferred {
-        let Some(function) = self.env.function(call.name) else {
+        let Some(function) = self.scope.function(call.name) else {
             self.report(|this| this.unknown_function(call, span));
             return ANYTHING;
         };
@@ -51,7 +51,8 @@ impl<'s> Checker<'_, '_, 's> {
 
     /// Chooses among the signatures that give the type which the call's use needs.
     pub(super) fn settle_call(&mut self, call: &mut Call<'s>, ty: &Type) {
-        if let Some(function) = self.env.function(call.name).filter(|_| call.signature.is_none()) {
+        if let Some(function) = self.scope.function(call.name).filter(|_| call.signature.is_none())
+        {
             self.apply(call, &self.candidates(function, call, ty));
         }
     }
@@ -231,7 +232,7 @@ impl<'s> Checker<'_, '_, 's> {
                 Some(enclosed_if(span.of(self.source) != self.source.trim(), &test))
             }
             (_, [])
-                if self.env.variable(call.name).is_some()
+                if self.scope.variable(call.name).is_some()
                     || SYSTEM_VARIABLES.contains(&call.name) =>
             {
                 Some(format!("${}", call.name))
@@ -254,12 +255,12 @@ impl<'s> Checker<'_, '_, 's> {
     pub(super) fn no_function(&self, span: Span) -> Diagnostic {
         let name = span.of(self.source);
         let message = format!("there is no function {}", quoted(name));
-        if let Some(advice) = equivalent(name, self.env) {
+        if let Some(advice) = equivalent(name, self.scope) {
             return Diagnostic::new(&codes::UNKNOWN_FUNCTION, span, message, advice);
         }
         let help = "see the function reference; a function of the host's is declared under \
                     `[functions]` in the schema";
-        let names = self.env.functions().map(|function| function.name.as_str());
+        let names = self.scope.functions().map(|function| function.name.as_str());
         Diagnostic::new(&codes::UNKNOWN_FUNCTION, span, message, help).suggest(nearest(name, names))
     }
 }

@@ -2,8 +2,8 @@
 
 use super::codes;
 use crate::base::diagnostic::{Diagnostic, quoted};
-use crate::expr::environment::Environment;
 use crate::expr::schema::Type;
+use crate::expr::scope::Scope;
 use crate::expr::syntax::{self, Branch, Expr, ExprKind, Kinds};
 
 /// A checked expression.
@@ -36,7 +36,7 @@ pub(crate) enum Untyped<'a> {
 
 pub(super) struct Checker<'c, 'u, 's> {
     pub source: &'s str,
-    pub env: &'c Environment,
+    pub scope: &'c Scope,
     pub untyped: Untyped<'u>,
     pub diagnostics: Vec<Diagnostic>,
     /// Held back, as any other error may be why these have no type.
@@ -48,14 +48,14 @@ pub(super) struct Checker<'c, 'u, 's> {
 pub(crate) fn check<'s>(
     source: &'s str,
     expected: &Type,
-    env: &Environment,
+    scope: &Scope,
     untyped: Untyped<'_>,
 ) -> Analysis<'s> {
-    let limits = &env.settings.limits;
+    let limits = &scope.settings.limits;
     let syntax::Parse { mut tree, diagnostics } = syntax::parse(source, limits);
     let most_diagnostics = limits.diagnostics.max(1);
     let mut checker =
-        Checker { source, env, untyped, diagnostics, undeclared: Vec::new(), most_diagnostics };
+        Checker { source, scope, untyped, diagnostics, undeclared: Vec::new(), most_diagnostics };
     checker.infer(&mut tree);
     checker.result(&mut tree, expected);
     let mut diagnostics =
@@ -157,7 +157,7 @@ impl<'s> Checker<'_, '_, 's> {
         if is_open(expr) {
             serves_as(expr).meets(Kinds::of(wanted))
         } else {
-            self.env.schema.accepts(wanted, &expr.ty)
+            self.scope.schema.accepts(wanted, &expr.ty)
         }
     }
 
@@ -175,7 +175,7 @@ impl<'s> Checker<'_, '_, 's> {
         let expected = match (expected, &tree.ty) {
             (Type::Object(name), Type::Enumeration(found)) if name == found => return,
             (Type::Object(name), Type::Unknown)
-                if !tree.open.meets(Kinds::OBJECT) && self.env.schema.trusts(name) =>
+                if !tree.open.meets(Kinds::OBJECT) && self.scope.schema.trusts(name) =>
             {
                 &Type::Enumeration(name.clone())
             }
@@ -268,7 +268,7 @@ impl<'s> Checker<'_, '_, 's> {
             possible = possible & serves_as(value);
             any_open |= is_open(value);
             let joined =
-                if is_open(value) { Some(known) } else { self.env.common_type(known, &value.ty) };
+                if is_open(value) { Some(known) } else { self.scope.common_type(known, &value.ty) };
             match joined.filter(|_| possible != Kinds::NONE) {
                 Some(joined) => known = joined,
                 None => {

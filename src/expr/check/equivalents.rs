@@ -1,7 +1,7 @@
 //! Other languages' functions, and what Mendix has instead: those of XPath, FEEL, Excel and SQL.
 
-use crate::expr::environment::Environment;
 use crate::expr::functions::DependsOn;
+use crate::expr::scope::Scope;
 use crate::expr::syntax::KEYWORDS;
 
 /// Names in lower case without separators, and the advice. None is a fix: the arguments or the
@@ -53,11 +53,11 @@ const EQUIVALENTS: &[(&str, &str)] = &[
 ];
 
 /// What to write for a function that Mendix lacks, if it has something of the same meaning.
-pub(super) fn equivalent(name: &str, env: &Environment) -> Option<String> {
+pub(super) fn equivalent(name: &str, scope: &Scope) -> Option<String> {
     let plain = name.replace(['-', '_'], "").to_ascii_lowercase();
     let listed = EQUIVALENTS.iter().find(|(names, _)| names.split(' ').any(|it| it == plain));
     let without_twin = || {
-        let function = env.function(name.strip_suffix("UTC")?)?;
+        let function = scope.function(name.strip_suffix("UTC")?)?;
         Some(match function.depends_on {
             DependsOn::Nothing => {
                 format!("use `{}`, which is the same in every zone", function.name)

@@ -5,22 +5,22 @@ use super::codes;
 use super::constant::{ConstantTests, number};
 use crate::base::diagnostic::{Diagnostic, Span};
 use crate::base::limits::Budget;
-use crate::expr::environment::Environment;
 use crate::expr::functions::ParamRole;
 use crate::expr::pattern::{DatePattern, NumberPattern, PatternError, Regex, Symbols};
+use crate::expr::scope::Scope;
 use crate::expr::syntax::{Call, Expr, ExprKind, Link, Operator};
 
 struct Linter<'a> {
     source: &'a str,
-    env: &'a Environment,
+    scope: &'a Scope,
     budget: Budget<'a>,
     warnings: Vec<Diagnostic>,
 }
 
 /// Adds the warnings to a checked expression.
-pub(crate) fn lint(analysis: &mut Analysis<'_>, source: &str, env: &Environment) {
-    let limits = &env.settings.limits;
-    let mut linter = Linter { source, env, budget: Budget::new(limits), warnings: Vec::new() };
+pub(crate) fn lint(analysis: &mut Analysis<'_>, source: &str, scope: &Scope) {
+    let limits = &scope.settings.limits;
+    let mut linter = Linter { source, scope, budget: Budget::new(limits), warnings: Vec::new() };
     let mut constants = ConstantTests::new(&analysis.tree, source);
     let room = limits.diagnostics.saturating_sub(analysis.diagnostics.len());
     for expr in analysis.tree.descendants() {
@@ -41,7 +41,7 @@ pub(crate) fn lint(analysis: &mut Analysis<'_>, source: &str, env: &Environment)
 impl Linter<'_> {
     fn call(&mut self, call: &Call<'_>, span: Span) {
         let Some(signature) =
-            call.signature.and_then(|index| self.env.function(call.name)?.signatures.get(index))
+            call.signature.and_then(|index| self.scope.function(call.name)?.signatures.get(index))
         else {
             return;
         };

@@ -74,7 +74,7 @@ impl Checker<'_, '_, '_> {
 
     /// The value of an enumeration that a string literal stands for, or else advice.
     fn value_meant(&self, expr: &Expr<'_>, enumeration: &str) -> Result<String, String> {
-        let values = self.env.schema.enumerations.get(enumeration);
+        let values = self.scope.schema.enumerations.get(enumeration);
         let key = match (&expr.ungrouped().kind, values) {
             (ExprKind::String(text), Some(values)) => {
                 nearest(crate::expr::schema::split_enumeration(text).1, keys(values))

@@ -55,7 +55,7 @@ impl<'s> Checker<'_, '_, 's> {
             };
             match name
                 .strip_suffix("Length")
-                .filter(|unit| this.env.function(&format!("add{unit}s")).is_some())
+                .filter(|unit| this.scope.function(&format!("add{unit}s")).is_some())
             {
                 Some(unit) => in_xpath(&format!("shift a date with `add{unit}s`")),
                 None if name == "CurrentObject" || name.starts_with("UserRole_") => {
@@ -74,7 +74,7 @@ impl<'s> Checker<'_, '_, 's> {
     }
 
     fn constant(&mut self, name: &str, span: Span) -> Inferred {
-        let schema = &self.env.schema;
+        let schema = &self.scope.schema;
         match lookup(&schema.constants, name) {
             Some((_, ty)) if *ty != Type::Unknown => return Inferred::Known(ty.clone()),
             Some((key, _)) => return self.on_trust(&[&format!("@{key}")]),
@@ -102,7 +102,7 @@ impl<'s> Checker<'_, '_, 's> {
     }
 
     fn enumeration_value(&mut self, name: &str, span: Span) -> Inferred {
-        let schema = &self.env.schema;
+        let schema = &self.scope.schema;
         let (enumeration, key) = split_enumeration(name);
         match lookup(&schema.enumerations, enumeration) {
             Some((known, values)) => {
@@ -134,7 +134,7 @@ impl<'s> Checker<'_, '_, 's> {
     }
 
     fn unknown_name(&self, name: &str, span: Span) -> Diagnostic {
-        let schema = &self.env.schema;
+        let schema = &self.scope.schema;
         let (enumeration, key) = split_enumeration(name);
         let first = name.split(['.', '/']).next().unwrap_or_default();
         let with_key = || {
@@ -145,7 +145,7 @@ impl<'s> Checker<'_, '_, 's> {
             None
         } else if let Some((variable, members)) = name.split_once('/') {
             Some(format!("${}/{members}", variable.replace('.', "/")))
-        } else if self.env.variable(first).is_some() {
+        } else if self.scope.variable(first).is_some() {
             Some(format!(
                 "${}",
                 name.split('.').filter(|step| !step.is_empty()).collect::<Vec<_>>().join("/")
@@ -162,7 +162,7 @@ impl<'s> Checker<'_, '_, 's> {
             true => format!("there is no enumeration {}", quoted(enumeration)),
             false => format!("{} means nothing by itself", quoted(name)),
         };
-        let help = match self.env.function(name) {
+        let help = match self.scope.function(name) {
             Some(_) => format!("call it with parentheses: `{name}(…)`"),
             None if is_qualified(name, 3) => listing("the schema", keys(&schema.enumerations)),
             None if name.contains('.') => {

@@ -96,7 +96,7 @@ impl<'s> Checker<'_, '_, 's> {
         let both = serves_as(left) & serves_as(right);
         let shared = both & comparable;
         let enumerations_differ =
-            shared == Kinds::ENUMERATION && !self.env.schema.accepts(&left.ty, &right.ty);
+            shared == Kinds::ENUMERATION && !self.scope.schema.accepts(&left.ty, &right.ty);
         if shared == Kinds::NONE || enumerations_differ {
             return self.report(|this| this.incomparable(left, link, comparable));
         }

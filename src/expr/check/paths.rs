@@ -52,11 +52,11 @@ impl<'s> Checker<'_, '_, 's> {
 
     fn variable(&mut self, step: &mut Step<'s>) -> Option<Type> {
         step.key = Some(step.name);
-        let trusted = || self.env.trusts_variables().then_some(Type::Unknown);
-        let found = self.env.variable(step.name).cloned().or_else(trusted);
+        let trusted = || self.scope.trusts_variables().then_some(Type::Unknown);
+        let found = self.scope.variable(step.name).cloned().or_else(trusted);
         if found.is_none() {
             self.report(|this| {
-                let names = || this.env.variables().map(|(name, _)| &**name);
+                let names = || this.scope.variables().map(|(name, _)| &**name);
                 let meant = nearest(step.name, names()).map(|name| format!("${name}"));
                 let message = format!("there is no variable {}", quoted(step.span.of(this.source)));
                 let help = listing("the schema", names().map(|name| format!("${name}")));
@@ -68,7 +68,7 @@ impl<'s> Checker<'_, '_, 's> {
 
     /// Whether `step` names the entity that the association before it leads to.
     fn is_entity_step(&self, owner: &Step<'_>, step: &Step<'_>) -> bool {
-        let schema = &self.env.schema;
+        let schema = &self.scope.schema;
         match &owner.ty {
             _ if is_association(owner) && step.name.contains('.') => true,
             Type::Object(target) | Type::List(target)
@@ -81,7 +81,7 @@ impl<'s> Checker<'_, '_, 's> {
     }
 
     fn entity(&mut self, association: &Step<'_>, step: &Step<'_>) -> Option<Type> {
-        let schema = &self.env.schema;
+        let schema = &self.scope.schema;
         let target = if let Type::Object(target) | Type::List(target) = &association.ty {
             Some(target)
         } else {
@@ -110,7 +110,7 @@ impl<'s> Checker<'_, '_, 's> {
     }
 
     fn member(&mut self, owner: &Step<'_>, step: &mut Step<'s>) -> Option<Type> {
-        let schema = &self.env.schema;
+        let schema = &self.scope.schema;
         step.key = Some(step.name);
         let any = Name::default;
         let entity = match &owner.ty {

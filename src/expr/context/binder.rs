@@ -216,7 +216,7 @@ impl<'a> Binder<'a> {
     }
 
     fn enumeration_value(&self, member: usize, name: &Name, text: &str) -> Result<Text, EvalError> {
-        let schema = &self.layout.env.schema;
+        let schema = &self.layout.scope.schema;
         schema.enumeration_value(name, text).ok_or_else(|| {
             let keys = schema.enumerations.get(name).into_iter().flatten().map(|(key, _)| &**key);
             let cause = format!("should be a `{name}` value, but is {}", quoted(text.trim()));

@@ -8,8 +8,8 @@ use smallvec::SmallVec;
 
 use crate::base::limits::Limits;
 use crate::base::string::Text;
-use crate::expr::environment::Environment;
 use crate::expr::schema::Type;
+use crate::expr::scope::Scope;
 
 /// Up to this many members are searched one by one, which beats hashing.
 const NARROW: usize = 8;
@@ -18,7 +18,7 @@ const NARROW: usize = 8;
 #[derive(Debug)]
 pub struct Layout {
     pub(crate) id: u64,
-    pub(crate) env: Arc<Environment>,
+    pub(crate) scope: Arc<Scope>,
     /// The first is the context itself.
     pub(super) members: Vec<Member>,
     pub(super) slots: Vec<SlotUse>,
@@ -84,14 +84,14 @@ impl fmt::Display for Read<'_> {
 impl Layout {
     pub(super) const ROOT: usize = 0;
 
-    pub(crate) fn new(env: Arc<Environment>) -> Self {
+    pub(crate) fn new(scope: Arc<Scope>) -> Self {
         static NEXT_ID: AtomicU64 = AtomicU64::new(0);
         let mut members = Vec::with_capacity(NARROW);
         members.push(Member::default());
         let id = NEXT_ID.fetch_add(1, Ordering::Relaxed);
         Self {
             id,
-            env,
+            scope,
             members,
             slots: Vec::new(),
             read: SmallVec::new(),
@@ -101,7 +101,7 @@ impl Layout {
 
     #[inline]
     pub(crate) fn limits(&self) -> &Limits {
-        &self.env.settings.limits
+        &self.scope.settings.limits
     }
 
     /// The slot for the value at these keys, which is added if it is new.
@@ -191,7 +191,7 @@ impl Layout {
             members: self.members.iter().map(bare).collect(),
             read: self.read.clone(),
             wide: self.wide.clone(),
-            ..Self::new(self.env.clone())
+            ..Self::new(self.scope.clone())
         }
     }
 

@@ -13,9 +13,9 @@ use crate::base::string::Text;
 use crate::base::time::{Instant, Zone};
 use crate::expr::check::{Untyped, check};
 use crate::expr::context::{Context, Layout, Read, Want};
-use crate::expr::environment::Environment;
 use crate::expr::nodes::EvalError;
 use crate::expr::schema::Type;
+use crate::expr::scope::Scope;
 use crate::expr::syntax::Kinds;
 use crate::expr::value::Value;
 
@@ -62,17 +62,17 @@ pub enum Error {
 }
 
 impl Adaptive {
-    pub(super) fn new(env: &Arc<Environment>, source: &str) -> Result<Self, Report> {
+    pub(super) fn new(scope: &Arc<Scope>, source: &str) -> Result<Self, Report> {
         let mut paths: Vec<Vec<Text>> = Vec::new();
         let mut note = |keys: &[&str]| {
             paths.push(keys.iter().map(Text::new).collect());
             Kinds::ALL
         };
-        let analysis = check(source, &Type::Unknown, env, Untyped::Sample(&mut note));
+        let analysis = check(source, &Type::Unknown, scope, Untyped::Sample(&mut note));
         if analysis.has_errors() {
             return Err(Report::new(source, analysis.diagnostics));
         }
-        let (lowering, tree) = (Lowering::new(env, source), &analysis.tree);
+        let (lowering, tree) = (Lowering::new(scope, source), &analysis.tree);
         let plain = Expression::new(lowering, source, tree, &Type::Unknown, Some(Vec::new()));
         let mut survey = plain.layout().without_slots();
         let slot = |keys: &Vec<Text>| survey.slot(keys.iter().map(Text::as_str), Want::Kinds);
@@ -135,7 +135,7 @@ impl Adaptive {
 
     fn compile(&self, shape: &Shape) -> Result<Expression, Report> {
         let sample = self.asked.iter().map(|&slot| shape[slot]).collect();
-        Expression::compile(&self.survey.env, self.plain.source(), &Type::Unknown, Some(sample))
+        Expression::compile(&self.survey.scope, self.plain.source(), &Type::Unknown, Some(sample))
     }
 
     /// Explains it, as [`Expression::explain`] does.

@@ -11,10 +11,10 @@ use crate::base::limits::Limits;
 use crate::base::time::{Instant, Zone};
 use crate::expr::check::{self, Analysis, Untyped};
 use crate::expr::context::Context;
-use crate::expr::environment::Environment;
 use crate::expr::functions::{Function, HostFunction};
 use crate::expr::pattern::Locale;
 use crate::expr::schema::{DeclaredFunction, Name, Named, Schema, Type};
+use crate::expr::scope::Scope;
 use crate::expr::settings::{Overrides, Settings};
 use crate::expr::value::Value;
 
@@ -32,7 +32,7 @@ use crate::expr::value::Value;
 /// ```
 #[derive(Clone, Debug, Default)]
 pub struct Engine {
-    env: Arc<Environment>,
+    scope: Arc<Scope>,
     /// What no schema changes.
     overrides: Arc<Overrides>,
 }
@@ -51,28 +51,28 @@ impl Engine {
             .iter()
             .map(|(name, declared)| (name.clone(), Function::from_declaration(name, declared)));
         let declared = Arc::new(declared.collect());
-        self.clone().with(|env| {
+        self.clone().with(|scope| {
             let Schema { rounding, first_day_of_week, locale, .. } = *schema;
-            env.adopt(&Overrides { rounding, first_day_of_week, locale, ..Overrides::default() });
-            env.adopt(&self.overrides);
-            (env.schema, env.declared) = (schema, declared);
+            scope.adopt(&Overrides { rounding, first_day_of_week, locale, ..Overrides::default() });
+            scope.adopt(&self.overrides);
+            (scope.schema, scope.declared) = (schema, declared);
         })
     }
 
-    fn with(mut self, change: impl FnOnce(&mut Environment)) -> Self {
-        change(Arc::make_mut(&mut self.env));
+    fn with(mut self, change: impl FnOnce(&mut Scope)) -> Self {
+        change(Arc::make_mut(&mut self.scope));
         self
     }
 
     /// The same engine with settings that win over those of any schema, present or later.
     pub(crate) fn with_overrides(self, overrides: Overrides) -> Self {
-        let engine = self.with(|env| env.adopt(&overrides));
+        let engine = self.with(|scope| scope.adopt(&overrides));
         Self { overrides: Arc::new(overrides), ..engine }
     }
 
     /// Where the settings in force differ from the defaults.
     pub(crate) fn chosen_settings(&self) -> Overrides {
-        let Environment { settings, locale, is_first_day_chosen, .. } = &*self.env;
+        let Scope { settings, locale, is_first_day_chosen, .. } = &*self.scope;
         Overrides {
             first_day_of_week: is_first_day_chosen.then_some(settings.first_day_of_week),
             locale: Some(*locale).filter(|&locale| locale != Locale::default()),
@@ -82,35 +82,36 @@ impl Engine {
 
     /// The same engine with the settings that [`Engine::chosen_settings`] gave.
     pub(crate) fn with_chosen_settings(self, chosen: &Overrides) -> Self {
-        self.with(|env| {
-            (env.settings, env.locale, env.is_first_day_chosen) = Default::default();
-            env.adopt(chosen);
+        self.with(|scope| {
+            (scope.settings, scope.locale, scope.is_first_day_chosen) = Default::default();
+            scope.adopt(chosen);
         })
     }
 
     /// A default engine with this one's host functions.
     pub(crate) fn only_functions(&self) -> Self {
-        Self::default().with(|env| env.supplied = self.env.supplied.clone())
+        Self::default().with(|scope| scope.supplied = self.scope.supplied.clone())
     }
 
     /// The same engine with these variables laid over the schema's, which is not copied.
     pub(crate) fn with_variables(&self, variables: impl Into<Arc<Named<Type>>>) -> Self {
-        self.clone().with(|env| env.variables = variables.into())
+        self.clone().with(|scope| scope.variables = variables.into())
     }
 
     /// Sets the rounding, the first day of the week, lenient dates and the limits.
     #[must_use]
     pub fn with_settings(self, settings: Settings) -> Self {
-        self.with(|env| {
-            env.is_first_day_chosen |= settings.first_day_of_week != env.settings.first_day_of_week;
-            env.settings = settings;
+        self.with(|scope| {
+            scope.is_first_day_chosen |=
+                settings.first_day_of_week != scope.settings.first_day_of_week;
+            scope.settings = settings;
         })
     }
 
     /// Sets the locale, and with it the first day of the week unless another was set.
     #[must_use]
     pub fn with_locale(self, locale: Locale) -> Self {
-        self.with(|env| env.adopt(&Overrides { locale: Some(locale), ..Overrides::default() }))
+        self.with(|scope| scope.adopt(&Overrides { locale: Some(locale), ..Overrides::default() }))
     }
 
     /// Adds a function of the host's, with the signature that the closure's types give it.
@@ -140,8 +141,8 @@ impl Engine {
     }
 
     fn supply(self, function: Function) -> Self {
-        self.with(|env| {
-            Arc::make_mut(&mut env.supplied).insert(function.name.as_str().into(), function);
+        self.with(|scope| {
+            Arc::make_mut(&mut scope.supplied).insert(function.name.as_str().into(), function);
         })
     }
 
@@ -150,44 +151,44 @@ impl Engine {
     #[doc(hidden)]
     #[must_use]
     pub fn without_folding(self) -> Self {
-        self.with(|env| env.never_folds = true)
+        self.with(|scope| scope.never_folds = true)
     }
 
     /// The schema.
     pub fn schema(&self) -> &Arc<Schema> {
-        &self.env.schema
+        &self.scope.schema
     }
 
     /// The settings.
     pub fn settings(&self) -> &Settings {
-        &self.env.settings
+        &self.scope.settings
     }
 
     /// The locale.
     pub fn locale(&self) -> Locale {
-        self.env.locale
+        self.scope.locale
     }
 
     /// The limits among the settings.
     pub fn limits(&self) -> &Limits {
-        &self.env.settings.limits
+        &self.scope.settings.limits
     }
 
     /// The variables that are declared.
     pub fn variables(&self) -> impl Iterator<Item = (&Name, &Type)> {
-        self.env.variables()
+        self.scope.variables()
     }
 
     /// The language's functions, then the host's.
     #[doc(hidden)]
     pub fn functions(&self) -> impl Iterator<Item = &Function> {
-        self.env.functions()
+        self.scope.functions()
     }
 
     /// The function that a call by this name means.
     #[doc(hidden)]
     pub fn function_named(&self, name: &str) -> Option<&Function> {
-        self.env.function(name)
+        self.scope.function(name)
     }
 
     /// Finds every error and warning, and gives the typed tree. [`Type::Unknown`] expects nothing.
@@ -198,8 +199,8 @@ impl Engine {
     }
 
     fn analyse<'s>(&self, source: &'s str, expected: &Type, untyped: Untyped<'_>) -> Analysis<'s> {
-        let mut analysis = check::check(source, expected, &self.env, untyped);
-        check::lint(&mut analysis, source, &self.env);
+        let mut analysis = check::check(source, expected, &self.scope, untyped);
+        check::lint(&mut analysis, source, &self.scope);
         analysis
     }
 
@@ -209,7 +210,7 @@ impl Engine {
     /// Fails with every error in the source. A value that the schema does not describe is an error
     /// too, unless its use fixes its type.
     pub fn compile(&self, source: &str, expected: Type) -> Result<Expression, Report> {
-        Expression::compile(&self.env, source, &expected, None)
+        Expression::compile(&self.scope, source, &expected, None)
     }
 
     /// Like [`Engine::compile`], with the warnings of [`Engine::check`] too.
@@ -221,7 +222,7 @@ impl Engine {
         let analysis = self.analyse(source, &expected, Untyped::Refuse);
         let expression = (!analysis.has_errors()).then(|| {
             Expression::new(
-                Lowering::new(&self.env, source),
+                Lowering::new(&self.scope, source),
                 source,
                 &analysis.tree,
                 &expected,
@@ -237,7 +238,7 @@ impl Engine {
     /// # Errors
     /// Fails with the errors that no context could avoid.
     pub fn compile_adaptive(&self, source: &str) -> Result<Adaptive, Report> {
-        Adaptive::new(&self.env, source)
+        Adaptive::new(&self.scope, source)
     }
 
     /// Compiles with [`Engine::compile_adaptive`], and evaluates once.

@@ -11,17 +11,17 @@ use crate::base::limits::Limits;
 use crate::base::time::{Instant, Zone};
 use crate::expr::check::{Analysis, Untyped, check};
 use crate::expr::context::{Bound, Context, Layout, Read};
-use crate::expr::environment::Environment;
 use crate::expr::nodes::{AnyNode, EvalError, Frame};
 use crate::expr::schema::Type;
+use crate::expr::scope::Scope;
 use crate::expr::syntax::{Expr, Kinds};
 use crate::expr::value::Value;
 
 /// A compiled expression. It is cheap to clone, and any number of threads can evaluate it at once.
 #[derive(Clone)]
-pub struct Expression(Arc<Compiled>);
+pub struct Expression(Arc<CompiledTree>);
 
-struct Compiled {
+struct CompiledTree {
     node: AnyNode,
     layout: Layout,
     source: Arc<str>,
@@ -34,16 +34,16 @@ impl Expression {
     /// Without a `sample`, a value that nothing types is an error. With one, the untyped values
     /// take its kinds in turn.
     pub(super) fn compile(
-        env: &Arc<Environment>,
+        scope: &Arc<Scope>,
         source: &str,
         expected: &Type,
         sample: Option<Vec<Kinds>>,
     ) -> Result<Self, Report> {
-        let analysis = analyse(env, source, expected, sample.as_deref());
+        let analysis = analyse(scope, source, expected, sample.as_deref());
         if analysis.has_errors() {
             return Err(Report::new(source, analysis.diagnostics));
         }
-        Ok(Self::new(Lowering::new(env, source), source, &analysis.tree, expected, sample))
+        Ok(Self::new(Lowering::new(scope, source), source, &analysis.tree, expected, sample))
     }
 
     /// Compiles a tree that has passed the checker.
@@ -57,7 +57,7 @@ impl Expression {
         let ty = if *expected == Type::Decimal { Type::Decimal } else { tree.ty.clone() };
         let node = lowering.lower(tree).node.of_type(&ty);
         let (layout, source, expected) = (lowering.layout, source.into(), expected.clone());
-        Self(Arc::new(Compiled { node, layout, source, ty, expected, sample }))
+        Self(Arc::new(CompiledTree { node, layout, source, ty, expected, sample }))
     }
 
     /// Its text.
@@ -131,9 +131,9 @@ impl Expression {
         now: impl Into<Instant>,
         zone: &Zone,
     ) -> Explanation {
-        let Compiled { layout, source, expected, sample, .. } = &*self.0;
-        let tree = analyse(&layout.env, source, expected, sample.as_deref()).tree;
-        let (mut lowering, trace) = (Lowering::new(&layout.env, source), Trace::default());
+        let CompiledTree { layout, source, expected, sample, .. } = &*self.0;
+        let tree = analyse(&layout.scope, source, expected, sample.as_deref()).tree;
+        let (mut lowering, trace) = (Lowering::new(&layout.scope, source), Trace::default());
         // The same tree gives the same slots, so a bound context fits.
         (lowering.layout.id, lowering.trace) = (layout.id, Some(trace.clone()));
         let result = Self::new(lowering, source, &tree, expected, None).eval(context, now, zone);
@@ -148,7 +148,7 @@ impl Expression {
         zone: Zone,
         run: impl FnOnce(&AnyNode, &Frame<'_>) -> Result<T, EvalError>,
     ) -> Result<T, EvalError> {
-        let Compiled { node, layout, source, .. } = &*self.0;
+        let CompiledTree { node, layout, source, .. } = &*self.0;
         let now = now.clamp(Instant::MIN, Instant::MAX);
         context
             .with_slots(layout, zone, |slots, fetch| {
@@ -159,14 +159,14 @@ impl Expression {
 }
 
 fn analyse<'s>(
-    env: &Environment,
+    scope: &Scope,
     source: &'s str,
     expected: &Type,
     sample: Option<&[Kinds]>,
 ) -> Analysis<'s> {
-    let Some(sample) = sample else { return check(source, expected, env, Untyped::Refuse) };
+    let Some(sample) = sample else { return check(source, expected, scope, Untyped::Refuse) };
     let mut sample = sample.iter().copied();
-    check(source, expected, env, Untyped::Sample(&mut |_| sample.next().unwrap_or(Kinds::ALL)))
+    check(source, expected, scope, Untyped::Sample(&mut |_| sample.next().unwrap_or(Kinds::ALL)))
 }
 
 impl fmt::Debug for Expression {

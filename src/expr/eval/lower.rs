@@ -8,16 +8,16 @@ use super::trace::Trace;
 use crate::base::limits::Budget;
 use crate::base::time::{Instant, Zone};
 use crate::expr::context::{Layout, Want};
-use crate::expr::environment::Environment;
 use crate::expr::functions::{CallSite, DependsOn, token};
 use crate::expr::nodes::{AnyNode, AnyOperand, Frame, Node, Stop, for_any_type};
 use crate::expr::schema::split_enumeration;
 use crate::expr::schema::{Type, lookup};
+use crate::expr::scope::Scope;
 use crate::expr::syntax::{Call, Expr, ExprKind};
 use crate::expr::value::Value;
 
 pub(super) struct Lowering<'e> {
-    pub env: &'e Environment,
+    pub scope: &'e Scope,
     pub layout: Layout,
     /// Runs the constant parts. They share a budget that goes by the length of the source, so that
     /// a file of many expressions compiles in a time that goes by its own.
@@ -29,14 +29,14 @@ pub(super) struct Lowering<'e> {
 }
 
 impl<'e> Lowering<'e> {
-    pub fn new(env: &'e Arc<Environment>, source: &str) -> Self {
+    pub fn new(scope: &'e Arc<Scope>, source: &str) -> Self {
         const FOLDING_STEPS_PER_BYTE: u64 = 200;
-        let limits = &env.settings.limits;
+        let limits = &scope.settings.limits;
         let budget = Budget::at_most(limits, source.len() as u64 * FOLDING_STEPS_PER_BYTE);
         let folding = Frame { budget, ..Frame::new(&[], None, Instant(0), Zone::UTC, limits) };
         Self {
-            env,
-            layout: Layout::new(env.clone()),
+            scope,
+            layout: Layout::new(scope.clone()),
             folding,
             patterns: Budget::new(limits),
             trace: None,
@@ -65,7 +65,7 @@ impl<'e> Lowering<'e> {
     /// Replaces a node by its value if its inputs are constant. One that fails is kept, to fail
     /// when reached.
     pub fn fold(&self, node: AnyNode, inputs_are_constant: bool) -> AnyNode {
-        if inputs_are_constant && !self.env.never_folds {
+        if inputs_are_constant && !self.scope.never_folds {
             node.value(&self.folding).map_or(node, AnyNode::from)
         } else {
             node
@@ -94,7 +94,7 @@ impl<'e> Lowering<'e> {
         let variable = |name: &str| {
             AnyNode::Other(Node::Slot(self.layout.slot([name], Want::Value(expr.ty.clone()))))
         };
-        token.node(expr.span, self.env.first_day()).unwrap_or_else(variable)
+        token.node(expr.span, self.scope.first_day()).unwrap_or_else(variable)
     }
 
     /// The slot of a node that reads the context.
@@ -104,7 +104,7 @@ impl<'e> Lowering<'e> {
                 Some(self.layout.slot(steps.iter().filter_map(|step| step.key), want))
             }
             ExprKind::Constant(name) => {
-                let declared = lookup(&self.env.schema.constants, name)
+                let declared = lookup(&self.scope.schema.constants, name)
                     .map_or(*name, |(declared, _)| declared);
                 Some(self.layout.slot([compact_str::format_compact!("@{declared}").as_str()], want))
             }
@@ -133,7 +133,7 @@ impl<'e> Lowering<'e> {
         arguments: SmallVec<[AnyOperand; 3]>,
         expr: &Expr<'_>,
     ) -> AnyNode {
-        let function = self.env.function(call.name);
+        let function = self.scope.function(call.name);
         let Some((function, signature)) = function
             .and_then(|function| Some((function, function.signatures.get(call.signature?)?)))
         else {
@@ -141,15 +141,15 @@ impl<'e> Lowering<'e> {
         };
         let is_fixed = function.depends_on == DependsOn::Nothing
             && arguments.iter().all(|argument| argument.node.is_constant());
-        let (settings, schema, budget) = (&self.env.settings, &self.env.schema, &self.patterns);
+        let (settings, schema, budget) = (&self.scope.settings, &self.scope.schema, &self.patterns);
         let site = CallSite {
             arguments: arguments.into_iter(),
             span: expr.span,
             returns: &expr.ty,
             in_utc: function.in_utc,
             settings,
-            locale: self.env.locale,
-            first_day: self.env.first_day(),
+            locale: self.scope.locale,
+            first_day: self.scope.first_day(),
             schema,
             budget,
         };

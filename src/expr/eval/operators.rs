@@ -122,7 +122,7 @@ impl Lowering<'_> {
         let span = rest.last().map_or(first.span, |(_, last)| first.span.to(last.span));
         let is_fixed =
             first.node.is_constant() && rest.iter().all(|(_, operand)| operand.node.is_constant());
-        let rounding = self.env.settings.rounding;
+        let rounding = self.scope.settings.rounding;
         let node = match ty {
             Type::Integer => calculation::<i64>(first, rest, rounding),
             Type::Decimal => calculation::<Decimal>(first, rest, rounding),

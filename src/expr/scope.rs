@@ -10,7 +10,7 @@ use crate::expr::settings::{Overrides, Settings};
 
 /// A schema, the variables and functions that are laid over it, and the settings.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Environment {
+pub(crate) struct Scope {
     pub schema: Arc<Schema>,
     pub variables: Arc<Named<Type>>,
     /// The functions that the host supplies.
@@ -24,7 +24,7 @@ pub(crate) struct Environment {
     pub never_folds: bool,
 }
 
-impl Environment {
+impl Scope {
     pub fn adopt(&mut self, chosen: &Overrides) {
         self.settings = chosen.over(self.settings);
         self.is_first_day_chosen |= chosen.first_day_of_week.is_some();
