@@ -69,6 +69,9 @@ pub(super) struct Status {
     /// The schedule of an ad-hoc timer.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub when: Option<String>,
+    /// Of the Mendix user tasks that were entered, for timers that read `$ParentTask/DueDate`.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub due_dates: Vec<(String, Option<Instant>)>,
 }
 
 /// A standalone timer that a deploy added behind an instance or removed from under it, or one of
@@ -342,8 +345,8 @@ impl Instance {
 
     /// Makes it run, whatever halted it.
     pub(super) fn unhalt(&mut self) {
-        let Status { zone, when, .. } = *self.status.take().unwrap_or_default();
-        let status = Status { zone, when, ..Status::default() };
+        let Status { zone, when, due_dates, .. } = *self.status.take().unwrap_or_default();
+        let status = Status { zone, when, due_dates, ..Status::default() };
         self.status = (status != Status::default()).then(|| Box::new(status));
     }
 

@@ -157,6 +157,7 @@ impl Transition<'_, '_> {
         if self.instance.activities.len() >= most {
             return Err(Rejection::TooManyActivities { limit: most });
         }
+        self.keep_due_date(name, context);
         let places = self.version.workflow.armed_on_enter(name);
         let shared = places.first().and_then(|&place| self.version.names[place].1.clone());
         // An event-based gateway arms timers whose own activity is another.

@@ -7,6 +7,7 @@ use smallvec::SmallVec;
 use super::event::{Event, EventKind, Reason, Sink};
 use super::instance::{Activity, Armed, INSTANCE, Instance, Phase, Scope};
 use super::state::State;
+use super::variables::Variables;
 use super::version::Version;
 use crate::base::limits::Limits;
 use crate::base::time::{Instant, Zone};
@@ -101,13 +102,66 @@ impl<'a, 's> Transition<'a, 's> {
         now: Instant,
         zone: Zone,
     ) -> Result<Value, Failure> {
-        let value = match self.read_contexts(index)? {
-            [instance, "{}"] => expression.compute(&Json(instance), now, zone, &self.spent),
-            [instance, activity] => {
-                expression.compute(&(Json(instance), Json(activity)), now, zone, &self.spent)
+        let contexts = self.read_contexts(index)?;
+        let value = match (contexts.map(Json), self.parent_task(index, expression, now, zone)?) {
+            ([instance, activity], Some(task)) => expression.compute(
+                &((instance, activity), Json(task.json())),
+                now,
+                zone,
+                &self.spent,
+            ),
+            ([instance, Json("{}")], None) => expression.compute(&instance, now, zone, &self.spent),
+            ([instance, activity], None) => {
+                expression.compute(&(instance, activity), now, zone, &self.spent)
             }
         };
-        value.map_err(|error| format!("`{key}` failed: {error}"))
+        let failed = |cause: String| format!("`{key}` failed: {cause}");
+        match value.map_err(|error| failed(error.to_string()))? {
+            // A timer would be skipped, or end its wait at once, without a word.
+            Value::Empty => match expression.missing_constant(contexts, now, zone, &self.spent) {
+                Some(cause) => Err(failed(cause)),
+                None => Ok(Value::Empty),
+            },
+            value => Ok(value),
+        }
+    }
+
+    /// `$ParentTask` with its due date, if an expression reads that and the host gives none.
+    #[inline]
+    fn parent_task(
+        &self,
+        index: usize,
+        reader: &Computed,
+        now: Instant,
+        zone: Zone,
+    ) -> Result<Option<Variables>, Failure> {
+        let Some(task) = &reader.parent_task else { return Ok(None) };
+        let Some(given) = task.needed_in(&self.instance.contexts(index)) else { return Ok(None) };
+        let mut kept = self.instance.status.iter().flat_map(|status| &status.due_dates);
+        let due = match kept.find(|(name, _)| *name == task.name) {
+            Some((_, due)) => *due,
+            None => {
+                instant(self.evaluate(index, ("$ParentTask/DueDate", &task.due_date), now, zone)?)
+            }
+        };
+        let patch = Variables::of(&serde_json::json!({"ParentTask": {"DueDate": due}}));
+        let given = Variables::parse(&format!(r#"{{"ParentTask":{given}}}"#));
+        given.and_then(|given| given.patched(&patch?)).map(Some).map_err(|error| error.to_string())
+    }
+
+    /// A timer on a boundary path is armed after its task was entered, and perhaps after it ended.
+    /// So the due date is kept. If it fails here, the timer that needs it says why.
+    pub fn keep_due_date(&mut self, entered: &str, context: Option<&Variables>) {
+        let workflow = &self.version.workflow;
+        let timers = workflow.model.iter().flat_map(|_| workflow.timers());
+        let mut tasks = timers.filter_map(|timer| timer.origin()?.1.parent_task.as_ref());
+        let Some(task) = tasks.find(|task| task.name == entered) else { return };
+        let [instance, activity] = [self.instance.context.as_ref(), context]
+            .map(|it| Json(it.map_or("{}", Variables::json)));
+        let due = task.due_date.compute(&(instance, activity), self.now, self.zone(), &self.spent);
+        let kept = &mut self.instance.status_mut().due_dates;
+        kept.retain(|(name, _)| name != entered);
+        kept.extend(due.ok().map(|due| (entered.to_owned(), instant(due))));
     }
 
     /// Whether a timer has this condition, and it is true now. `empty` counts as false.
@@ -273,4 +327,8 @@ pub(super) fn check_period(schedule: &Schedule, limits: &Limits) -> Result<(), F
         )),
         _ => Ok(()),
     }
+}
+
+fn instant(value: Value) -> Option<Instant> {
+    if let Value::DateTime(instant) = value { Some(instant) } else { None }
 }

@@ -17,7 +17,7 @@ pub(crate) struct WorkflowModel {
     pub excluded: bool,
     /// Each flow's are in running order, and each comes before those that hang off it.
     pub activities: Vec<ModelActivity>,
-    /// The user task behind `$ParentTask`, for each timer that reads it.
+    /// The user task behind `$ParentTask`, for each timer on a boundary or its path.
     pub parent_tasks: BTreeMap<String, String>,
     /// The due-date expression of each of those tasks.
     pub due_dates: BTreeMap<String, String>,

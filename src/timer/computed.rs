@@ -7,7 +7,8 @@ use std::sync::{Arc, OnceLock};
 use super::template::look_up;
 use crate::base::time::{Instant, Zone};
 use crate::expr::eval::codes::BAD_CONTEXT;
-use crate::{Adaptive, Context, Engine, EvalError, Expression, Type, Value};
+use crate::expr::nodes::missing_constant;
+use crate::{Adaptive, Context, Engine, EvalError, Expression, Json, Type, Value};
 
 /// An expression whose untyped names take their types from their use and, where the context has
 /// another that fits as well, from their values. So `'2027-06-' + $Day` takes a number too.
@@ -17,11 +18,30 @@ pub struct Computed {
     expected: Type,
     engine: Engine,
     adaptive: Arc<OnceLock<Option<Adaptive>>>,
+    /// There if it reads `$ParentTask/DueDate` in a Mendix workflow.
+    pub(crate) parent_task: Option<Arc<ParentTask>>,
+}
+
+/// The user task on whose boundary, or boundary path, a timer lies.
+#[derive(Debug)]
+pub(crate) struct ParentTask {
+    pub name: String,
+    pub due_date: Computed,
+}
+
+impl ParentTask {
+    pub(super) const DUE_DATE: [&str; 2] = ["ParentTask", "DueDate"];
+
+    /// The JSON of the task as the host gives it, unless that has its due date.
+    pub(crate) fn needed_in<'a>(&self, contexts: &[&'a str]) -> Option<&'a str> {
+        let task = || look_up(contexts, &Self::DUE_DATE[..1]).unwrap_or("{}");
+        look_up(contexts, &Self::DUE_DATE).is_none().then(task)
+    }
 }
 
 impl Computed {
     pub(super) fn new(expression: Expression, expected: Type, engine: Engine) -> Self {
-        Self { expression, expected, engine, adaptive: Arc::default() }
+        Self { expression, expected, engine, adaptive: Arc::default(), parent_task: None }
     }
 
     pub(crate) fn compute(
@@ -35,6 +55,27 @@ impl Computed {
             let is_mistyped = *error.diagnostic().code == BAD_CONTEXT;
             is_mistyped.then(|| self.adapted(context, now, zone)).flatten().ok_or(error)
         })
+    }
+
+    /// The error for a constant that the contexts do not name at all, if that is why the result is
+    /// `empty`. It is, if a date in its place comes out as the result.
+    pub(crate) fn missing_constant(
+        &self,
+        contexts: [&str; 2],
+        now: Instant,
+        zone: Zone,
+        spent: &Cell<u64>,
+    ) -> Option<String> {
+        const MOST_TRIED: usize = 8;
+        let constants =
+            self.reads().filter(|it| matches!(it.path[..], [name] if name.starts_with('@')));
+        let missing = constants.take(MOST_TRIED).find(|read| {
+            let probe = serde_json::json!({read.path[0]: Instant(1)}).to_string();
+            let context = ((Json(contexts[0]), Json(contexts[1])), Json(&*probe));
+            look_up(&contexts, &read.path).is_none()
+                && self.compute(&context, now, zone, spent) == Ok(Value::DateTime(Instant(1)))
+        });
+        missing.map(|read| missing_constant(&read.to_string()))
     }
 
     fn adapted(&self, context: &impl Context, now: Instant, zone: Zone) -> Option<Value> {

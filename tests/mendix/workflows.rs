@@ -165,6 +165,98 @@ fn simulate_runs_it_with_the_projects_rounding() {
     );
 }
 
+/// What becomes of the timers when `review` is entered on 1 March, and `grace` two days later.
+fn with_due_date(due_date: &str, contexts: [Value; 2]) -> Vec<String> {
+    let mut event = element(
+        "Workflows$InterruptingTimerBoundaryEvent",
+        flow(&[wait("grace", "$ParentTask/DueDate")]),
+    );
+    event["FirstExecutionTime"] = "if $ParentTask/Name = 'Rush' then addDays($ParentTask/DueDate, -4) else addDays($ParentTask/DueDate, -3)".into();
+    let mut task = review(&[event]);
+    task["DueDate"] = due_date.into();
+    let nightly = crate::scheduled::event("Yearly", "YearDate", json!({"Month": 12}));
+    let saved = Model::sales().with(&workflow(&[task])).with(&nightly).save(Format::V1);
+    let command = |at, action| json!({"at": at, "do": action, "instance": "a"});
+    let mut commands = [
+        ("2027-03-01", "start"),
+        ("2027-03-01", "enter"),
+        ("2027-03-02", "pause"),
+        ("2027-03-02", "resume"),
+        ("2027-03-03", "enter"),
+    ]
+    .map(|(at, action)| command(at, action));
+    [commands[0]["context"], commands[1]["context"]] = contexts;
+    (commands[1]["activity"], commands[4]["activity"]) = ("review".into(), "grace".into());
+    saved.write("play.jsonl", commands.map(|command| command.to_string()).join("\n"));
+    let events = saved.run(&["simulate", "App.mpr", "play.jsonl", "--json"]).json();
+    let told = events.iter().filter(|it| it["instance"] == "a").filter_map(|it| match it["event"]
+        .as_str()?
+    {
+        "scheduled" => Some(&it["due"].as_str()?[..10]),
+        "failed" => it["reason"].as_str(),
+        _ => None,
+    });
+    told.map(str::to_owned).collect()
+}
+
+#[test]
+fn the_parent_tasks_due_date_is_fixed_when_it_is_entered_unless_the_host_gives_one() {
+    let (due, none) = ("addDays([%CurrentDateTime%], 5)", json!({}));
+    let given = json!({"ParentTask": {"DueDate": "2027-03-20"}});
+    assert_eq!(with_due_date(due, [none.clone(), none.clone()]), ["2027-03-03", "2027-03-06"]);
+    assert_eq!(with_due_date(due, [given.clone(), none.clone()]), ["2027-03-17", "2027-03-20"]);
+    assert_eq!(with_due_date(due, [none.clone(), given])[0], "2027-03-17");
+    let rush = json!({"ParentTask": {"Name": "Rush"}});
+    assert_eq!(with_due_date(due, [none.clone(), rush]), ["2027-03-02", "2027-03-06"]);
+    let order = json!({"WorkflowContext": {"Due": "2027-04-10"}});
+    assert_eq!(
+        with_due_date("$WorkflowContext/Due", [order, none.clone()]),
+        ["2027-04-07", "2027-04-10"]
+    );
+    assert_eq!(
+        with_due_date("", [none.clone(), none.clone()])[0],
+        "`at` failed: `$ParentTask/DueDate` is empty"
+    );
+    let failure =
+        &with_due_date("addDays([%CurrentDateTime%], @Absent.Days)", [none.clone(), none])[0];
+    assert!(failure.starts_with("`$ParentTask/DueDate` failed: the constant"), "{failure}");
+}
+
+#[test]
+fn a_missing_constant_says_how_to_give_it() {
+    let first_event = |at: &str, context: Value| {
+        let saved = Model::sales().with(&workflow(&[wait("wait", at)])).save(Format::V1);
+        let start = json!({"at": "2027-03-01", "do": "start", "instance": "a", "context": context});
+        let enter = json!({"at": "2027-03-01", "do": "enter", "instance": "a", "activity": "wait"});
+        saved.write("play.jsonl", format!("{start}\n{enter}"));
+        saved.run(&["simulate", "App.mpr", "play.jsonl", "--json"]).json().swap_remove(0)
+    };
+    let reason = r#"`at` failed: the constant `@Absent.End` has no value; give it in the context, as in `{"@Absent.End": …}`"#;
+    for at in ["addDays(@Absent.End, 1)", "if 1 < 2 then @Absent.End else empty"] {
+        assert_eq!(first_event(at, json!({}))["reason"], reason);
+    }
+    assert_eq!(
+        first_event("if 1 > 2 then @Absent.End else empty", json!({}))["event"],
+        "scheduled"
+    );
+    assert_eq!(first_event("@Absent.End", json!({"@Absent.End": null}))["event"], "scheduled");
+}
+
+#[test]
+fn an_excluded_workflow_cannot_be_started_and_is_never_meant() {
+    let mut old = approval();
+    (old["Name"], old["Excluded"]) = ("Old".into(), true.into());
+    let saved = Model::sales().with(&approval()).with(&old).save(Format::V1);
+    let first_event = |workflow: Value| {
+        let start =
+            json!({"at": "2027-03-01", "do": "start", "instance": "a", "workflow": workflow});
+        saved.write("play.jsonl", start.to_string());
+        saved.run(&["simulate", "App.mpr", "play.jsonl", "--json"]).json().swap_remove(0)
+    };
+    assert_eq!(first_event(Value::Null)["workflow"], "Sales.Approve");
+    assert_eq!(first_event("Sales.Old".into())["code"], "no-workflow");
+}
+
 #[test]
 fn a_tests_file_takes_it_for_its_timers_and_as_its_schema() {
     let saved = Model::sales().with(&approval()).save(Format::V2);

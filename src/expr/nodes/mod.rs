@@ -13,8 +13,8 @@ mod spelled;
 
 pub use anomaly::Anomaly;
 pub(crate) use any::{AnyNode, AnyOperand, Typed, for_any_type};
-pub(crate) use error::Stop;
 pub use error::{EvalError, codes};
+pub(crate) use error::{Stop, missing_constant};
 pub(crate) use frame::{Fetch, Frame};
 pub(crate) use native::Native;
 pub(crate) use node::{Node, Operand};

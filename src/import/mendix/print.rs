@@ -98,8 +98,7 @@ impl ProjectOutline<'_> {
 
         let mut model = model(&name, workflow);
         model.activities = steps.iter().map(|step| activity(step, &steps)).collect();
-        for timer in timers().filter(|step| step.due().is_some_and(|at| at.contains("ParentTask")))
-        {
+        for timer in timers() {
             let Some(task) = timer.position.task.map(|task| &steps[task]) else { continue };
             model.parent_tasks.insert(timer.name.clone(), task.name.clone());
             let due = || task.element.first_text(&["DueDate"]).unwrap_or("empty").to_owned();

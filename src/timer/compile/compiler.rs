@@ -9,7 +9,7 @@ use super::site::{Compiled, Expects, Site};
 use crate::Engine;
 use crate::base::diagnostic::{Code, Diagnostic, Span, nearest, quoted};
 use crate::expr::schema::{Named, Type};
-use crate::timer::computed::Computed;
+use crate::timer::computed::{Computed, ParentTask};
 use crate::timer::definition::{Form, TimerDefinition, WorkflowDefinition};
 use crate::timer::schedule::{Calendar, Schedule};
 use crate::timer::template::{CalendarChoice, CalendarsByName, Pieces};
@@ -196,12 +196,29 @@ impl<'a> Compiler<'a> {
             Some(Ok(Schedule::Cycle(_))) => "a cycle or a cron line goes in `cycle`",
             _ => {
                 self.out.diagnostics.extend(diagnostics.into_iter().map(|found| text.place(found)));
-                return expression.map(|it| Computed::new(it, expected, engine));
+                let mut computed = Computed::new(expression?, expected, engine);
+                computed.parent_task = self.parent_task(&computed, text.span());
+                return Some(computed);
             }
         };
         let message = format!("{} is not a DateTime expression", quoted(text.as_str().trim()));
         self.report(&codes::WRONG_SCHEDULE, text.span(), message, help);
         None
+    }
+
+    /// The due date's text lies elsewhere in the outline, so its errors go to `span`.
+    fn parent_task(&mut self, reader: &Computed, span: Span) -> Option<Arc<ParentTask>> {
+        let model = self.workflow.model.as_ref()?;
+        let name = model.parent_tasks.get(self.stated().name.as_str())?;
+        reader.reads().find(|read| read.path == ParentTask::DUE_DATE)?;
+        let (engine, text) = (self.engine(), model.due_dates.get(name)?);
+        let (due_date, diagnostics) = engine.compile_with_warnings(text, Type::DateTime);
+        for error in diagnostics.into_iter().filter(Diagnostic::is_error) {
+            let message = format!("in the due date of {}: {error}", quoted(name));
+            self.report(error.code, span, message, error.help);
+        }
+        let due_date = Computed::new(due_date?, Type::DateTime, engine);
+        Some(Arc::new(ParentTask { name: name.clone(), due_date }))
     }
 
     /// The engine for the timer at hand, which takes Mendix's own variables on trust.
