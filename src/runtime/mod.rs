@@ -53,4 +53,5 @@ pub use request::{BadCommand, Order, Request};
 pub use state::State;
 pub use variables::{BadContext, Variables};
 pub use version::Version;
+pub(crate) use view::Readings;
 pub use view::{ActivityView, InstanceView, TimerView};

@@ -38,6 +38,12 @@ pub(super) trait Backend: Send {
         false
     }
 
+    /// Whether no other server is connected, as far as can be told. None then connects until the
+    /// transaction ends.
+    fn is_alone(&mut self) -> Result<bool> {
+        Ok(true)
+    }
+
     /// The clock that all users of this database share.
     fn now(&mut self) -> Result<Instant> {
         Ok(chrono::Utc::now().into())

@@ -9,6 +9,11 @@ const SLICE: usize = 200;
 /// Copies rows as they are, between two exclusive transactions. It gives the totals for the
 /// target to commit.
 pub(super) fn copy(from: &mut dyn Backend, to: &mut dyn Backend) -> Result<Totals> {
+    if !from.is_alone()? {
+        return Err(Error::Refused(
+            "the store to copy is in use by a server; stop that first".into(),
+        ));
+    }
     let is_used = !to.versions()?.is_empty()
         || to.totals()?.values().any(|counts| *counts != Counts::default())
         || !to.receipts_after("", 1)?.is_empty();

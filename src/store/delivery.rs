@@ -49,6 +49,8 @@ pub enum LeaseChange {
     Release(Release),
     /// It needs them this much longer, from now.
     Extend(Duration),
+    /// They never reached it, so the attempt does not count.
+    Undo,
 }
 
 /// An event that is kept until it is acknowledged. It displays as one flat JSON object.

@@ -259,7 +259,7 @@ impl Store {
     /// may use this one afterwards, or its timers fire twice.
     ///
     /// # Errors
-    /// Fails if the other is not empty. After any failure, it is as it was.
+    /// Fails if the other is not empty, or this one has other users. After any failure, it is as it was.
     pub fn copy_to(&mut self, other: &mut Self) -> Result<(), Error> {
         self.copy_rows(other).map(drop)
     }

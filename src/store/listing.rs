@@ -160,13 +160,14 @@ impl Store {
         let from = filter.cursor(Some)?.map(|after| format!("{after}\u{1}")).unwrap_or_default();
         let only_halted = filter.state.is_some_and(|state| state != State::Running);
         let select = Select::ById { only_halted, from: &from, most: SLICE };
-        let rows = self.read(|backend, _, _| backend.instances(select))?;
+        let (rows, machine, now) = self.read(|backend, memo, now| {
+            Ok((backend.instances(select)?, memo.catalogue.machine.clone(), now))
+        })?;
         let has_more = rows.len() == SLICE || is_cut(&rows);
         let show = |row: InstanceRow| {
-            let is_wanted = is_id(&row.id) && filter.takes(&row);
-            let instance = is_wanted.then(|| Stored::read(&row));
-            let (id, workflow) = (row.id.to_string(), row.workflow.into());
-            (id.clone(), instance.map(|instance| Stored { id, workflow, instance, history: None }))
+            let stored =
+                || Stored::new((&row.workflow, &row.id), Stored::read(&row), &machine, now);
+            (row.id.to_string(), (is_id(&row.id) && filter.takes(&row)).then(stored))
         };
         Ok(filter.page(rows.into_iter().map(show), has_more))
     }

@@ -70,6 +70,11 @@ impl<'a> Queue<'a> {
         let mut rows = self.backend.events(SelectEvents::Ids(&ids))?;
         match change {
             LeaseChange::Release(release) => self.release(&mut rows, release)?,
+            LeaseChange::Undo => {
+                rows.retain(|row| row.status == Status::Leased);
+                rows.iter_mut().for_each(|row| row.attempt -= 1);
+                self.give_back(&mut rows, |_, _| Some(Duration::ZERO))?;
+            }
             LeaseChange::Extend(lease) => {
                 rows.retain(|row| row.status == Status::Leased && row.until > Some(self.now));
                 rows.iter_mut().for_each(|row| row.until = self.deadline(*lease));

@@ -161,7 +161,7 @@ impl Transaction<'_> {
         let step = Stopwatch::start(round.is_bounded);
         for id in round.instances.iter().take(width) {
             space.open(id, &self.memo.catalogue);
-            results.instances.push(space.show(id));
+            results.instances.push(space.show(id, &self.memo.catalogue.machine));
             if step.is_step_over() {
                 break;
             }

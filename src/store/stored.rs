@@ -2,9 +2,10 @@
 
 use serde::{Serialize, Serializer};
 
-use super::backend::InstanceRow;
+use super::backend::{InstanceRow, Line};
 use super::record::Record;
-use crate::runtime::{Instance, InstanceView, State};
+use crate::base::time::Instant;
+use crate::runtime::{Instance, InstanceView, Machine, Readings, State};
 
 /// An instance in a store. It serialises as its [view](Instance::view), with its history.
 #[derive(Clone, Debug, PartialEq)]
@@ -18,9 +19,22 @@ pub struct Stored {
     pub instance: Result<Instance, String>,
     /// Its last 20 events, oldest first. A list leaves them out.
     pub history: Option<Vec<Record>>,
+    /// Its clocks at the moment of looking.
+    readings: Readings,
 }
 
 impl Stored {
+    /// With no history yet.
+    pub(super) fn new(
+        (workflow, id): Line<'_>,
+        instance: Result<Instance, String>,
+        machine: &Machine,
+        now: Instant,
+    ) -> Self {
+        let readings = instance.as_ref().map(|it| machine.read_clocks(it, now)).unwrap_or_default();
+        Self { id: id.into(), workflow: workflow.into(), instance, history: None, readings }
+    }
+
     pub(super) fn read(row: &InstanceRow) -> Result<Instance, String> {
         serde_json::from_str(&row.body).map_err(|_| "its stored row is damaged".to_owned())
     }
@@ -56,10 +70,11 @@ impl schemars::JsonSchema for Stored {
 impl Serialize for Stored {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         match &self.instance {
-            Ok(instance) => {
-                Shown { view: instance.view(&self.id), history: self.history.as_deref() }
-                    .serialize(serializer)
+            Ok(instance) => Shown {
+                view: instance.view_with(&self.id, &self.readings),
+                history: self.history.as_deref(),
             }
+            .serialize(serializer),
             Err(reason) => serde_json::json!({
                 "instance": self.id, "workflow": self.workflow, "state": State::Failed,
                 "reason": reason, "activities": [], "timers": [],

@@ -263,7 +263,7 @@ impl Workspace {
         self.slots.iter().filter(|(id, _)| is_id(id)).map(|(_, slot)| change(slot)).sum()
     }
 
-    pub fn show(&self, id: &str) -> Option<Stored> {
+    pub fn show(&self, id: &str, machine: &Machine) -> Option<Stored> {
         let slot = self.slots.get(id).filter(|_| is_id(id))?;
         let workflow = slot.workflow()?;
         let instance = match (&slot.instance, &slot.obstacle) {
@@ -271,8 +271,9 @@ impl Workspace {
             (_, Some(Rejection::Damaged { cause })) => Err(cause.clone()),
             _ => Stored::read(slot.stored.as_ref()?),
         };
-        let history = Some(slot.history.events(workflow, id));
-        Some(Stored { id: id.into(), workflow: workflow.into(), instance, history })
+        let mut stored = Stored::new((workflow, id), instance, machine, self.now);
+        stored.history = Some(slot.history.events(workflow, id));
+        Some(stored)
     }
 
     /// Adds what differs from the stored rows to `changes` and to `totals`.

@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use super::error::{CallError, CallErrorKind};
 use super::job::{Job, Message, Work};
 use super::meter::Meter;
-use crate::store::{Delivery, Error, Release, Results, Round, Store, log_firings};
+use crate::store::{Delivery, Error, LeaseChange, Results, Round, Store, log_firings};
 
 /// The longest sleep. It bounds how late a step of the clock, the timers of a server that died, or
 /// a database that is back are noticed.
@@ -264,9 +264,7 @@ impl Worker {
     /// Frees the events of a caller who hung up during the commit. Else their lease will.
     fn give_back(&mut self, events: &[Delivery]) {
         let ids: Vec<i64> = events.iter().map(|event| event.id).collect();
-        _ = self
-            .store
-            .release(&ids, &Release { after: Some(Duration::ZERO), ..Release::default() });
+        _ = self.store.run(&Round { leases: vec![(&ids, &LeaseChange::Undo)], ..Round::default() });
         self.must_claim = true;
     }
 

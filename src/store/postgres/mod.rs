@@ -176,6 +176,18 @@ impl Backend for Postgres {
         true
     }
 
+    fn is_alone(&mut self) -> Result<bool> {
+        let sql = "SELECT pg_try_advisory_xact_lock(hashtext(current_schema() || '.duetime'))";
+        // A server that has just stopped takes a moment to be gone.
+        for _ in 0..10 {
+            if self.one(sql, &[], |row| row.try_get(0))? {
+                return Ok(true);
+            }
+            self.execute("SELECT pg_sleep(0.05)", &[])?;
+        }
+        Ok(false)
+    }
+
     fn versions(&mut self) -> Result<Vec<VersionRow>> {
         self.query("SELECT * FROM duetime_versions ORDER BY serial", &[], version)
     }

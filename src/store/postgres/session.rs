@@ -188,7 +188,8 @@ impl Session {
         }
         if !link.is_pooled {
             link.keep_settings()?;
-            link.end("LISTEN duetime")?;
+            // The lock tells `duetime copy` that these tables are in use.
+            link.end("LISTEN duetime; SELECT pg_advisory_lock_shared(hashtext(current_schema() || '.duetime'))")?;
         }
         migrate(&mut link)?;
         self.schema = Some(schema);

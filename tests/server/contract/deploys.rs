@@ -141,8 +141,8 @@ fn processes(count: usize) -> String {
 }
 
 fn a_deploy_keeps_one_bundle_with_its_settings(place: &Place) {
-    let mut settings = Settings::default();
-    settings.first_day_of_week = "wednesday".parse().unwrap();
+    let settings =
+        Settings { first_day_of_week: "wednesday".parse().unwrap(), ..Settings::default() };
     let mut store = place.open_with(Engine::default().with_settings(settings));
     store.deploy(&processes(30)).unwrap();
     store.deploy("workflow = 'W'\ntimers.t.at = 'beginOfWeek(dateTime(2090, 3, 10))'").unwrap();
@@ -168,7 +168,7 @@ fn a_version_that_no_longer_loads_waits_for_a_good_one(place: &Place) {
     store.deploy(&source("isPaid()", "old")).unwrap();
     store.deploy(ALARM).unwrap();
     store.apply([Command::start("i").of_workflow("W"), alarm("a", "PT1H")]).unwrap();
-    let before = view(&mut store, "i");
+    let before = store.instance("i").unwrap().map(|it| (it.instance, it.history));
     drop(store);
 
     let mut store = open(place, &[]);
@@ -185,7 +185,7 @@ fn a_version_that_no_longer_loads_waits_for_a_good_one(place: &Place) {
         assert_eq!(code(&mut store, entry), Some(RejectionCode::Suspended));
     }
     assert_eq!(code(&mut store, Command::start("j")), Some(RejectionCode::NoWorkflow));
-    assert_eq!(view(&mut store, "i"), before);
+    assert_eq!(store.instance("i").unwrap().map(|it| (it.instance, it.history)), before);
 
     // The sweep is left to the next store, which must bridge the same gap.
     let repaired = events(store.deploy(&source("1 > 2", "new")).map(|it| vec![it]).unwrap());

@@ -57,6 +57,7 @@ contract! {
     a_sweep_migrates_in_slices
     lists_page_through_everything_once
     history_keeps_the_last_twenty_events
+    a_view_reads_the_clocks_at_the_present
     a_still_clock_advances_through_every_due_time
     a_copy_goes_on_where_its_source_stopped;
     durable:
@@ -566,6 +567,10 @@ fn a_copy_goes_on_where_its_source_stopped(place: &Place) {
     assert!(matches!(source.copy_to(&mut copy), Err(Error::Refused(_))));
     let mut back = second.open();
     copy.copy_to(&mut back).unwrap();
+    if let Place::Schema { .. } = place {
+        let refused = place.open().copy_to(&mut Place::Memory.open()).unwrap_err();
+        assert!(refused.to_string().contains("in use"), "{refused}");
+    }
     let last = all(&mut source, Store::events, Filter::default()).pop().unwrap();
     let want = contents(&mut source);
     for store in [&mut copy, &mut back] {
@@ -620,4 +625,14 @@ fn timers_come_back_from_a_clock_that_was_ahead(place: &Place) {
     assert!(matches!(hours[0], ("run", 2, 0 | 1)), "{hours:?}");
     assert_eq!(hours[1..], [("schedule", 2, 2), ("ring", 1, 3), ("ring", 1, 900 * 24)]);
     assert_eq!(each(&take(&mut store), "attempt"), json!([2, 2]));
+}
+
+fn a_view_reads_the_clocks_at_the_present(place: &Place) {
+    let mut store = open(place, &[ALARM]);
+    store.apply([alarm("a", "PT1H")]).unwrap();
+    store.set_time(at(MINUTE));
+    let listed = json!(all(&mut store, Store::instances, Filter::default()));
+    for timer in [&view(&mut store, "a")["timers"][0], &listed[0]["timers"][0]] {
+        assert_eq!((&timer["used_ms"], &timer["left_ms"]), (&json!(MINUTE), &json!(59 * MINUTE)));
+    }
 }

@@ -24,8 +24,8 @@ fn a_store_of_format_1_opens_whole(place: &Place) {
             include_str!("../format-1/sqlite.json").parse().unwrap()
         }
     };
-    let mut settings = Settings::default();
-    settings.first_day_of_week = "wednesday".parse().unwrap();
+    let settings =
+        Settings { first_day_of_week: "wednesday".parse().unwrap(), ..Settings::default() };
     drop(place.open_with(Engine::default().with_settings(settings)));
 
     // The first opening has stored the settings.

@@ -1,5 +1,7 @@
 //! Releasing, extending and burying events, and telling which are stale.
 
+use duetime::store::LeaseChange;
+
 use super::*;
 
 contract! {
@@ -7,6 +9,7 @@ contract! {
     a_release_backs_off_from_a_second_to_an_hour
     a_dead_event_holds_up_nothing_and_can_be_revived
     events_die_after_their_attempts
+    a_claim_that_is_undone_uses_no_attempt
     claims_follow_a_plain_model
     a_claim_with_context_tells_what_is_stale
     a_claim_reads_no_blocked_event;
@@ -251,4 +254,12 @@ fn a_claim_reads_no_blocked_event(place: &Place) {
         assert_eq!(place.count("duetime_events WHERE status = 'ready'"), 1);
     }
     assert_eq!(take(&mut store).as_array().unwrap().len(), 3_000);
+}
+
+fn a_claim_that_is_undone_uses_no_attempt(place: &Place) {
+    let (mut store, all) = three_events(place);
+    store.set_max_attempts(Some(1));
+    claim(&mut store, 9);
+    store.run(&Round { leases: vec![(&all, &LeaseChange::Undo)], ..Round::default() }).unwrap();
+    assert_eq!(each(&take(&mut store), "attempt"), json!([1, 1, 1]));
 }
