@@ -20,7 +20,7 @@ use crate::api::store::CallErrorKind::{self, Busy, Failed, Forbidden, Unauthoriz
 use crate::api::store::{self as calls, CallError, StoreCall, StoreHandle, Ticket};
 use crate::base::diagnostic::quoted;
 
-type Handle = State<Arc<StoreHandle>>;
+type SharedHandle = State<Arc<StoreHandle>>;
 
 const JSON: [(header::HeaderName, &str); 1] = [(header::CONTENT_TYPE, "application/json")];
 
@@ -106,7 +106,10 @@ fn no_such_call(method: &Method, uri: &Uri) -> CallError {
     CallErrorKind::NotFound.error(format!("there is no call {call}; `/openapi.json` lists them"))
 }
 
-async fn from_body<C: StoreCall>(State(handle): Handle, body: Body) -> Result<Response, CallError> {
+async fn from_body<C: StoreCall>(
+    State(handle): SharedHandle,
+    body: Body,
+) -> Result<Response, CallError> {
     let most = handle.engine().limits().body_bytes;
     let (json, ticket) = body::text(body, most, handle.enter::<C>()).await?;
     answer::<C>(&handle, json, ticket).await
@@ -114,7 +117,7 @@ async fn from_body<C: StoreCall>(State(handle): Handle, body: Body) -> Result<Re
 
 /// Takes the keys from the query, where an empty one counts as left out, and from the path.
 async fn from_target<C: StoreCall>(
-    State(handle): Handle,
+    State(handle): SharedHandle,
     path: Result<RawPathParams, RawPathParamsRejection>,
     Query(query): Query<Vec<(String, String)>>,
 ) -> Result<Response, CallError> {
@@ -159,7 +162,7 @@ async fn unless_stuck<T>(
     }
 }
 
-async fn health(State(handle): Handle) -> Result<Json<Value>, CallError> {
+async fn health(State(handle): SharedHandle) -> Result<Json<Value>, CallError> {
     match handle.is_healthy() {
         true => Ok(Json(json!({ "status": "ok" }))),
         // Anyone may ask, so the cause is left to the log.
@@ -167,7 +170,7 @@ async fn health(State(handle): Handle) -> Result<Json<Value>, CallError> {
     }
 }
 
-async fn metrics(State(handle): Handle) -> Result<impl IntoResponse, CallError> {
+async fn metrics(State(handle): SharedHandle) -> Result<impl IntoResponse, CallError> {
     let (statistics, meter) = unless_stuck(&handle, handle.metrics()).await?;
     let kind = [(header::CONTENT_TYPE, "text/plain; version=0.0.4; charset=utf-8")];
     Ok((kind, Metrics(statistics, meter).to_string()))

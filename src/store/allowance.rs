@@ -8,11 +8,10 @@ use super::error::Result;
 /// A read of rows stops at the first that brings it to this size. PostgreSQL's queries repeat it.
 pub(super) const MOST_BYTES: usize = 16 << 20;
 
-/// After this long, a step of a round begins nothing new.
+/// After this much processor time, a step of a round begins nothing new.
 const STEP_TIME: Duration = Duration::from_millis(75);
 
-/// The processor time after which a request is cut in two. A full batch of plain commands takes a
-/// fifth of it.
+/// The processor time after which a request is cut in two.
 const REQUEST_TIME: Duration = Duration::from_millis(200);
 
 /// A row whose size a caller decides.
@@ -88,15 +87,20 @@ impl Stopwatch {
         Self(is_bounded.then(|| (Instant::now(), processor_time())))
     }
 
+    /// A step that waits, for a host's function or for the processor, also ends in time.
     pub fn is_step_over(self) -> bool {
-        self.0.is_some_and(|(began, _)| began.elapsed() > STEP_TIME)
+        self.has_used(STEP_TIME) || self.0.is_some_and(|(began, _)| began.elapsed() > 4 * STEP_TIME)
     }
 
     /// A machine that is merely busy does not make a request costly.
     pub fn is_request_over(self) -> bool {
+        self.has_used(REQUEST_TIME)
+    }
+
+    fn has_used(self, time: Duration) -> bool {
         self.0.is_some_and(|(began, used)| {
-            began.elapsed() > REQUEST_TIME
-                && used.zip(processor_time()).is_none_or(|(then, now)| now - then > REQUEST_TIME)
+            began.elapsed() > time
+                && used.zip(processor_time()).is_none_or(|(then, now)| now - then > time)
         })
     }
 }

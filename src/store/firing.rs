@@ -35,7 +35,7 @@ impl Backlog {
         most: usize,
         is_bounded: bool,
     ) -> Result<bool> {
-        let (now, watch, before) = (space.now, Stopwatch::start(is_bounded), self.clone());
+        let (now, before) = (space.now, self.clone());
         let suspended = catalogue.suspended();
         let costly = before.costly.iter().map(CompactString::as_str);
         let passed_over: Vec<&str> = costly.chain(suspended.iter().copied()).collect();
@@ -50,6 +50,8 @@ impl Backlog {
         let (mut is_behind, mut reached) = (false, None);
         for select in selects.into_iter().flatten() {
             let rows = backend.instances(select)?;
+            // A distant database does not make an instance costly.
+            let watch = Stopwatch::start(is_bounded);
             let (is_large, count) = (is_cut(&rows), rows.len());
             (is_behind, reached) = (count == most, rows.last().and_then(|row| row.due));
             for (row, done) in rows.into_iter().zip(1..) {

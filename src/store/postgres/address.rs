@@ -8,7 +8,7 @@ use tokio_postgres::config::{SslMode, TargetSessionAttrs};
 use tokio_postgres_rustls::MakeRustlsConnect;
 
 use super::error::describe;
-use super::options::{Options, invalid};
+use super::options::{Conninfo, invalid};
 use super::tls;
 use crate::store::error::Error;
 
@@ -16,13 +16,13 @@ use crate::store::error::Error;
 const CONNECT_TIME: Duration = Duration::from_secs(5);
 
 pub(super) struct Address {
-    pub options: Options,
+    pub options: Conninfo,
     /// What all hosts have in common.
     config: Config,
-    hosts: Vec<Host>,
+    hosts: Vec<Endpoint>,
 }
 
-struct Host {
+struct Endpoint {
     /// A name, a numeric address, or the folder of a socket.
     name: String,
     address: Option<std::net::IpAddr>,
@@ -31,7 +31,7 @@ struct Host {
 
 impl Address {
     pub fn parse(text: &str) -> Result<Self, Error> {
-        let options = Options::read(text, &|name| std::env::var(name).ok())?;
+        let options = Conninfo::read(text, &|name| std::env::var(name).ok())?;
         let config = options.for_client().parse::<Config>();
         let mut config = config.map_err(|cause| Error::Invalid(describe(&cause)))?;
         // Of several hosts this finds the primary, also after a failover.
@@ -47,7 +47,7 @@ impl Address {
     /// a new password or certificate needs no restart.
     pub fn targets(&self) -> Result<Vec<(Config, MakeRustlsConnect)>, Error> {
         let (mode, tls) = tls::connector(&self.options)?;
-        let target = |Host { name, address, port }: &Host| {
+        let target = |Endpoint { name, address, port }: &Endpoint| {
             let (mut config, is_socket) = (self.config.clone(), name.starts_with('/'));
             config.host(name).port(*port).ssl_mode(if is_socket { SslMode::Disable } else { mode });
             address.map(|address| config.hostaddr(address));
@@ -79,7 +79,7 @@ impl fmt::Display for Address {
     }
 }
 
-fn hosts(options: &Options) -> Result<Vec<Host>, Error> {
+fn hosts(options: &Conninfo) -> Result<Vec<Endpoint>, Error> {
     let [names, addresses, ports] = ["host", "hostaddr", "port"].map(|name| {
         options.get(name).into_iter().flat_map(|list| list.split(',')).collect::<Vec<_>>()
     });
@@ -93,7 +93,7 @@ fn hosts(options: &Options) -> Result<Vec<Host>, Error> {
             .map(|list| list.get(index).or(list.first()).map(|it| it.trim()))
             .map(|item| item.filter(|it| !it.is_empty()));
         let malformed = |what: &str| invalid(&format!("has a malformed {what}"));
-        Ok(Host {
+        Ok(Endpoint {
             name: name.or(address).unwrap_or_else(|| usual_host()).to_owned(),
             address: address.map(str::parse).transpose().map_err(|_| malformed("`hostaddr`"))?,
             port: port.map_or(Ok(5432), str::parse).map_err(|_| malformed("port"))?,

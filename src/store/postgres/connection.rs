@@ -18,12 +18,12 @@ use crate::store::error::Error;
 const HEARTBEAT: Duration = Duration::from_millis(200);
 
 pub(super) type Response = Result<Vec<Row>, tokio_postgres::Error>;
-pub(super) type Query = BoxFuture<'static, Response>;
+pub(super) type Unsent = BoxFuture<'static, Response>;
 
 pub(super) struct Connection {
     pub client: Arc<Client>,
     /// Queries to send together, and whether a transaction is open after them.
-    batches: inbox::UnboundedSender<(Vec<Query>, bool)>,
+    batches: inbox::UnboundedSender<(Vec<Unsent>, bool)>,
     responses: mpsc::Receiver<Vec<Response>>,
     /// Dropping it ends the thread, whatever that waits for.
     _alive: oneshot::Sender<()>,
@@ -38,7 +38,7 @@ impl Connection {
     ) -> Result<Result<Self, tokio_postgres::Error>, Error> {
         let patience = config.get_connect_timeout().copied().unwrap_or_default();
         let ((batches, mut sent), (respond, responses)) =
-            (inbox::unbounded_channel::<(Vec<Query>, bool)>(), mpsc::channel());
+            (inbox::unbounded_channel::<(Vec<Unsent>, bool)>(), mpsc::channel());
         let ((opened, opening), (_alive, dropped)) = (mpsc::channel(), oneshot::channel());
         let serve = async move {
             let (client, mut socket) = match config.connect(tls).await {
@@ -86,7 +86,7 @@ impl Connection {
     /// Sends queries in order, in one round trip. After an error the connection is of no more use.
     pub fn exchange(
         &self,
-        queries: Vec<Query>,
+        queries: Vec<Unsent>,
         stays_open: bool,
         patience: Duration,
     ) -> Result<Vec<Response>, Error> {

@@ -11,7 +11,7 @@ use tokio_postgres::error::SqlState;
 use tokio_postgres::types::{IsNull, ToSql, Type, to_sql_checked};
 use tokio_postgres::{Client, Row, Statement};
 
-use super::connection::{Connection, Query, Response};
+use super::connection::{Connection, Response, Unsent};
 use super::error::describe;
 use crate::store::error::{Error, Result};
 
@@ -29,7 +29,7 @@ pub(super) struct Link {
     /// Behind a pooler a statement cannot stay prepared, so only its parameters' types are kept.
     plans: HashMap<&'static str, (Vec<Type>, Option<Statement>)>,
     /// What goes out with the next query whose answer is needed.
-    unsent: Vec<Query>,
+    unsent: Vec<Unsent>,
     in_transaction: bool,
     /// An error has left it in a state that only a new connection is sure to mend.
     is_suspect: bool,

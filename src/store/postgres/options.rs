@@ -66,16 +66,16 @@ const KNOWN: &[(&str, &str, Use)] = &[
 ];
 
 /// Looks up an environment variable.
-pub(super) type Environment<'a> = &'a dyn Fn(&str) -> Option<String>;
+pub(super) type Getenv<'a> = &'a dyn Fn(&str) -> Option<String>;
 
 #[derive(Clone, Default)]
-pub(super) struct Options {
+pub(super) struct Conninfo {
     values: BTreeMap<&'static str, String>,
     home: Option<PathBuf>,
 }
 
-impl Options {
-    pub fn read(text: &str, environment: Environment<'_>) -> Result<Self, Error> {
+impl Conninfo {
+    pub fn read(text: &str, environment: Getenv<'_>) -> Result<Self, Error> {
         let home = environment(if cfg!(windows) { "APPDATA" } else { "HOME" }).map(PathBuf::from);
         let mut options = Self { home, ..Self::default() };
         let text = text.trim();
@@ -287,7 +287,7 @@ mod tests {
 
     fn read(text: &str) -> String {
         let environment = |name: &str| (name == "PGDATABASE").then(|| "fallback".to_owned());
-        match Options::read(text, &environment) {
+        match Conninfo::read(text, &environment) {
             Ok(it) => it.values.iter().map(|(name, value)| format!("{name}={value}|")).collect(),
             Err(error) => error.to_string(),
         }

@@ -16,7 +16,7 @@ use rustls::{
 use tokio_postgres::config::SslMode;
 use tokio_postgres_rustls::MakeRustlsConnect;
 
-use super::options::{Options, invalid};
+use super::options::{Conninfo, invalid};
 use crate::base::diagnostic::quoted;
 use crate::store::error::Error;
 
@@ -28,7 +28,7 @@ enum Check {
 }
 
 /// Whether to encrypt, and a connector that checks what the options ask for.
-pub(super) fn connector(options: &Options) -> Result<(SslMode, MakeRustlsConnect), Error> {
+pub(super) fn connector(options: &Conninfo) -> Result<(SslMode, MakeRustlsConnect), Error> {
     let roots = options.file("sslrootcert", ".postgresql/root.crt");
     let is_system = options.get("sslrootcert") == Some("system");
     let unasked = if roots.is_some() { Check::Issuer } else { Check::Nothing };
