@@ -42,7 +42,7 @@ else addWeeks([%CurrentDateTime%], 2)`,
   }),
   expression(
     "Errors to fix, with a schema",
-    `if $Order/Status == Sales.Status.Payed
+    `if $Order/Status == Sales.Status.Piad
 then addDay($Order/Due, 14)
 else [%CurrentDateTime%]`,
     {

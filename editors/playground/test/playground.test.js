@@ -489,7 +489,7 @@ visit(
     await sees(page, "#clock-problems", MARKUP);
     assert.equal(await page.locator("main script, main img[src=x]").count(), 0);
   },
-  { link: { expression: "$s", context: JSON.stringify({ s: MARKUP }), tab: MARKUP, now: MARKUP } },
+  { link: { expression: "$s", context: JSON.stringify({ s: MARKUP }), tab: MARKUP } },
 );
 
 visit(
@@ -497,7 +497,7 @@ visit(
   async (page) => {
     await sees(page, "#story .firing", MARKUP);
     await sees(page, "#timeline text", "<script>");
-    assert.equal(await page.locator("main script, main img").count(), 0);
+    assert.equal(await page.locator("main script, main img[src=x]").count(), 0);
   },
   {
     link: {

@@ -37,7 +37,7 @@ struct WorkflowNames {
 }
 
 /// A name that no version so far knows, and the warning that it draws unless a later one does.
-pub(super) struct Suspect {
+pub(super) struct UnknownName {
     /// The workflow of an activity, or the path to a key's object.
     scope: String,
     name: String,
@@ -99,12 +99,19 @@ impl KnownNames {
     /// The warnings for a context that stands by itself.
     pub fn check_context(&self, json: &str) -> Vec<Diagnostic> {
         let given: Vec<_> = words(json).filter(|word| word.is_key).collect();
-        let suspects = given.iter().filter_map(|word| self.check_key(word, 0, &given)?.ok());
-        suspects.map(|suspect| suspect.diagnostic).collect()
+        let unknown_names = given.iter().filter_map(|word| self.check_key(word, 0, &given));
+        unknown_names
+            .filter(|(_, is_beside)| !is_beside)
+            .map(|(unknown, _)| unknown.diagnostic)
+            .collect()
     }
 
     /// Whether a word names an activity that the instance's workflow does not seem to have.
-    pub(super) fn check_activity(&self, word: &JsonWord<'_>, workflow: &str) -> Option<Suspect> {
+    pub(super) fn check_activity(
+        &self,
+        word: &JsonWord<'_>,
+        workflow: &str,
+    ) -> Option<UnknownName> {
         let (names, name) = (self.workflows.get(workflow)?, word.text());
         if names.activities.contains(&*name) {
             return None;
@@ -121,17 +128,17 @@ impl KnownNames {
         };
         let diagnostic = Diagnostic::new(&UNKNOWN_ACTIVITY, word.inner, message, help);
         let diagnostic = meant.map(escaped).into_iter().fold(diagnostic, Diagnostic::replace_with);
-        Some(Suspect { scope: workflow.to_owned(), name: name.into_owned(), diagnostic })
+        Some(UnknownName { scope: workflow.to_owned(), name: name.into_owned(), diagnostic })
     }
 
     /// Whether a key, `depth` levels above which the context begins, is close to one that is read.
-    /// `Err` if that one is `given` beside it, which shows that they are two things.
+    /// The flag tells whether that one is `given` beside it, which shows that they are two things.
     pub(super) fn check_key(
         &self,
         word: &JsonWord<'_>,
         depth: usize,
         given: &[JsonWord<'_>],
-    ) -> Option<Result<Suspect, Suspect>> {
+    ) -> Option<(UnknownName, bool)> {
         let (scope, name) = (word.path[depth..].join("/"), word.text());
         if self.reads(&scope, &name) {
             return None;
@@ -146,17 +153,17 @@ impl KnownNames {
             }
             None => return None,
         };
-        let suspect = Suspect { scope, name: name.into_owned(), diagnostic };
+        let unknown = UnknownName { scope, name: name.into_owned(), diagnostic };
         let is_beside = given.iter().any(|other| other.raw == meant && other.path == word.path);
-        Some(if is_beside { Err(suspect) } else { Ok(suspect) })
+        Some((unknown, is_beside))
     }
 
-    /// Takes a suspect's key as a name in its own right from now on.
-    pub(super) fn acquit(&mut self, suspect: Suspect) {
-        self.unread.insert((suspect.scope, suspect.name));
+    /// Takes a key as a name in its own right from now on.
+    pub(super) fn accept_key(&mut self, unknown: UnknownName) {
+        self.unread.insert((unknown.scope, unknown.name));
     }
 
-    pub(super) fn knows(&self, Suspect { scope, name, diagnostic }: &Suspect) -> bool {
+    pub(super) fn knows(&self, UnknownName { scope, name, diagnostic }: &UnknownName) -> bool {
         if *diagnostic.code == UNREAD_KEY {
             return self.reads(scope, name) || self.unread.contains(&(scope.clone(), name.clone()));
         }

@@ -1,7 +1,7 @@
 //! Plays a scenario's lines, and gathers what is wrong with them.
 
 use super::codes::{INVALID_SCENARIO, REJECTED_COMMAND};
-use super::names::{KnownNames, Suspect};
+use super::names::{KnownNames, UnknownName};
 use super::simulation::{
     CompileFn, Happening, Observer, PlayError, Simulation, Source, is_comment,
 };
@@ -18,15 +18,15 @@ pub(crate) struct Player<'c> {
     pub simulation: Simulation,
     pub names: KnownNames,
     compile: &'c mut CompileFn<'c>,
-    suspects: Vec<(usize, Suspect)>,
+    unknown_names: Vec<(usize, UnknownName)>,
     /// The lines that were bad, and those whose command was rejected.
-    refused: Vec<(usize, Diagnostic)>,
+    errors: Vec<(usize, Diagnostic)>,
 }
 
 impl<'c> Player<'c> {
     pub fn new(simulation: Simulation, compile: &'c mut CompileFn<'c>) -> Self {
         let names = KnownNames::of(&simulation.undeployed);
-        Self { simulation, names, compile, suspects: Vec::new(), refused: Vec::new() }
+        Self { simulation, names, compile, unknown_names: Vec::new(), errors: Vec::new() }
     }
 
     /// As [`Simulation::play`], for the line with this number, from 1.
@@ -52,18 +52,18 @@ impl<'c> Player<'c> {
         });
         match (&played, rejection) {
             (Err(PlayError::BadLine(cause)), _) => {
-                self.refuse(number, text, &INVALID_SCENARIO, cause)
+                self.report(number, text, &INVALID_SCENARIO, cause)
             }
-            (_, Some(reason)) => self.refuse(number, text, &REJECTED_COMMAND, &reason),
+            (_, Some(reason)) => self.report(number, text, &REJECTED_COMMAND, &reason),
             _ => {}
         }
-        if played.is_ok() && self.suspects.len() < MOST_FINDINGS && !is_comment(text) {
+        if played.is_ok() && self.unknown_names.len() < MOST_FINDINGS && !is_comment(text) {
             self.look_for_typos(number, text);
         }
         played
     }
 
-    /// Plays each line of a text, for as long as `goes_on` forgives what went wrong.
+    /// Plays each line of a text, and with `goes_on` also those after a bad one.
     ///
     /// # Errors
     /// Gives the number of the line at which it ended, and why.
@@ -86,8 +86,8 @@ impl<'c> Player<'c> {
     /// The typos, each after the number of its line, in which its span lies. Only the end of a
     /// scenario tells, since a later `deploy` may bring a name.
     pub fn typos(&self) -> impl Iterator<Item = (usize, Diagnostic)> {
-        let unknown = self.suspects.iter().filter(|(_, suspect)| !self.names.knows(suspect));
-        unknown.map(|(number, suspect)| (*number, suspect.diagnostic.clone()))
+        let unknown = self.unknown_names.iter().filter(|(_, unknown)| !self.names.knows(unknown));
+        unknown.map(|(number, unknown)| (*number, unknown.diagnostic.clone()))
     }
 
     /// The typos, bad lines and rejected commands, with their places in the text that was played.
@@ -102,7 +102,7 @@ impl<'c> Player<'c> {
             }
             Some(found)
         };
-        let mut all: Vec<_> = self.typos().chain(self.refused.clone()).filter_map(place).collect();
+        let mut all: Vec<_> = self.typos().chain(self.errors.clone()).filter_map(place).collect();
         all.sort_by_key(|found| found.span.start);
         all
     }
@@ -118,19 +118,19 @@ impl<'c> Player<'c> {
             }
         }
         let check = |word| self.names.check_activity(word, instance?.workflow());
-        self.suspects.extend(activities.iter().filter_map(check).map(|it| (number, it)));
+        self.unknown_names.extend(activities.iter().filter_map(check).map(|it| (number, it)));
         for key in &keys {
             match self.names.check_key(key, 1, &keys) {
-                Some(Ok(suspect)) => self.suspects.push((number, suspect)),
-                Some(Err(suspect)) => self.names.acquit(suspect),
+                Some((unknown, false)) => self.unknown_names.push((number, unknown)),
+                Some((unknown, true)) => self.names.accept_key(unknown),
                 None => {}
             }
         }
     }
 
     /// Marks the word that the cause names, or else the whole line.
-    fn refuse(&mut self, number: usize, line: &str, code: &'static Code, cause: &str) {
-        if self.refused.len() >= MOST_FINDINGS {
+    fn report(&mut self, number: usize, line: &str, code: &'static Code, cause: &str) {
+        if self.errors.len() >= MOST_FINDINGS {
             return;
         }
         let (message, help) =
@@ -149,6 +149,6 @@ impl<'c> Player<'c> {
         let best = named.map(|word| (meant(&word), word.inner)).max_by_key(|(it, _)| it.is_some());
         let (meant, span) = best.unwrap_or((None, Span::new(0, line.len())));
         let found = Diagnostic::new(code, span, message, help);
-        self.refused.push((number, meant.into_iter().fold(found, Diagnostic::replace_with)));
+        self.errors.push((number, meant.into_iter().fold(found, Diagnostic::replace_with)));
     }
 }

@@ -22,7 +22,7 @@ const A_FEW: u64 = 3;
 const MOST_FIRINGS: u64 = 100;
 
 /// A workflow, and an instance of it. `None` stands for its `start` timers.
-type Waiter = (String, Option<String>);
+type TimerOwner = (String, Option<String>);
 
 impl Simulation {
     /// The scenario in which nobody acts from `now` on, as JSON Lines.
@@ -30,51 +30,51 @@ impl Simulation {
         let context = self.context.clone().filter(|context| context.json() != "{}");
         let limits = self.runtime().machine().limits();
         let commands = entries(&self.undeployed, context.as_ref(), limits.name_bytes);
-        let mut script = Script { zone: self.zone(), text: String::new() };
-        script.text +=
+        let mut scenario = ScenarioText { zone: self.zone(), text: String::new() };
+        scenario.text +=
             "# Nobody acts. An instance waits at each place, until its timers are done\n";
-        script.text += "# or an endless one has fired a few times.\n";
-        commands.iter().for_each(|command| script.add(now, command));
+        scenario.text += "# or an endless one has fired a few times.\n";
+        commands.iter().for_each(|command| scenario.add(now, command));
         if commands.is_empty() {
-            script.add(now, &serde_json::json!({"do": "advance"}));
+            scenario.add(now, &serde_json::json!({"do": "advance"}));
         }
 
-        let mut rehearsal = Rehearsal::default();
+        let mut trial = TrialRun::default();
         let mut runtime = Runtime::with_limits(*limits);
         for workflow in &self.undeployed {
-            runtime.deploy(self.zoned(workflow.clone()), now, |event| rehearsal.note(event));
+            runtime.deploy(self.zoned(workflow.clone()), now, |event| trial.note(event));
         }
         for command in &commands {
-            _ = runtime.apply(command, now, |event| rehearsal.note(event));
+            _ = runtime.apply(command, now, |event| trial.note(event));
         }
         let (mut end, mut stops) = (now, Vec::new());
         while let Some(due) = runtime.next_deadline() {
             end = due;
-            runtime.advance(due, |event| rehearsal.note(event));
-            for waiter in std::mem::take(&mut rehearsal.just_fired) {
-                let Some(next) = rehearsal.cut_off(&waiter, &runtime, context.as_ref()) else {
+            runtime.advance(due, |event| trial.note(event));
+            for owner in std::mem::take(&mut trial.just_fired) {
+                let Some(next) = trial.cut_off(&owner, &runtime, context.as_ref()) else {
                     continue;
                 };
-                match &waiter {
+                match &owner {
                     (_, Some(id)) => {
                         _ = runtime.apply(&Command::new(id, Action::Abort), due, |_| {})
                     }
                     (workflow, None) => runtime.disable_start_timers(workflow, due, &mut |_| {}),
                 }
-                stops.push((due, waiter, next));
+                stops.push((due, owner, next));
             }
         }
         // What would not fire again before the end needs no stopping.
-        for (at, waiter, _) in stops.into_iter().filter(|&(.., next)| next <= end) {
-            match waiter {
-                (_, Some(id)) => script.add(at, &Command::new(id, Action::Abort)),
+        for (at, owner, _) in stops.into_iter().filter(|&(.., next)| next <= end) {
+            match owner {
+                (_, Some(id)) => scenario.add(at, &Command::new(id, Action::Abort)),
                 (name, None) => {
-                    script.add(at, &serde_json::json!({"do": DISABLE, "workflow": name}))
+                    scenario.add(at, &serde_json::json!({"do": DISABLE, "workflow": name}))
                 }
             }
         }
-        script.add(end, &serde_json::json!({"do": "advance"}));
-        script.text
+        scenario.add(end, &serde_json::json!({"do": "advance"}));
+        scenario.text
     }
 }
 
@@ -92,7 +92,7 @@ fn entries(workflows: &[Workflow], context: Option<&Variables>, most_bytes: usiz
             let caption = place.map(|id| captions.get(id).map_or(id, String::as_str).to_owned());
             let mut id = caption.unwrap_or_else(|| title_of(workflow));
             id.truncate(id.floor_char_boundary(most_bytes.saturating_sub(12).min(60)));
-            // Captions hold no `#2` of their own, or else the count goes on.
+            // Two workflows may have activities of the same name.
             while let uses @ 2.. = *ids.entry(id.clone()).and_modify(|it| *it += 1).or_insert(1) {
                 id += &format!(" #{uses}");
             }
@@ -111,12 +111,12 @@ fn entries(workflows: &[Workflow], context: Option<&Variables>, most_bytes: usiz
     commands
 }
 
-struct Script {
+struct ScenarioText {
     zone: Zone,
     text: String,
 }
 
-impl Script {
+impl ScenarioText {
     fn add(&mut self, at: Instant, command: &impl Serialize) {
         let local = self.zone.wall(at).to_string().replace(' ', "T");
         let at =
@@ -128,17 +128,17 @@ impl Script {
 
 /// Follows a first playing, to see when each instance has shown enough.
 #[derive(Default)]
-struct Rehearsal {
+struct TrialRun {
     /// For each timer, how often it has fired and when it is due.
-    timers: HashMap<Waiter, IndexMap<String, (u64, Option<Instant>)>>,
-    just_fired: IndexSet<Waiter>,
+    timers: HashMap<TimerOwner, IndexMap<String, (u64, Option<Instant>)>>,
+    just_fired: IndexSet<TimerOwner>,
 }
 
-impl Rehearsal {
+impl TrialRun {
     fn note(&mut self, event: &Event<'_>) {
         let Some((workflow, timer)) = event.workflow.zip(event.kind.timer()) else { return };
-        let waiter = (workflow.to_owned(), event.instance.map(str::to_owned));
-        let timers = self.timers.entry(waiter.clone()).or_default();
+        let owner = (workflow.to_owned(), event.instance.map(str::to_owned));
+        let timers = self.timers.entry(owner.clone()).or_default();
         let (firings, next) = timers.entry(timer.to_owned()).or_default();
         *next = match event.kind {
             EventKind::Scheduled { due, .. } | EventKind::Rescheduled { due, .. } => Some(due),
@@ -146,19 +146,19 @@ impl Rehearsal {
         };
         if let EventKind::Fired { .. } = event.kind {
             *firings += 1;
-            self.just_fired.insert(waiter);
+            self.just_fired.insert(owner);
         }
     }
 
     /// If it has shown enough and would go on, when it would next fire.
     fn cut_off(
         &self,
-        waiter: &Waiter,
+        owner: &TimerOwner,
         runtime: &Runtime,
         context: Option<&Variables>,
     ) -> Option<Instant> {
-        let workflow = runtime.machine().latest(&waiter.0)?.workflow();
-        let mut pending = self.timers.get(waiter)?.iter().filter(|(_, (_, due))| due.is_some());
+        let workflow = runtime.machine().latest(&owner.0)?.workflow();
+        let mut pending = self.timers.get(owner)?.iter().filter(|(_, (_, due))| due.is_some());
         let next = pending.clone().filter_map(|(_, (_, due))| *due).min();
         let is_too_long = pending.clone().any(|(_, (firings, _))| *firings >= MOST_FIRINGS);
         let is_done = pending.all(|(name, (firings, _))| {
@@ -195,9 +195,13 @@ pub(crate) fn missing_variables(
     for (definition, workflow) in document.definitions.iter().zip(&document.workflows) {
         for stated in &definition.timers {
             let reads = workflow.timer(stated.name.as_str()).into_iter().flat_map(reads);
+            // A Mendix task's due date comes from the task's own expression.
+            let has_task =
+                workflow.model.iter().any(|it| it.parent_tasks.contains_key(stated.name.as_str()));
             let missing: IndexSet<_> = reads
                 .filter(|ways| ways.iter().all(|path| !given.contains(&path.join("/"))))
                 .filter_map(|ways| Some(ways.first()?.join("/")))
+                .filter(|path| !(has_task && path == "ParentTask/DueDate"))
                 .map(|path| if path.starts_with('@') { path } else { format!("${path}") })
                 .collect();
             if !missing.is_empty() {

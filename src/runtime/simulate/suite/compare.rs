@@ -3,7 +3,7 @@
 use serde_json::Value as JsonValue;
 
 use super::keys::Data;
-use super::mismatch::{Mismatch, TestResult, invalid};
+use super::mismatch::{Mismatch, TestOutcome, invalid};
 use crate::base::diagnostic::{Diagnostic, Span, quoted};
 use crate::base::time::{Instant, Zone};
 use crate::runtime::hint;
@@ -34,13 +34,13 @@ pub(super) fn differs(span: Span, wanted: &str, got: &str) -> Box<Mismatch> {
     Diagnostic::new(&TEST_FAILED, span, format!("wanted {wanted}, got {got}"), HELP).into()
 }
 
-pub(super) fn moment(text: &str, span: Span, zone: Zone) -> TestResult<Instant> {
+pub(super) fn moment(text: &str, span: Span, zone: Zone) -> TestOutcome<Instant> {
     let help = "without an offset, a time is read in the test's zone";
     zone.parse_moment(text).map_err(|error| invalid(span, error, help))
 }
 
 /// `want` is read as the type that the expression gave.
-pub(super) fn value(want: &Data, got: &Value, zone: Zone) -> TestResult {
+pub(super) fn value(want: &Data, got: &Value, zone: Zone) -> TestOutcome {
     if as_printed(want, got) {
         return Ok(());
     }
@@ -81,9 +81,9 @@ fn as_printed(want: &Data, got: &Value) -> bool {
     wanted.is_ok_and(|wanted| serde_json::to_value(got).is_ok_and(|got| got == wanted))
 }
 
-pub(super) fn times(want: &Data, got: &[Instant], zone: Zone) -> TestResult {
+pub(super) fn times(want: &Data, got: &[Instant], zone: Zone) -> TestOutcome {
     let wanted = want.list().iter().map(|time| moment(&time.text(), time.span, zone));
-    let wanted: Vec<Instant> = wanted.collect::<TestResult<_>>()?;
+    let wanted: Vec<Instant> = wanted.collect::<TestOutcome<_>>()?;
     let row = |index: usize| {
         let [wanted, got] = [wanted.get(index), got.get(index)];
         let [left, right] = [wanted, got].map(|time| time.map(|&time| zone.show(time)));
@@ -99,9 +99,9 @@ pub(super) fn times(want: &Data, got: &[Instant], zone: Zone) -> TestResult {
 }
 
 /// A wanted event agrees with one that has all its keys. It is a `fired` one unless it says so.
-pub(super) fn events(want: &Data, got: &[JsonValue], zone: Zone) -> TestResult {
+pub(super) fn events(want: &Data, got: &[JsonValue], zone: Zone) -> TestOutcome {
     let wanted: Vec<EventKeys> =
-        want.list().iter().map(|it| wanted_event(it, zone)).collect::<TestResult<_>>()?;
+        want.list().iter().map(|it| wanted_event(it, zone)).collect::<TestOutcome<_>>()?;
     side_by_side(want, got.len(), "event", |index| {
         let (wanted, got) = (wanted.get(index), got.get(index).and_then(JsonValue::as_object));
         let agrees = wanted.zip(got).is_some_and(|(wanted, got)| {
@@ -116,7 +116,7 @@ pub(super) fn events(want: &Data, got: &[JsonValue], zone: Zone) -> TestResult {
     })
 }
 
-fn wanted_event(want: &Data, zone: Zone) -> TestResult<EventKeys> {
+fn wanted_event(want: &Data, zone: Zone) -> TestOutcome<EventKeys> {
     if want.json.starts_with('"') {
         let at = moment(&want.text(), want.span, zone)?.to_string();
         return Ok(EventKeys::from_iter([
@@ -178,7 +178,7 @@ fn side_by_side(
     got_count: usize,
     noun: &str,
     row: impl Fn(usize) -> (Option<String>, Option<String>, bool),
-) -> TestResult {
+) -> TestOutcome {
     const REACH: usize = 10;
     let count = want.list().len().max(got_count);
     let Some(first) = (0..count).find(|&index| !row(index).2) else { return Ok(()) };

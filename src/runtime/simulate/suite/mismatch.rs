@@ -12,7 +12,7 @@ pub struct Mismatch {
     pub rows: Vec<(String, String, bool)>,
 }
 
-pub(super) type TestResult<T = ()> = Result<T, Box<Mismatch>>;
+pub(super) type TestOutcome<T = ()> = Result<T, Box<Mismatch>>;
 
 impl From<Diagnostic> for Box<Mismatch> {
     fn from(diagnostic: Diagnostic) -> Self {

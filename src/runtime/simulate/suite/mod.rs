@@ -12,7 +12,7 @@ use std::sync::Arc;
 
 use keys::{FileTable, PlacedTest, TestTable};
 pub use mismatch::Mismatch;
-use mismatch::{TestResult, invalid};
+use mismatch::{TestOutcome, invalid};
 use runner::Runner;
 
 use crate::Schema;
@@ -86,7 +86,7 @@ fn read_tests(
     (diagnostics, shared, tests, schema)
 }
 
-fn run_test(runner: &mut Runner<'_>, heading: Span, test: &TestTable) -> TestResult {
+fn run_test(runner: &mut Runner<'_>, heading: Span, test: &TestTable) -> TestOutcome {
     let case = runner.case(heading, test)?;
     match (&test.expr, &test.timer, &test.scenario) {
         (Some(expr), None, None) => runner.check_expression(&case, &expr.value),

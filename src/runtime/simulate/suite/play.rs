@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 
 use super::keys::Data;
-use super::mismatch::{TestResult, invalid};
+use super::mismatch::{TestOutcome, invalid};
 use super::runner::{Runner, TestCase, read, unused};
 use super::{compare, select};
 use crate::base::diagnostic::{Diagnostic, Severity, Span};
@@ -15,7 +15,7 @@ use crate::runtime::simulate::{
 use crate::timer::Text;
 
 impl Runner<'_> {
-    pub(super) fn check_timer(&self, case: &TestCase<'_>, name: &Text) -> TestResult {
+    pub(super) fn check_timer(&self, case: &TestCase<'_>, name: &Text) -> TestOutcome {
         let help = "give the moment at which the timer is armed";
         let now = case.now.ok_or_else(|| invalid(case.heading, "this test needs a `now`", help))?;
         let through = case.through()?.unwrap_or(Instant::MAX);
@@ -35,7 +35,7 @@ impl Runner<'_> {
         case.judge(got, |want, got| compare::times(want, &got, case.zone))
     }
 
-    pub(super) fn check_scenario(&self, case: &TestCase<'_>, scenario: &Data) -> TestResult {
+    pub(super) fn check_scenario(&self, case: &TestCase<'_>, scenario: &Data) -> TestOutcome {
         unused(&case.test.error, "error", "a scenario, which can want a `failed` event")?;
 
         let workflows = &case.document()?.workflows;
@@ -94,7 +94,7 @@ impl Runner<'_> {
         case.judge(Ok(got), |want, got| compare::events(want, &got, case.zone))
     }
 
-    fn check_context(&self, case: &TestCase<'_>, names: &KnownNames) -> TestResult {
+    fn check_context(&self, case: &TestCase<'_>, names: &KnownNames) -> TestOutcome {
         let context = case.test.context.as_ref().or(self.shared.context.as_ref());
         let span = context.map_or(case.heading, |context| context.value.span);
         let typos = names.check_context(case.context.json()).into_iter();
@@ -105,7 +105,7 @@ impl Runner<'_> {
     fn refuse_typos(
         &self,
         typos: impl Iterator<Item = ((Span, String), Diagnostic)>,
-    ) -> TestResult {
+    ) -> TestOutcome {
         let placed = typos.map(|((span, place), typo)| Diagnostic {
             span,
             message: format!("{place}{typo}"),

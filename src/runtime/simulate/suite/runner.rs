@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::keys::{Data, FileTable, TestTable};
-use super::mismatch::{Mismatch, TestResult, invalid};
+use super::mismatch::{Mismatch, TestOutcome, invalid};
 use super::{compare, select};
 use crate::base::diagnostic::{Diagnostic, Report, Span, quoted};
 use crate::base::time::{Instant, Zone};
@@ -14,7 +14,7 @@ use crate::runtime::Variables;
 use crate::timer::{Entry, Text};
 use crate::{Engine, Json, Schema};
 
-pub(super) fn read(loader: &Loader<'_>, name: &str, span: Span) -> TestResult<String> {
+pub(super) fn read(loader: &Loader<'_>, name: &str, span: Span) -> TestOutcome<String> {
     let help = "a path counts from the folder of the file that names it";
     loader
         .named_files()
@@ -22,7 +22,7 @@ pub(super) fn read(loader: &Loader<'_>, name: &str, span: Span) -> TestResult<St
         .map_err(|error| invalid(span, format!("cannot read {}: {error}", quoted(name)), help))
 }
 
-fn load_schema(source: &SchemaSource, loader: &Loader<'_>) -> TestResult<Arc<Schema>> {
+fn load_schema(source: &SchemaSource, loader: &Loader<'_>) -> TestOutcome<Arc<Schema>> {
     match source {
         SchemaSource::Inline(schema) => Ok(schema.clone()),
         SchemaSource::File(name) => {
@@ -66,7 +66,7 @@ pub(super) struct TestCase<'a> {
 }
 
 impl Runner<'_> {
-    pub fn case<'t>(&mut self, heading: Span, test: &'t TestTable) -> TestResult<TestCase<'t>> {
+    pub fn case<'t>(&mut self, heading: Span, test: &'t TestTable) -> TestOutcome<TestCase<'t>> {
         let shared = self.shared;
         let file = test.file.as_ref().or(shared.file.as_ref());
         let document = file.map(|file| self.document(&file.value)).transpose()?;
@@ -94,7 +94,7 @@ impl Runner<'_> {
         Ok(TestCase { heading, test, document, workflow, given_zone, zone, now, context })
     }
 
-    fn document(&mut self, name: &Text) -> TestResult<Arc<Document>> {
+    fn document(&mut self, name: &Text) -> TestOutcome<Arc<Document>> {
         if let Some(document) = self.documents.get(name.as_str()) {
             return Ok(document.clone());
         }
@@ -103,7 +103,7 @@ impl Runner<'_> {
         Ok(document)
     }
 
-    fn load(&self, path: &str, span: Span) -> TestResult<Document> {
+    fn load(&self, path: &str, span: Span) -> TestOutcome<Document> {
         let document =
             self.loader.at(&self.loader.path_of(path)).text(&read(&self.loader, path, span)?);
         if document.has_errors() {
@@ -116,7 +116,7 @@ impl Runner<'_> {
         Ok(document)
     }
 
-    pub fn check_expression(&self, case: &TestCase<'_>, source: &Text) -> TestResult {
+    pub fn check_expression(&self, case: &TestCase<'_>, source: &Text) -> TestOutcome {
         unused(&case.test.through, "through", "an expression")?;
         let own_schema = match &case.test.schema {
             Some(schema) => Some(load_schema(&schema.value, &self.loader)?),
@@ -148,8 +148,8 @@ impl TestCase<'_> {
     pub fn judge<T>(
         &self,
         got: Result<T, String>,
-        compare: impl FnOnce(&Data, T) -> TestResult,
-    ) -> TestResult {
+        compare: impl FnOnce(&Data, T) -> TestOutcome,
+    ) -> TestOutcome {
         match (&self.test.want, &self.test.error, got) {
             (Some(want), None, Ok(got)) => compare(&want.value, got),
             (Some(want), None, Err(cause)) => {
@@ -169,11 +169,11 @@ impl TestCase<'_> {
         }
     }
 
-    pub fn through(&self) -> TestResult<Option<Instant>> {
+    pub fn through(&self) -> TestOutcome<Option<Instant>> {
         self.test.through.as_ref().map(|end| moment(&end.value, self.zone)).transpose()
     }
 
-    pub fn document(&self) -> TestResult<&Document> {
+    pub fn document(&self) -> TestOutcome<&Document> {
         unused(&self.test.schema, "schema", "a timer file, which names its own")?;
         let help = "name the timer file or BPMN, here or at the top of the file";
         self.document
@@ -182,19 +182,19 @@ impl TestCase<'_> {
     }
 }
 
-pub(super) fn unused<T>(entry: &Option<Entry<T>>, key: &str, subject: &str) -> TestResult {
+pub(super) fn unused<T>(entry: &Option<Entry<T>>, key: &str, subject: &str) -> TestOutcome {
     let to_error = |entry: &Entry<T>| {
         invalid(entry.key, format!("`{key}` has no use for {subject}"), "remove it")
     };
     entry.as_ref().map(to_error).map_or(Ok(()), Err)
 }
 
-fn moment(text: &Text, zone: Zone) -> TestResult<Instant> {
+fn moment(text: &Text, zone: Zone) -> TestOutcome<Instant> {
     compare::moment(text.as_str(), text.span(), zone)
 }
 
 /// Each context is a table, or JSON in a string, which can hold `null`.
-fn merged(contexts: [&Option<Entry<Data>>; 2]) -> TestResult<Variables> {
+fn merged(contexts: [&Option<Entry<Data>>; 2]) -> TestOutcome<Variables> {
     contexts.into_iter().flatten().try_fold(Variables::default(), |all, Entry { value, .. }| {
         let patched = Variables::parse(&value.text()).and_then(|patch| all.patched(&patch));
         patched.map_err(|error| invalid(value.span, error, "write a table, keyed by variable name"))

@@ -1,10 +1,10 @@
 //! Finds the workflow and the timer that a test names.
 
-use super::mismatch::{TestResult, invalid};
+use super::mismatch::{TestOutcome, invalid};
 use crate::base::diagnostic::{hint, listed, quoted};
 use crate::timer::{Text, Timer, Workflow};
 
-pub(super) fn workflow(workflows: &[Workflow], name: &Text) -> TestResult<usize> {
+pub(super) fn workflow(workflows: &[Workflow], name: &Text) -> TestOutcome<usize> {
     let given = name.as_str().trim();
     workflows.iter().position(|workflow| workflow.name == given).ok_or_else(|| {
         let help = hint(given, workflows.iter().map(|workflow| workflow.name.as_str()));
@@ -17,7 +17,7 @@ pub(super) fn timer<'a>(
     workflows: &'a [Workflow],
     only: Option<usize>,
     name: &Text,
-) -> TestResult<(usize, &'a Timer)> {
+) -> TestOutcome<(usize, &'a Timer)> {
     let given = name.as_str();
     let searched = workflows.iter().enumerate().filter(|(at, _)| only.is_none_or(|it| it == *at));
     let timers = searched.clone().flat_map(|(at, it)| it.timers().iter().map(move |it| (at, it)));
