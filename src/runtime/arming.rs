@@ -7,7 +7,7 @@ use super::stopwatch::Stopwatch;
 use super::transition::{Failure, TOO_LATE, Transition};
 use crate::Value;
 use crate::base::time::{Instant, Zone};
-use crate::timer::schedule::{Clock, Period, Schedule};
+use crate::timer::schedule::Schedule;
 use crate::timer::{Kind, Timer, Trigger};
 
 impl<'a> Transition<'a, '_> {
@@ -15,6 +15,9 @@ impl<'a> Transition<'a, '_> {
     #[inline]
     pub fn add_timer(&mut self, place: usize, scope: Scope) {
         let (index, timer) = self.insert_timer(place, scope);
+        if let Some(due) = plain_due(timer, self.now, self.zone()) {
+            return self.set_due(index, &timer.name, due, None);
+        }
         let outcome = self.holds(index, "until", timer.until.as_ref()).and_then(|sleeps| {
             if sleeps {
                 self.put_to_sleep(index, &timer.name, Reason::Until);
@@ -60,16 +63,14 @@ impl<'a> Transition<'a, '_> {
         let (mut date, mut position, mut watch) = (None, None, None);
         match (origin, schedule) {
             (None, _) => {}
-            (Some(start), _) if needs_stopwatch(timer, length.is_some()) => {
+            (Some(start), None) if timer.has_length && timer.track => {
                 watch = Some(Stopwatch::new(start))
             }
             (_, None) if !matches!(timer.trigger, Trigger::At(_)) => {}
             (Some(at), None) => date = Some(Date { at, lead: None }),
             (_, Some(Schedule::Date(at))) => date = Some(Date { at: at.instant(zone), lead: None }),
             (Some(at), _) if timer.counts_back => date = Some(Date { at, lead: length }),
-            (Some(start), Some(Schedule::Duration(period))) => {
-                first = Some(Ok(due_after(start, period, clock).ok_or(TOO_LATE)?));
-            }
+            (Some(start), Some(Schedule::Duration(_))) => watch = Some(Stopwatch::new(start)),
             (Some(anchor), Some(Schedule::Cycle(series))) => {
                 let slot = series.first(anchor, now, clock);
                 position = slot.map(|slot| Position::new(anchor, slot, series.firings(slot)));
@@ -140,22 +141,25 @@ impl<'a> Transition<'a, '_> {
     }
 }
 
-/// Whether a timer's clock can be anything but a run from its arming to its due time.
+/// The due time of a fixed `after` that reads nothing. Such a timer stores no stopwatch: its arming
+/// and its due time tell all, which keeps the usual instance small and quick.
 #[inline]
-fn needs_stopwatch(timer: &Timer, gives_duration: bool) -> bool {
-    let is_plain = matches!(timer.trigger, Trigger::Schedule(_))
-        && timer.from.is_none()
-        && timer.of.is_none()
-        && timer.pause_while.is_none()
-        && timer.repeat.is_none();
-    !is_plain && !timer.counts_back && (gives_duration || timer.has_length && timer.track)
-}
-
-/// As a stopwatch would have it: no time at all is used up at once, even when it is closed.
-#[inline]
-fn due_after(start: Instant, period: &Period, clock: Clock<'_>) -> Option<Instant> {
+fn plain_due(timer: &Timer, now: Instant, zone: Zone) -> Option<Instant> {
+    let Timer {
+        trigger: Trigger::Schedule(Schedule::Duration(period)),
+        from: None,
+        of: None,
+        until: None,
+        pause_while: None,
+        repeat: None,
+        calendar_choice: None,
+        ..
+    } = timer
+    else {
+        return None;
+    };
     match period.exact_millis() {
-        Some(millis) => clock.add_open_time(start, millis),
-        None => clock.add(start, period),
+        Some(millis) => timer.clock(zone).add_open_time(now, millis),
+        None => timer.clock(zone).add(now, period),
     }
 }

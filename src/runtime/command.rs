@@ -2,10 +2,10 @@
 
 use std::fmt;
 
-use compact_str::CompactString;
 use serde::{Deserialize, Serialize};
 
 use super::variables::Variables;
+use crate::base::string::Text;
 use crate::base::time::{Instant, Zone};
 
 /// One thing that happened to a workflow instance.
@@ -27,7 +27,7 @@ use crate::base::time::{Instant, Zone};
 pub struct Command {
     /// The instance's id, which is unique across workflows.
     #[cfg_attr(feature = "lsp", schemars(with = "String"))]
-    pub instance: CompactString,
+    pub instance: Text,
     /// The instance's workflow. `start` needs it when several are deployed.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub workflow: Option<String>,

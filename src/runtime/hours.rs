@@ -98,7 +98,10 @@ impl<'a> Transition<'a, '_> {
     fn fixed_end(&self, index: usize, timer: &Timer) -> Option<Instant> {
         let scope = self.instance.timers[index].scope;
         let mut timers = self.instance.timers.iter();
-        let owner = timers.find(|it| it.scope == scope && *it.name == timer.clock_owner())?;
+        let owner = match &timer.of {
+            Some(of) => timers.find(|it| it.scope == scope && of.timer == it.name.as_str())?,
+            None => &self.instance.timers[index],
+        };
         (owner.phase == Phase::Pending && owner.is_moved() && !owner.has_fired())
             .then_some(owner.due)
     }

@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use compact_str::CompactString;
 use indexmap::IndexMap;
 
 use super::adhoc::{self, AD_HOC};
@@ -14,6 +13,7 @@ use super::transition::{Transition, check_period};
 use super::version::Version;
 use super::view::{InstanceView, Readings};
 use crate::base::limits::Limits;
+use crate::base::string::Text;
 use crate::base::time::Instant;
 use crate::timer::Workflow;
 use crate::timer::schedule::Schedule;
@@ -33,7 +33,7 @@ use crate::timer::schedule::Schedule;
 #[derive(Clone, Debug, Default)]
 pub struct Machine {
     /// The versions of each workflow, oldest first.
-    workflows: IndexMap<CompactString, Vec<Version>, foldhash::fast::RandomState>,
+    workflows: IndexMap<Text, Vec<Version>, foldhash::fast::RandomState>,
     limits: Limits,
 }
 

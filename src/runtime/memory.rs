@@ -3,7 +3,6 @@
 use std::hash::BuildHasher;
 use std::sync::Arc;
 
-use compact_str::CompactString;
 use hashbrown::HashTable;
 
 use super::command::Command;
@@ -14,6 +13,7 @@ use super::queue::{Key, Queue};
 use super::rejection::Rejection;
 use super::view::InstanceView;
 use crate::base::limits::Limits;
+use crate::base::string::Text;
 use crate::base::time::Instant;
 use crate::timer::Workflow;
 
@@ -65,7 +65,7 @@ pub struct Runtime {
 
 #[derive(Debug)]
 struct Cell {
-    id: CompactString,
+    id: Text,
     instance: Option<Instance>,
     queued: Option<Key>,
 }
@@ -113,7 +113,7 @@ impl Runtime {
         }
         for number in affected {
             let cell = &mut self.cells[number as usize];
-            if cell.instance.as_ref().is_some_and(|it| it.workflow() == workflow.name) {
+            if cell.instance.as_ref().is_some_and(|it| workflow.name == it.workflow()) {
                 let before = cell.next_due();
                 cell.advance(&self.machine, now, &mut sink);
                 cell.requeue(number, before, &mut self.queue);
@@ -245,7 +245,7 @@ impl Runtime {
             if self.cells.len() == self.cells.capacity() {
                 self.cells.reserve_exact(self.cells.len() / 8 + 16);
             }
-            self.cells.push(Cell { id: CompactString::default(), instance: None, queued: None });
+            self.cells.push(Cell { id: Text::default(), instance: None, queued: None });
             self.cells.len() as u32 - 1
         })
     }

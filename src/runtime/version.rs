@@ -20,7 +20,7 @@ impl Version {
     pub(super) fn new(workflow: Arc<Workflow>, number: u32, deployed_at: Instant) -> Self {
         let share = |name: &str| Name::new(name.into());
         let names = workflow.timers().iter().map(|it| (share(&it.name), it.activity().map(share)));
-        let label = Arc::new(Label { name: workflow.name.clone(), version: number });
+        let label = Arc::new(Label { name: workflow.name.as_str().into(), version: number });
         Self { label, names: names.collect(), deployed_at, workflow }
     }
 

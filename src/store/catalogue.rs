@@ -50,7 +50,7 @@ type Compiled = (Arc<Workflow>, Vec<String>);
 /// What a stored bundle compiles to.
 #[derive(Default)]
 struct Loaded {
-    workflows: HashMap<CompactString, Compiled>,
+    workflows: HashMap<crate::Text, Compiled>,
     error: Option<String>,
     /// The errors lie in timers, so a workflow that has all its own is whole.
     has_faulty_timers: bool,
@@ -127,7 +127,7 @@ impl Catalogue {
     /// them, so that instances migrate from those with their due times.
     fn add(&mut self, row: &VersionRow, workflow: &Arc<Workflow>) {
         let Latest { number, at, .. } = self.note(row);
-        let unloaded = Arc::make_mut(&mut self.suspended).remove(&workflow.name);
+        let unloaded = Arc::make_mut(&mut self.suspended).remove(workflow.name.as_str());
         let machine = Arc::make_mut(&mut self.machine);
         for Unloaded { number, at, remains, .. } in unloaded.unwrap_or_default() {
             let mended = remains.filter(|(_, faulty)| !faulty.is_empty()).map(|(own, faulty)| {

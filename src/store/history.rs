@@ -82,7 +82,7 @@ impl History {
         Some(self.stamps.iter().find(is_it).map(|it| it.stamp).unwrap_or_else(|| {
             let (activity, token) = (event.activity.map(Into::into), event.token.cloned());
             let stamp = fastrand::i64(1..1 << 40);
-            self.stamps.push(Stamp { stamp, timer: timer.name.clone(), activity, token });
+            self.stamps.push(Stamp { stamp, timer: timer.name.as_str().into(), activity, token });
             stamp
         }))
     }

@@ -1,9 +1,9 @@
 //! From timer definitions, whatever file they came from, to a compiled [`Workflow`].
 //!
-//! An importer fills [`WorkflowDefinition`]s and [`compile`] checks them. Most callers want
-//! [`Loader`](crate::import::Loader), which does both.
+//! [`Loader`](crate::import::Loader) reads a file and compiles it.
 
 mod activity;
+#[doc(hidden)]
 pub mod codes;
 mod compile;
 mod computed;
@@ -18,14 +18,19 @@ mod text;
 mod workflow;
 
 pub(crate) use activity::{ModelActivity, ScheduledEvent, WorkflowModel};
-pub use compile::{Compiled, Expects, Site, compile};
-#[doc(hidden)]
-pub use computed::Computed;
-pub use definition::{Form, RepeatDefinition, TimerDefinition, WorkflowDefinition};
 pub(crate) use share::Share;
-pub use steps::Steps;
-pub use template::Template;
-pub use text::{Entry, Text};
 pub(crate) use text::{Markup, Quoting};
 pub(crate) use workflow::Part;
-pub use workflow::{Kind, Overlap, Repeat, Timer, Trigger, Workflow};
+pub use workflow::{Kind, Timer, Workflow};
+
+// The importers' and the editors' side of the compiler. These may change in any release.
+#[doc(hidden)]
+pub use {
+    compile::{Compiled, Expects, Site, compile},
+    computed::Computed,
+    definition::{Form, RepeatDefinition, TimerDefinition, WorkflowDefinition},
+    steps::Steps,
+    template::Template,
+    text::{Entry, Text},
+    workflow::{Overlap, Repeat, Trigger},
+};

@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use compact_str::CompactString;
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
@@ -11,6 +10,7 @@ use super::computed::Computed;
 use super::share::Share;
 use super::steps::Steps;
 use super::template::{CalendarChoice, Template};
+use crate::base::string::Text;
 use crate::base::time::{Instant, Zone};
 use crate::timer::schedule::{Calendar, Clock, Closed, Period, Schedule, Series};
 
@@ -18,10 +18,11 @@ use crate::timer::schedule::{Calendar, Clock, Closed, Period, Schedule, Series};
 #[derive(Clone, Debug)]
 pub struct Workflow {
     /// The name that commands and events use.
-    pub name: CompactString,
+    pub name: Text,
     /// The zone of instances that name none, if the file gives one.
     pub zone: Option<Zone>,
     /// The order and the nesting of its steps.
+    #[doc(hidden)]
     pub steps: Steps,
     /// Its activities, if it is a workflow of a Mendix project.
     pub(crate) model: Option<Arc<WorkflowModel>>,
@@ -30,8 +31,8 @@ pub struct Workflow {
     /// Each timer's definition as JSON, for a diff to quote.
     pub(crate) stated: Vec<String>,
     timers: Vec<Timer>,
-    by_name: HashMap<CompactString, usize>,
-    by_activity: HashMap<CompactString, Vec<usize>>,
+    by_name: HashMap<Text, usize>,
+    by_activity: HashMap<Text, Vec<usize>>,
     by_instance: Vec<usize>,
 }
 
@@ -103,6 +104,10 @@ impl Workflow {
     /// The index of the timer with this name.
     #[inline]
     pub fn index_of(&self, name: &str) -> Option<usize> {
+        // Comparing a few names is quicker than hashing one.
+        if self.timers.len() <= 4 {
+            return self.timers.iter().position(|timer| timer.name == name);
+        }
         self.by_name.get(name).copied()
     }
 
@@ -131,18 +136,19 @@ impl Workflow {
 #[non_exhaustive]
 pub struct Timer {
     /// Unique in its workflow.
-    pub name: CompactString,
+    pub name: Text,
     /// Text for people.
     pub caption: Option<String>,
     /// Where it sits.
     pub kind: Kind,
     /// The activity of a boundary timer.
-    pub attached_to: Option<CompactString>,
+    pub attached_to: Option<Text>,
     /// The sub-process that holds it. For an event sub-process timer, the one around that.
-    pub within: Option<CompactString>,
+    pub within: Option<Text>,
     /// Whether firing aborts its activity or scope. False for standalone and start timers.
     pub interrupting: bool,
     /// When it first fires.
+    #[doc(hidden)]
     pub trigger: Trigger,
     /// Whether `trigger` is the length of a clock, as `after` is.
     pub(crate) has_length: bool,
@@ -151,16 +157,21 @@ pub struct Timer {
     /// Where it fires on another timer's clock. Its other keys are copies of that timer's.
     pub(crate) of: Option<Follows>,
     /// How it goes on after a duration or a date. Never with a cycle.
+    #[doc(hidden)]
     pub repeat: Option<Repeat>,
     /// The DateTime that a duration or a cycle counts from.
+    #[doc(hidden)]
     pub from: Option<Computed>,
     /// A Boolean that stops it.
+    #[doc(hidden)]
     pub until: Option<Computed>,
     /// Whether `at`, `from` and a `${name}` in its duration are read again on every update.
     pub track: bool,
     /// A Boolean that stops the clock of a duration.
+    #[doc(hidden)]
     pub pause_while: Option<Computed>,
     /// The working hours that it keeps.
+    #[doc(hidden)]
     pub calendar: Option<Arc<Calendar>>,
     /// The calendars that the context chooses from, in the place of `calendar`.
     pub(crate) calendar_choice: Option<CalendarChoice>,
@@ -170,7 +181,7 @@ pub struct Timer {
 /// A timer's `of`.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Follows {
-    pub timer: CompactString,
+    pub timer: Text,
     pub part: Part,
 }
 
@@ -253,6 +264,7 @@ impl Timer {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "lsp", derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
 pub enum Kind {
     /// A step that blocks its path until the timer fires.
     #[default]

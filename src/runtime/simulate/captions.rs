@@ -2,15 +2,15 @@
 
 use std::sync::Arc;
 
-use compact_str::CompactString;
 use foldhash::HashMap;
 use indexmap::IndexMap;
 
+use crate::base::string::Text;
 use crate::timer::Workflow;
 
 /// The latest version of each workflow, with its captions by id.
 #[derive(Debug, Default)]
-pub(super) struct Captions(IndexMap<CompactString, (Arc<Workflow>, HashMap<String, String>)>);
+pub(super) struct Captions(IndexMap<Text, (Arc<Workflow>, HashMap<String, String>)>);
 
 impl Captions {
     /// Takes a version in, and tells whether it follows another. What it removes keeps its caption.

@@ -1,11 +1,11 @@
 //! A simulation in words that explain themselves.
 
-use compact_str::CompactString;
 use foldhash::HashMap;
 use serde::Serialize;
 
 use super::captions::{Captions, title_of};
 use super::simulation::Happening;
+use crate::base::string::Text;
 use crate::base::time::{Instant, Zone};
 use crate::runtime::{Action, Command, Due, Event, EventKind, OwnedEvent, Reason, Token};
 
@@ -15,7 +15,7 @@ pub struct Narrator {
     zone: Zone,
     captions: Captions,
     /// The workflow of each live instance, and its zone if it has one of its own.
-    instances: HashMap<CompactString, (CompactString, Option<Zone>)>,
+    instances: HashMap<Text, (Text, Option<Zone>)>,
     outset: Option<Instant>,
     /// The day and the offset of the last heading.
     day: Option<(i64, i64)>,

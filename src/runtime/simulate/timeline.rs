@@ -3,13 +3,13 @@
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
-use compact_str::CompactString;
 use indexmap::{IndexMap, IndexSet};
 
 use super::captions::{Captions, title_of};
 use super::narrator::with_token;
 use super::simulation::Happening;
 use crate::base::limits::Limits;
+use crate::base::string::Text;
 use crate::base::time::{Instant, Zone};
 use crate::runtime::{Event, EventKind, Instance, Phase, Reason, Runtime, State, Token};
 use crate::timer::schedule::{Calendar, Clock};
@@ -36,14 +36,14 @@ pub struct Timeline {
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Owner {
-    Instance(CompactString),
-    StartTimers(CompactString),
+    Instance(Text),
+    StartTimers(Text),
 }
 
 /// The lanes of one instance.
 #[derive(Debug, Default)]
 pub(super) struct Section {
-    workflow: CompactString,
+    workflow: Text,
     /// When it lived, and in which state.
     pub life: Track<State>,
     pub lanes: IndexMap<LaneKey, Lane>,
