@@ -101,6 +101,8 @@ pub(super) fn run(args: &Args, out: &mut Out) -> Outcome {
 
     let format = if args.json { CheckFormat::Json } else { args.format };
     report(&files, &summaries, format, out)?;
+    // The verdict comes last, also where both streams go to one log.
+    out.flush()?;
     let errors = files.iter().flat_map(CheckedFile::diagnostics).filter(|it| it.is_error()).count();
     if format != CheckFormat::Json {
         let out = if format == CheckFormat::Text { out } else { &mut Out::stderr() };

@@ -71,7 +71,7 @@ impl Computed {
             self.reads().filter(|it| matches!(it.path[..], [name] if name.starts_with('@')));
         let missing = constants.take(MOST_TRIED).find(|read| {
             let probe = serde_json::json!({read.path[0]: Instant(1)}).to_string();
-            let context = ((Json(contexts[0]), Json(contexts[1])), Json(&*probe));
+            let context = ((Json(contexts[0]), Json(contexts[1])), Json(&probe));
             look_up(&contexts, &read.path).is_none()
                 && self.compute(&context, now, zone, spent) == Ok(Value::DateTime(Instant(1)))
         });
