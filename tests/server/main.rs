@@ -34,6 +34,7 @@ mod operating;
 mod outages;
 mod places;
 mod process;
+mod same_times;
 mod shared;
 
 /// A workflow with a reminder and a deadline on one task.
