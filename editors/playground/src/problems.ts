@@ -2,6 +2,9 @@
 import { byId, element, prose } from "./dom.js";
 
 const MOST = 5;
+const DOUBLE_CLICK_MS = 500;
+
+let lastFix = -Infinity;
 
 export interface Problem {
   message: string;
@@ -26,6 +29,10 @@ function item({ message, severity, help = "", place, show, repair }: Problem): H
   if (!repair) return element("li", severity, words);
   const fix = element("button", "fix", "Fix");
   // By the second click of a double click, the next problem has moved under the pointer.
-  fix.onclick = ({ detail }) => detail < 2 && repair();
+  // Firefox may count it as a first click, so the time tells too.
+  fix.onclick = ({ detail, timeStamp }) => {
+    if (detail < 2 && timeStamp - lastFix > DOUBLE_CLICK_MS) repair();
+    lastFix = timeStamp;
+  };
   return element("li", severity, words, fix);
 }
