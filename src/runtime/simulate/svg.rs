@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::axis::{Axis, Interval};
 use super::captions::title_of;
 use super::glyph::Glyph;
-use super::timeline::{Bar, Label, Lane, LaneKey, Mark, Owner, Section, Timeline};
+use super::timeline::{Bar, Lane, LaneKey, LaneLabel, LaneMark, Owner, Section, Timeline};
 use super::typeset::{COUNT, Font, HEADING, LANE, NOTE, OWNER, TITLE};
 use crate::base::time::{DAY, HOUR, Instant, Zone};
 use crate::runtime::State;
@@ -44,7 +44,7 @@ impl Timeline {
         let titles: Vec<_> = self.captions.workflows().map(|it| title_of(it)).collect();
         let title = titles.join(", ");
         let room = width - 2.0 * margin - NOTE.width(self.zone.name()) - GAP;
-        canvas.label(TITLE, (margin, 34.0), room, &Label { text: title.clone(), id: None });
+        canvas.label(TITLE, (margin, 34.0), room, &LaneLabel { text: title.clone(), id: None });
         canvas.text(NOTE, (width - margin, 33.0), "end", self.zone.name());
         let mut bottom = canvas.timeline(self);
         if self.is_cut {
@@ -77,7 +77,7 @@ impl Timeline {
 }
 
 /// How far a lane's label reaches from the margin.
-fn reach(key: &LaneKey, label: &Label) -> f64 {
+fn reach(key: &LaneKey, label: &LaneLabel) -> f64 {
     indent(key) + LANE.width(&label.text) + GAP - 8.0
 }
 
@@ -121,7 +121,7 @@ impl Canvas {
     }
 
     /// Draws what fits of a label, with all of it and its id as a tooltip.
-    fn label(&mut self, font: Font, place: (f64, f64), room: f64, label: &Label) {
+    fn label(&mut self, font: Font, place: (f64, f64), room: f64, label: &LaneLabel) {
         let text = text_element(font, place, "start", &font.fit(&label.text, room));
         let id = label.id.as_ref().map(|id| format!("\n{}", escaped(id))).unwrap_or_default();
         let tooltip = escaped(&label.text);
@@ -268,22 +268,22 @@ impl Canvas {
         self.marks(&lane.marks, y);
     }
 
-    fn marks(&mut self, marks: &[(Instant, Mark)], y: f64) {
-        let is_series = marks.iter().any(|(_, mark)| matches!(mark, Mark::Fired(2..)));
+    fn marks(&mut self, marks: &[(Instant, LaneMark)], y: f64) {
+        let is_series = marks.iter().any(|(_, mark)| matches!(mark, LaneMark::Fired(2..)));
         let mut last_firing = f64::MIN;
         for &(at, mark) in marks {
             let x = self.x(at);
             let glyph = match mark {
                 // It would only hide the one before.
-                Mark::Fired(_) if x - last_firing < 4.0 => continue,
-                Mark::Fired(_) => Glyph::Fired,
-                Mark::Skipped => Glyph::Skipped,
-                Mark::Cancelled => Glyph::Cancelled,
-                Mark::Aborted => Glyph::Aborted,
-                Mark::Failed => Glyph::Failed,
+                LaneMark::Fired(_) if x - last_firing < 4.0 => continue,
+                LaneMark::Fired(_) => Glyph::Fired,
+                LaneMark::Skipped => Glyph::Skipped,
+                LaneMark::Cancelled => Glyph::Cancelled,
+                LaneMark::Aborted => Glyph::Aborted,
+                LaneMark::Failed => Glyph::Failed,
             };
             self.draw(glyph, (at, at), y, ROW);
-            if let Mark::Fired(number) = mark {
+            if let LaneMark::Fired(number) = mark {
                 if is_series && number < 100 && x - last_firing > 14.0 {
                     let count = text_element(COUNT, (x, y + 3.5), "middle", &number.to_string());
                     self.add(Layer::Marks, &count);

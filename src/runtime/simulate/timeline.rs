@@ -60,7 +60,7 @@ pub(super) struct LaneKey {
 }
 
 /// What a lane or a section is called, and its id if that differs.
-pub(super) struct Label {
+pub(super) struct LaneLabel {
     pub text: String,
     pub id: Option<String>,
 }
@@ -68,7 +68,7 @@ pub(super) struct Label {
 #[derive(Debug, Default)]
 pub(super) struct Lane {
     pub bars: Track<Bar>,
-    pub marks: Vec<(Instant, Mark)>,
+    pub marks: Vec<(Instant, LaneMark)>,
     /// The working hours that its timer kept, each from the moment that they took over.
     pub hours: Vec<(Instant, Zone, Option<Arc<Calendar>>)>,
 }
@@ -82,7 +82,7 @@ pub(super) enum Bar {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Mark {
+pub(super) enum LaneMark {
     Fired(u64),
     Skipped,
     Cancelled,
@@ -155,7 +155,7 @@ impl Timeline {
         ControlFlow::Continue(())
     }
 
-    pub(super) fn owner_label(&self, owner: &Owner) -> Label {
+    pub(super) fn owner_label(&self, owner: &Owner) -> LaneLabel {
         let text = match owner {
             Owner::Instance(id) => id.to_string(),
             Owner::StartTimers(name) => {
@@ -163,14 +163,17 @@ impl Timeline {
                 format!("{} starts", title.unwrap_or_default())
             }
         };
-        Label { text, id: None }
+        LaneLabel { text, id: None }
     }
 
-    pub(super) fn lane_label(&self, section: &Section, key: &LaneKey) -> Label {
+    pub(super) fn lane_label(&self, section: &Section, key: &LaneKey) -> LaneLabel {
         let id = key.timer.as_ref().or(key.activity.as_ref()).map_or("", String::as_str);
         let caption = self.captions.get(&section.workflow, id);
         let token = key.token.as_ref().filter(|_| key.timer.is_none());
-        Label { text: with_token(caption.unwrap_or(id), token), id: caption.map(|_| id.to_owned()) }
+        LaneLabel {
+            text: with_token(caption.unwrap_or(id), token),
+            id: caption.map(|_| id.to_owned()),
+        }
     }
 
     fn touch(&mut self, owner: Owner) -> Option<usize> {
@@ -200,14 +203,14 @@ impl Timeline {
                 for activity in aborts_activities {
                     section.abort(activity, event, &cause);
                 }
-                Some((event.at, Mark::Fired(occurrence)))
+                Some((event.at, LaneMark::Fired(occurrence)))
             }
             EventKind::Rescheduled { was, reason: Reason::Missed(_), .. } => {
-                Some((was, Mark::Skipped))
+                Some((was, LaneMark::Skipped))
             }
             EventKind::Cancelled { reason: Reason::Until | Reason::ClockStopped, .. } => None,
-            EventKind::Cancelled { .. } => Some((event.at, Mark::Cancelled)),
-            EventKind::Failed { .. } => Some((event.at, Mark::Failed)),
+            EventKind::Cancelled { .. } => Some((event.at, LaneMark::Cancelled)),
+            EventKind::Failed { .. } => Some((event.at, LaneMark::Failed)),
             EventKind::Incompatible { .. } => return None,
             _ => None,
         };
@@ -249,7 +252,7 @@ impl Section {
                 && key.activity.as_deref() == Some(activity)
                 && (key.token == cause.token || event.activity.is_none())
             {
-                lane.marks.push((event.at, Mark::Aborted));
+                lane.marks.push((event.at, LaneMark::Aborted));
                 self.aborts.push((event.at, [cause.clone(), key.clone()]));
             }
         }
