@@ -80,9 +80,9 @@ pub(super) fn read_by_id<T: Weighed>(
 
 /// Times one step of a round. In a round that is not bounded, it never runs out.
 #[derive(Clone, Copy)]
-pub(super) struct Stopwatch(Option<(Instant, Option<Duration>)>);
+pub(super) struct Allowance(Option<(Instant, Option<Duration>)>);
 
-impl Stopwatch {
+impl Allowance {
     pub fn start(is_bounded: bool) -> Self {
         Self(is_bounded.then(|| (Instant::now(), processor_time())))
     }

@@ -1,6 +1,6 @@
 //! Serves a round's claims from the queue.
 
-use super::allowance::{MOST_BYTES, Stopwatch, is_cut};
+use super::allowance::{Allowance, MOST_BYTES, is_cut};
 use super::backend::{EventRow, Select};
 use super::catalogue::Catalogue;
 use super::delivery::{Claim, Delivery};
@@ -23,7 +23,7 @@ pub(super) fn serve(
 ) -> Result<Vec<Vec<Delivery>>> {
     // Of many claims that wait for the same workflows, one finds out that nothing is left.
     let mut open: Vec<&str> = catalogue.names().take_while(|_| !claims.is_empty()).collect();
-    let (step, mut answers, mut bytes) = (Stopwatch::start(is_bounded), Vec::new(), 0);
+    let (step, mut answers, mut bytes) = (Allowance::start(is_bounded), Vec::new(), 0);
     for claim in claims {
         let wanted = claim.workflows.as_ref().map(|names| names.iter().map(String::as_str));
         let wanted: Option<foldhash::HashSet<&str>> = wanted.map(Iterator::collect);
@@ -57,7 +57,7 @@ fn with_contexts(
     mut rows: &[EventRow],
     queue: &mut Queue<'_>,
     catalogue: &Catalogue,
-    step: Stopwatch,
+    step: Allowance,
 ) -> Result<Vec<Delivery>> {
     let (machine, mut events, mut bytes) = (&catalogue.machine, Vec::new(), 0);
     let mut at_once = CONTEXTS_AT_ONCE;

@@ -222,7 +222,9 @@ impl Store {
             Err(Error::Full) => {
                 self.backend.give_up_reserve();
                 self.memo.is_cramped = true;
-                run(self)
+                let outcome = run(self);
+                self.memo.is_cramped = false;
+                outcome
             }
             outcome => outcome,
         }

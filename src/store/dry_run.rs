@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use tracing::Dispatch;
 use tracing::subscriber::NoSubscriber;
 
-use super::allowance::Stopwatch;
+use super::allowance::Allowance;
 use super::backend::Select;
 use super::deployment::Deployment;
 use super::driver::Store;
@@ -64,7 +64,7 @@ impl Store {
             let mut trial = memo.catalogue.clone();
             let arriving = trial.arriving(&new.workflows);
             arriving.iter().for_each(|workflow| _ = trial.deploy(workflow, 0, now));
-            let (step, mut count, mut next) = (Stopwatch::start(true), 0, None);
+            let (step, mut count, mut next) = (Allowance::start(true), 0, None);
             for row in
                 backend.instances(Select::ById { only_halted: false, from: &from, most: SLICE })?
             {

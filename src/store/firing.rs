@@ -3,7 +3,7 @@
 
 use compact_str::CompactString;
 
-use super::allowance::{Stopwatch, is_cut};
+use super::allowance::{Allowance, is_cut};
 use super::backend::{Backend, Select};
 use super::catalogue::Catalogue;
 use super::error::Result;
@@ -51,7 +51,7 @@ impl Backlog {
         for select in selects.into_iter().flatten() {
             let rows = backend.instances(select)?;
             // A distant database does not make an instance costly.
-            let watch = Stopwatch::start(is_bounded);
+            let watch = Allowance::start(is_bounded);
             let (is_large, count) = (is_cut(&rows), rows.len());
             (is_behind, reached) = (count == most, rows.last().and_then(|row| row.due));
             for (row, done) in rows.into_iter().zip(1..) {

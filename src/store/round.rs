@@ -6,7 +6,7 @@ use std::time::Duration;
 use compact_str::CompactString;
 use foldhash::{HashMap, HashSet};
 
-use super::allowance::{Stopwatch, is_cut, read_by_id};
+use super::allowance::{Allowance, is_cut, read_by_id};
 use super::backend::{
     Backend, Changes, Counter, Counts, EventRow, InstanceRow, ReceiptRow, Select, Totals,
 };
@@ -101,7 +101,7 @@ pub(super) struct Memo {
     /// When old receipts were last all gone.
     pub tidied: Instant,
     pub max_attempts: Option<u32>,
-    /// The disk has been full, and no command has added anything since.
+    /// The disk was too full for this round, which is being tried again in a smaller size.
     pub is_cramped: bool,
 }
 
@@ -136,10 +136,9 @@ impl Transaction<'_> {
         let round = self.round;
         let (mut results, mut changes, mut totals) = <(Results, Changes, Totals)>::default();
 
-        let watch = Stopwatch::start(true);
+        let watch = Allowance::start(true);
         if round.entries.iter().any(|entry| may_grow(entry)) {
             self.backend.hold_reserve()?;
-            self.memo.is_cramped = false;
         }
         let Locked { receipts, rows, width } = self.lock()?;
         // Read after any wait for locks, the time never runs backwards for an instance.
@@ -158,7 +157,7 @@ impl Transaction<'_> {
             is_behind |= self.tidy(now, most)?;
         }
         results.entries = self.apply_entries(&mut space, width, receipts, &mut changes)?;
-        let step = Stopwatch::start(round.is_bounded);
+        let step = Allowance::start(round.is_bounded);
         for id in round.instances.iter().take(width) {
             space.open(id, &self.memo.catalogue);
             results.instances.push(space.show(id, &self.memo.catalogue.machine));
@@ -261,7 +260,7 @@ impl Transaction<'_> {
     /// Moves the sweep on, and gives the versions to retire if it is over.
     fn migrate(&mut self, space: &mut Workspace, width: usize) -> Vec<(CompactString, u32)> {
         let (Memo { catalogue, sweep, .. }, step) =
-            (&mut *self.memo, Stopwatch::start(self.round.is_bounded));
+            (&mut *self.memo, Allowance::start(self.round.is_bounded));
         if let Some(sweep) = sweep {
             let locked = sweep.pending.iter().take(width).enumerate();
             let done = locked.take_while(|&(done, _)| done == 0 || !step.is_step_over());
@@ -305,7 +304,7 @@ impl Transaction<'_> {
             entries.iter().filter_map(|it| it.deployment()).flat_map(|it| it.workflows()).collect();
         let mut new_receipts = BTreeMap::<&str, ReceiptRow>::new();
         let mut answers = Vec::with_capacity(entries.len());
-        let step = Stopwatch::start(round.is_bounded);
+        let step = Allowance::start(round.is_bounded);
         let (mut request, mut starts) =
             (step, round.requests.iter().skip_while(|&&it| it == 0).peekable());
         for (index, &entry) in entries.iter().enumerate() {
@@ -313,7 +312,7 @@ impl Transaction<'_> {
                 if step.is_step_over() {
                     break;
                 }
-                request = Stopwatch::start(round.is_bounded);
+                request = Allowance::start(round.is_bounded);
             } else if index > 0 && request.is_request_over() {
                 break;
             }

@@ -28,8 +28,9 @@ fn workers_drain_the_backlog_and_then_commands_pass_again() {
         (0..).step_by(50).map(|first| (first, batch(first))).find(|it| it.1.0 != 200).unwrap();
     assert!(status == 507 && started > 500, "{status} after {started}");
 
-    let mut handled = BTreeSet::new();
+    let (mut handled, mut claims) = (BTreeSet::new(), 0);
     while handled.len() < started {
+        claims += 1;
         let events =
             server.post("/events/claim", json!({ "max": 10_000, "wait": "PT20S" }))["events"]
                 .take();
@@ -44,6 +45,7 @@ fn workers_drain_the_backlog_and_then_commands_pass_again() {
         handled
             .extend(events.as_array().unwrap().iter().map(|event| event["instance"].to_string()));
     }
+    assert!(claims < started / 16, "claims stayed small though there was room");
     assert_eq!(batch(started).0, 200);
     eventually("it is healthy", || server.call("GET /health", "").0 == 200);
 }

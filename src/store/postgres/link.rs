@@ -21,7 +21,7 @@ pub(super) const PATIENCE: Duration = Duration::from_secs(10);
 pub(super) type Params<'a> = &'a [&'a (dyn ToSql + Sync)];
 
 /// A connection, and what is known of it.
-pub(super) struct Link {
+pub(super) struct Pipeline {
     connection: Connection,
     pub is_pooled: bool,
     /// The names and values that each transaction sets.
@@ -36,7 +36,7 @@ pub(super) struct Link {
     pub patience: Duration,
 }
 
-impl Link {
+impl Pipeline {
     /// Until it is known to be direct, it is treated as pooled.
     pub fn new(connection: Connection) -> Self {
         let (settings, plans, unsent, in_transaction, is_suspect) = Default::default();

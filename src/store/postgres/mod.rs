@@ -13,7 +13,7 @@ use compact_str::CompactString;
 use tokio_postgres::Row;
 
 use self::link::Params;
-use self::session::Session;
+use self::session::Transactions;
 use super::backend::{
     Backend, BundleRow, Changes, Counter, Counts, EventRow, InstanceRow, Placed, ReceiptRow,
     Scanned, Select, SelectEvents, Status, Totals, VersionRow,
@@ -66,7 +66,7 @@ const SKIP_TO: &str = "
     SELECT setval('duetime_event_ids', $1) FROM duetime_event_ids WHERE last_value + $2 <= $1";
 
 pub(super) struct Postgres {
-    session: Session,
+    session: Transactions,
     /// This transaction has its turn at the events.
     holds_events: bool,
     /// Drawn ahead to save round trips. A sequence is not rolled back, so they stay unique.
@@ -81,7 +81,7 @@ type Read<T> = fn(&Row) -> Result<T, tokio_postgres::Error>;
 
 impl Postgres {
     pub fn open(url: &str) -> Result<Self> {
-        let session = Session::new(url)?;
+        let session = Transactions::new(url)?;
         Ok(Self { session, holds_events: false, spare_runs: Vec::new(), is_new: true, clock: None })
     }
 

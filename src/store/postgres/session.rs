@@ -13,7 +13,7 @@ use tokio_postgres_rustls::MakeRustlsConnect;
 use super::address::Address;
 use super::connection::Connection;
 use super::error::describe;
-use super::link::{Link, PATIENCE, Params};
+use super::link::{PATIENCE, Params, Pipeline};
 use crate::store::error::{Error, Result, migrations_after};
 
 /// Each brings the format one further. One that has been released never changes.
@@ -41,9 +41,9 @@ const MIGRATION_PATIENCE: Duration = Duration::from_secs(3_600);
 
 type Wake = Box<dyn Fn() + Send>;
 
-pub(super) struct Session {
+pub(super) struct Transactions {
     address: Address,
-    link: Option<Link>,
+    link: Option<Pipeline>,
     /// Where the tables are. It is found once, so that a new schema cannot take its place.
     schema: Option<String>,
     /// Tells this store's notifications from those of others.
@@ -51,7 +51,7 @@ pub(super) struct Session {
     wake: Arc<Mutex<Option<Wake>>>,
 }
 
-impl Session {
+impl Transactions {
     /// Reads the address. The first transaction connects.
     pub fn new(address: &str) -> Result<Self> {
         let (address, signature) = (Address::parse(address)?, fastrand::u64(..).to_string());
@@ -116,12 +116,12 @@ impl Session {
         self.link.take_if(|link| !link.roll_back());
     }
 
-    fn link(&mut self) -> Result<&mut Link> {
+    fn link(&mut self) -> Result<&mut Pipeline> {
         self.link.as_mut().ok_or_else(|| Error::Interrupted("the connection is closed".to_owned()))
     }
 
     /// Connects to the first host that takes writes, and brings its tables to the present format.
-    fn connect(&mut self) -> Result<Link> {
+    fn connect(&mut self) -> Result<Pipeline> {
         let mut causes = Vec::new();
         for (config, tls) in self.address.targets()? {
             match self.open(config, &tls) {
@@ -154,8 +154,8 @@ impl Session {
         outcome.map_err(|cause| Error::Unavailable(describe(&cause)))
     }
 
-    fn set_up(&mut self, connection: Connection) -> Result<Link> {
-        let mut link = Link::new(connection);
+    fn set_up(&mut self, connection: Connection) -> Result<Pipeline> {
+        let mut link = Pipeline::new(connection);
         link.begin()?;
         let sql = "SELECT source <> 'client' FROM pg_settings WHERE name = 'enable_sort'";
         link.is_pooled = link.one(sql, &[])?.try_get(0)?;
@@ -197,7 +197,7 @@ impl Session {
     }
 }
 
-fn migrate(link: &mut Link) -> Result<()> {
+fn migrate(link: &mut Pipeline) -> Result<()> {
     link.begin()?;
     if !migrations_after(format(link)?, MIGRATIONS)?.is_empty() {
         link.patience = MIGRATION_PATIENCE;
@@ -213,7 +213,7 @@ fn migrate(link: &mut Link) -> Result<()> {
     Ok(())
 }
 
-fn format(link: &mut Link) -> Result<i32> {
+fn format(link: &mut Pipeline) -> Result<i32> {
     let sql = "SELECT FROM pg_tables
                    WHERE schemaname = current_schema() AND tablename = 'duetime_format'";
     match link.query(sql, &[])?.is_empty() {
