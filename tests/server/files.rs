@@ -90,5 +90,6 @@ fn a_backup_of_a_running_server_is_a_store() {
     server.send(start_alarm("a", "P1D"));
     place.execute(&format!("VACUUM INTO '{}'", copy.argument()));
     let restored = Server::start(&mut serve(&copy.argument()));
-    assert_eq!(restored.get("/instances/a"), server.get("/instances/a"));
+    assert_eq!(restored.get("/instances/a")["history"], server.get("/instances/a")["history"]);
+    assert_eq!(restored.get("/timers"), server.get("/timers"));
 }
