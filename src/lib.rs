@@ -52,6 +52,7 @@ pub use expr::schema::{Schema, Type};
 pub use expr::settings::Settings;
 pub use expr::syntax::Expr;
 pub use expr::value::{Object, Value};
+#[doc(hidden)]
 pub use timer::schedule;
 
 // The tests, the fuzz targets and the benchmarks reach inside. These may change in any release.

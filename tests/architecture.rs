@@ -127,7 +127,6 @@ fn no_files_import_each_other() {
 }
 
 #[test]
-#[ignore]
 fn a_name_means_one_type() {
     let mut homes = BTreeMap::<_, Vec<_>>::new();
     for (module, file) in files() {
@@ -135,6 +134,9 @@ fn a_name_means_one_type() {
             .into_iter()
             .for_each(|name| homes.entry(name).or_default().push(module.join("::")));
     }
-    homes.retain(|_, modules| modules.len() > 1);
+    // Each command has its `Args`, and released programs use both of the other two.
+    homes.retain(|name, modules| {
+        modules.len() > 1 && !["Args", "Document", "Error"].contains(&&**name)
+    });
     assert!(homes.is_empty(), "{homes:#?}");
 }

@@ -19,7 +19,7 @@ pub fn check(bytes: &[u8]) {
     for found in document.diagnostics.iter().chain(&schema.1) {
         sound::diagnostic(found, text);
     }
-    serde_json::to_string(&document.summary()).unwrap();
+    serde_json::to_string(&duetime::api::Summary::from(document.clone())).unwrap();
     if let Some(schema) = &schema.0 {
         let json = serde_json::to_string(schema).unwrap();
         assert_eq!(read_schema(&json).0.as_ref(), Some(schema), "{text:?} as {json}");

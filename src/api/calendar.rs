@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::diagnostics::Diagnostics;
 use super::failure::{Failure, Stage, to_json};
 use super::query::LanguageName;
-use super::session::Call;
+use super::session::Prepared;
 use crate::base::diagnostic::quoted;
 use crate::import::{Document, read_calendar};
 use crate::timer::WorkflowDefinition;
@@ -44,7 +44,7 @@ pub(crate) struct CalendarYear {
 impl CalendarHandle {
     /// Each call is about the query's `now`. Its text is a duration for `add` and `subtract`, and
     /// the end for `between`. A time without an offset is read in the calendar's zone.
-    pub(super) fn call(&self, name: &str, call: &Call<'_>) -> Result<String, Failure> {
+    pub(super) fn call(&self, name: &str, call: &Prepared<'_>) -> Result<String, Failure> {
         let (clock, text) = (Clock::new(self.zone, Some(&self.calendar)), &call.query.text);
         let moment =
             |key, text| self.zone.parse_moment(text).map_err(|it| Failure::request(key, it));
@@ -111,7 +111,7 @@ fn names(calendars: &[Found<'_>]) -> String {
     calendars.iter().map(|it| quoted(it.0)).collect::<Vec<_>>().join(", ")
 }
 
-impl Call<'_> {
+impl Prepared<'_> {
     /// The calendar whose keys are the query's text or, where that is a timer file, the one that
     /// the query names.
     pub(super) fn calendar(&self) -> Result<CalendarHandle, Failure> {

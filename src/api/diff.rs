@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::failure::{Failure, Stage};
-use super::session::Call;
+use super::session::Prepared;
 use crate::base::diagnostic::{Report, Severity};
 use crate::import::Document;
 use crate::runtime::WorkflowDiff;
@@ -34,7 +34,7 @@ impl Diff {
     }
 }
 
-impl Call<'_> {
+impl Prepared<'_> {
     /// Compares the query's `old` text with its `text`.
     pub fn diff(&self) -> Result<Diff, Failure> {
         let old =

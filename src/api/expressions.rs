@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::diagnostics::{Diagnostics, convert};
 use super::failure::Failure;
 use super::rule::Rule;
-use super::session::Call;
+use super::session::Prepared;
 use crate::{Context, Instant, Json, Part, Span, Type, Value, Zone};
 
 /// What `check` finds.
@@ -97,7 +97,7 @@ impl Evaluated {
     }
 }
 
-impl Call<'_> {
+impl Prepared<'_> {
     /// Finds an expression's type, and every error and warning.
     pub fn check_expression(&self) -> Checked {
         let environment = self.environment();

@@ -3,7 +3,7 @@
 use super::calendar::CalendarHandle;
 use super::failure::{Failure, to_json};
 use super::runtime::RuntimeHandle;
-use super::session::Call;
+use super::session::Prepared;
 #[cfg(feature = "sqlite")]
 use super::store::StoreHandle;
 use super::timers::TestResult;
@@ -12,7 +12,7 @@ use crate::Zone;
 /// Something that a host keeps between calls.
 pub enum Handle {
     /// An in-memory runtime.
-    Runtime(RuntimeHandle),
+    Runtime(Box<RuntimeHandle>),
     /// Working hours.
     Calendar(CalendarHandle),
     /// A durable store.
@@ -20,7 +20,7 @@ pub enum Handle {
     Store(Box<StoreHandle>),
 }
 
-impl Call<'_> {
+impl Prepared<'_> {
     /// Answers one of the calls about an expression alone. A small build links only these.
     pub fn answer_expression(&self, name: &str) -> Result<String, Failure> {
         match name {
@@ -55,7 +55,7 @@ impl Call<'_> {
     /// Makes a `runtime`, a `calendar` or a `store`.
     pub fn open(&self, kind: &str) -> Result<Handle, Failure> {
         match kind {
-            "runtime" => Ok(Handle::Runtime(RuntimeHandle::new(self))),
+            "runtime" => Ok(Handle::Runtime(Box::new(RuntimeHandle::new(self)))),
             "calendar" => Ok(Handle::Calendar(self.calendar()?)),
             #[cfg(feature = "sqlite")]
             "store" => Ok(Handle::Store(Box::new(StoreHandle::open(self)?))),
@@ -66,7 +66,7 @@ impl Call<'_> {
 
 impl Handle {
     /// Answers one of its own calls.
-    pub fn answer(&self, name: &str, call: &Call<'_>) -> Result<String, Failure> {
+    pub fn answer(&self, name: &str, call: &Prepared<'_>) -> Result<String, Failure> {
         match self {
             Self::Runtime(runtime) => runtime.call(name, call),
             Self::Calendar(calendar) => calendar.call(name, call),

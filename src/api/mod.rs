@@ -1,6 +1,6 @@
 //! Requests and answers for every caller that is not Rust: `--json`, `--batch`, HTTP and the bindings.
 //!
-//! A [`Session`] makes a [`Call`] of a [`Query`], and the call's methods give answers that serde
+//! A [`Session`] makes a [`Prepared`] of a [`Query`], and the call's methods give answers that serde
 //! writes. That JSON is stable; the Rust types here are not.
 
 mod calendar;
@@ -35,7 +35,7 @@ pub use json::json_schema;
 pub use packed::{Dates, pack, value_of};
 pub use query::Query;
 pub use rule::Rule;
-pub use session::{Call, Session};
+pub use session::{Prepared, Session};
 pub use timers::Summary;
 #[cfg(feature = "cli")]
 pub(crate) use timers::TestResult;

@@ -17,8 +17,8 @@ pub struct Session {
     pub(super) clock: fn() -> Instant,
     command_line: Option<CommandLine>,
     // An editor or a batch gives the same schema, and often the same expression, again and again.
-    schema: Latest<Arc<Schema>>,
-    pub(super) rule: Latest<Rule>,
+    schema: LastMade<Arc<Schema>>,
+    pub(super) rule: LastMade<Rule>,
 }
 
 /// What wins over every query.
@@ -30,7 +30,7 @@ struct CommandLine {
 }
 
 /// One query, with its options read.
-pub struct Call<'a> {
+pub struct Prepared<'a> {
     pub(super) session: &'a Session,
     pub(super) query: &'a Query,
     /// What the command line says, or else the query again.
@@ -45,7 +45,7 @@ pub struct Call<'a> {
 impl Session {
     /// `clock` serves queries that give no `now`.
     pub fn new(unit: Unit, clock: fn() -> Instant) -> Self {
-        let (schema, rule) = (Latest(Mutex::default()), Latest(Mutex::default()));
+        let (schema, rule) = (LastMade(Mutex::default()), LastMade(Mutex::default()));
         Self { engine: Engine::default(), unit, clock, command_line: None, schema, rule }
     }
 
@@ -70,7 +70,7 @@ impl Session {
     }
 
     /// Reads a query's options.
-    pub fn prepare<'a>(&'a self, query: &'a Query) -> Result<Call<'a>, Failure> {
+    pub fn prepare<'a>(&'a self, query: &'a Query) -> Result<Prepared<'a>, Failure> {
         let (mut options, given) = match &self.command_line {
             Some(line) => (line.options.clone(), &line.given),
             None => (Options { settings: query.settings()?, ..Options::default() }, query),
@@ -89,7 +89,7 @@ impl Session {
         options.now = Some(now);
         let loader =
             Loader::new(&query.functions.add_to(engine)?).options(options).files(&query.files);
-        Ok(Call { session: self, query, given, loader, zone, now, unit: self.unit })
+        Ok(Prepared { session: self, query, given, loader, zone, now, unit: self.unit })
     }
 
     fn schema(&self, text: &str) -> Result<Arc<Schema>, Failure> {
@@ -106,7 +106,7 @@ impl Session {
     }
 }
 
-impl Call<'_> {
+impl Prepared<'_> {
     /// What holds for the query's expression.
     pub(super) fn environment(&self) -> Environment {
         let engine = self.loader.engine().clone();
@@ -136,9 +136,9 @@ impl Call<'_> {
 }
 
 /// The last thing that was made from a text.
-pub(super) struct Latest<V>(Mutex<Option<(String, V)>>);
+pub(super) struct LastMade<V>(Mutex<Option<(String, V)>>);
 
-impl<V: Clone> Latest<V> {
+impl<V: Clone> LastMade<V> {
     pub(super) fn get(
         &self,
         text: &str,

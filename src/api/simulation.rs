@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::diagnostics::Diagnostics;
 use super::failure::{Failure, Stage};
-use super::session::Call;
+use super::session::Prepared;
 use crate::Report;
 use crate::ide::{self, Hint};
 use crate::runtime::simulate::{
@@ -33,7 +33,7 @@ pub struct Simulated {
     hints: Vec<Hint>,
 }
 
-impl Call<'_> {
+impl Prepared<'_> {
     /// Plays the scenario against a timer file or BPMN. Without one, nobody acts from `now` on.
     pub fn simulate(&self) -> Result<Simulated, Failure> {
         let (query, limits) = (self.query, self.loader.limits());

@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::diagnostics::{Diagnostics, Unit};
 use super::failure::{Failure, Stage};
-use super::session::Call;
+use super::session::Prepared;
 use crate::Instant;
 use crate::base::diagnostic::Located;
 use crate::base::text::LineIndex;
@@ -80,7 +80,7 @@ impl<'a> TestResult<'a> {
     }
 }
 
-impl Call<'_> {
+impl Prepared<'_> {
     /// When a duration, date, cycle or cron line fires if it is armed now.
     pub fn next(&self) -> Result<Firings, Failure> {
         let (schedule, zone) = (self.schedule()?, self.zone.unwrap_or_default());

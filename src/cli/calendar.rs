@@ -7,7 +7,7 @@ use chrono::Datelike;
 
 use super::input;
 use super::options::LoadOptions;
-use super::output::{BOLD, DIM, Failure, Out, Outcome, counted, printable};
+use super::output::{BOLD, DIM, Exit, Out, Outcome, counted, printable};
 use crate::api::{CalendarYear, Query, Session};
 use crate::import::is_icalendar;
 use crate::timer::schedule::SpecialDay;
@@ -39,14 +39,14 @@ pub(super) struct Args {
 pub(super) fn run(args: &Args, out: &mut Out) -> Outcome {
     if is_icalendar(&args.file.to_string_lossy()) {
         let help = "give the timer file that names it among a calendar's `holidays`";
-        return Err(Failure::Input(format!("{}: {help}", input::name(&args.file))));
+        return Err(Exit::Input(format!("{}: {help}", input::name(&args.file))));
     }
     let document = input::sound_document(&args.file, &args.load.sources()?)?;
     let (calendar, zone) = (args.calendar.clone(), args.zone.clone());
     let query = Query { year: args.year, calendar, zone, ..Query::default() };
     let session = Session::of_command(args.load.options()?, Query::default());
     let listed = input::prepare(&session, &query)?.closed_days_in(&document);
-    let listed = listed.map_err(|failure| Failure::Input(failure.message))?;
+    let listed = listed.map_err(|failure| Exit::Input(failure.message))?;
     if args.json {
         return out.json(&listed);
     }

@@ -4,7 +4,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use super::options::LoadOptions;
-use super::output::{BAD, Failure, GOOD, NOTE, Out, Outcome, counted, printable};
+use super::output::{BAD, Exit, GOOD, NOTE, Out, Outcome, counted, printable};
 use super::{batch, input};
 use crate::Engine;
 use crate::api::report::junit::Junit;
@@ -117,7 +117,7 @@ pub(super) fn run(args: &Args, out: &mut Out) -> Outcome {
         }
         conclude([errors, warnings], paths.len(), known, out)?;
     }
-    if errors > 0 { Err(Failure::Shown) } else { Ok(()) }
+    if errors > 0 { Err(Exit::Shown) } else { Ok(()) }
 }
 
 const REWRITE: &str = "make one with `--write-baseline`";

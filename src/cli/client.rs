@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use serde::Deserialize;
 
-use super::output::{Failure, Outcome};
+use super::output::{Exit, Outcome};
 use super::serve::{DEFAULT_ADDRESS, TOKEN_VARIABLE};
 
 pub(super) struct Client {
@@ -18,7 +18,7 @@ impl Client {
         let server = server.strip_prefix("http://").unwrap_or(server);
         if server.contains("://") || server.contains('@') {
             let message = format!("`--server` takes an address such as http://{DEFAULT_ADDRESS}");
-            return Err(Failure::Input(message));
+            return Err(Exit::Input(message));
         }
         let config = ureq::Agent::config_builder().http_status_as_error(false).proxy(None);
         let agent = config.timeout_global(Some(Duration::from_secs(60))).build().new_agent();
@@ -54,7 +54,7 @@ impl Client {
             .map_err(|_| self.error("the answer is not that of a duetime server"))
     }
 
-    fn error(&self, cause: impl std::fmt::Display) -> Failure {
-        Failure::Input(format!("{}: {cause}", self.url))
+    fn error(&self, cause: impl std::fmt::Display) -> Exit {
+        Exit::Input(format!("{}: {cause}", self.url))
     }
 }

@@ -5,10 +5,10 @@ use std::path::PathBuf;
 
 use super::input;
 use super::options::LoadOptions;
-use super::output::{BOLD, DIM, Failure, Out, Outcome, counted};
+use super::output::{BOLD, DIM, Exit, Out, Outcome, counted};
 use crate::api::Summary;
 use crate::timer::schedule::Closed;
-use crate::timer::{Entry, Form, Overlap, Text, TimerDefinition, WorkflowDefinition};
+use crate::timer::{Form, Keyed, Overlap, SourceText, TimerDefinition, WorkflowDefinition};
 
 /// Show the timers of a timer file, BPMN or a Mendix project
 #[derive(clap::Args)]
@@ -44,7 +44,7 @@ pub(super) fn run(args: &Args, out: &mut Out) -> Outcome {
             show(workflow, out)?;
         }
     }
-    if has_errors { Err(Failure::Shown) } else { Ok(()) }
+    if has_errors { Err(Exit::Shown) } else { Ok(()) }
 }
 
 fn show(workflow: &WorkflowDefinition, out: &mut Out) -> Outcome {
@@ -83,10 +83,10 @@ fn rows(timer: &TimerDefinition) -> Vec<Vec<String>> {
         (Form::Cycle, text) => format!("cycle {text}"),
         (_, text) => format!("at {text}"),
     };
-    let keyed = |label, entry: &Option<Entry<Text>>| {
+    let keyed = |label, entry: &Option<Keyed<SourceText>>| {
         entry.as_ref().map(|entry| format!("{label} {}", one_line(&entry.value)))
     };
-    let repeat = timer.repeat.as_ref().map(|Entry { value: repeat, .. }| {
+    let repeat = timer.repeat.as_ref().map(|Keyed { value: repeat, .. }| {
         let max = repeat.max.as_ref().map(|max| format!(", {} in all", max.value));
         let overlap = if repeat.overlap == Overlap::Allow { ", flows may overlap" } else { "" };
         format!("then every {}{}{overlap}", one_line(&repeat.every), max.unwrap_or_default())
@@ -117,7 +117,7 @@ fn rows(timer: &TimerDefinition) -> Vec<Vec<String>> {
 }
 
 /// A text on one line, and cut short: `--json` has it whole.
-fn one_line(text: &Text) -> String {
+fn one_line(text: &SourceText) -> String {
     const MOST_CHARACTERS: usize = 120;
     let line = text.as_str().split_whitespace().collect::<Vec<_>>().join(" ");
     match line.char_indices().nth(MOST_CHARACTERS) {

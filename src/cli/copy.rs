@@ -2,7 +2,7 @@
 
 use std::io::Write;
 
-use super::output::{Failure, Out, Outcome, counted};
+use super::output::{Exit, Out, Outcome, counted};
 use crate::store::Store;
 
 /// Copy a stopped store into an empty one, as from SQLite to PostgreSQL
@@ -22,7 +22,7 @@ pub(super) struct Args {
 
 pub(super) fn run(args: &Args, out: &mut Out) -> Outcome {
     let copied = Store::copy(&args.from, &args.to);
-    let (instances, events) = copied.map_err(|cause| Failure::Input(cause.to_string()))?;
+    let (instances, events) = copied.map_err(|cause| Exit::Input(cause.to_string()))?;
     let (instances, events) =
         (counted(instances as usize, "instance"), counted(events as usize, "event"));
     Ok(writeln!(out, "copied {instances} and {events}")?)

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::input;
 use super::options::LoadOptions;
-use super::output::{BAD, BOLD, DIM, Failure, GOOD, Out, Outcome};
+use super::output::{BAD, BOLD, DIM, Exit, GOOD, Out, Outcome};
 use crate::api::Diff;
 use crate::import::{Level, Sources};
 use crate::runtime::{ChangeKind, Changed, Consequences, WorkflowDiff};
@@ -34,7 +34,7 @@ pub(super) struct Args {
 
 pub(super) fn run(args: &Args, out: &mut Out) -> Outcome {
     if args.old == Path::new("-") && args.new == Path::new("-") {
-        return Err(Failure::Input("only one version can come from standard input".to_owned()));
+        return Err(Exit::Input("only one version can come from standard input".to_owned()));
     }
     let sources = args.load.sources()?;
     let old = Diff::forgive(load(&args.old, &args.new, &sources)?);
@@ -57,7 +57,7 @@ pub(super) fn run(args: &Args, out: &mut Out) -> Outcome {
     }
     let is_denied =
         || sources.at(&args.new).environment().levels.of(&INCOMPATIBLE) == Some(Level::Deny);
-    if diff.incompatible && is_denied() { Err(Failure::Shown) } else { Ok(()) }
+    if diff.incompatible && is_denied() { Err(Exit::Shown) } else { Ok(()) }
 }
 
 /// A text from standard input finds its calendars and its `duetime.toml` beside the other version.

@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 
 use super::options::EngineOptions;
-use super::output::{BAD, DIM, Failure, Out, Outcome, printable};
+use super::output::{BAD, DIM, Exit, Out, Outcome, printable};
 use super::{batch, input, sweep};
-use crate::api::{self, Call, Query, Rule, Session, Stage};
+use crate::api::{self, Prepared, Query, Rule, Session, Stage};
 use crate::expr::eval::codes::BAD_CONTEXT;
 use crate::{Explanation, Json, Limits, Part, Value, Zone};
 
@@ -124,7 +124,7 @@ fn explain(explanation: Explanation, rule: &Rule, args: &Args, out: &mut Out) ->
     match rule.run(|_| Ok(explanation.result.clone()?)) {
         Ok(outcome) if args.json => out.json(&WithParts { outcome, parts }),
         Err(failure) if args.json => {
-            out.json(&WithParts { outcome: failure.brief(), parts }).and(Err(Failure::Shown))
+            out.json(&WithParts { outcome: failure.brief(), parts }).and(Err(Exit::Shown))
         }
         Ok(literal) if parts.is_empty() => Ok(writeln!(out, "{}", literal.brief(Zone::UTC))?),
         outcome => {
@@ -156,7 +156,7 @@ fn shown(value: &Value, zone: Zone, out: &Out) -> String {
 /// One line out for each context. One that fails spoils no other, but sets the exit status.
 fn each(
     rule: &Rule,
-    call: &Call<'_>,
+    call: &Prepared<'_>,
     shared: Option<&str>,
     (path, limits): (&Path, &Limits),
     json: bool,
@@ -176,7 +176,7 @@ fn each(
             }
             Err(failure) => api::Failure::new(failure.error, format!("line {number}: {failure}")),
         };
-        outcome = Err(Failure::Shown);
+        outcome = Err(Exit::Shown);
         if json {
             return out.json(&failure.brief());
         }

@@ -5,8 +5,8 @@ use std::fs::File;
 use std::io::{self, BufReader, Read};
 use std::path::{Path, PathBuf};
 
-use super::output::{Failure, Out, Outcome};
-use crate::api::{Call, Query, Session};
+use super::output::{Exit, Out, Outcome};
+use crate::api::{Prepared, Query, Session};
 use crate::base::text::{self, Lines};
 use crate::import::{self, Document, Sources};
 use crate::{Diagnostic, Limits};
@@ -17,8 +17,8 @@ pub(super) fn name(path: &Path) -> String {
 }
 
 /// A fault in the file at `path`.
-pub(super) fn fault(path: &Path, cause: impl Display) -> Failure {
-    Failure::Input(format!("{}: {cause}", name(path)))
+pub(super) fn fault(path: &Path, cause: impl Display) -> Exit {
+    Exit::Input(format!("{}: {cause}", name(path)))
 }
 
 /// Opens a file, or standard input for `-`.
@@ -66,8 +66,8 @@ fn is_generated(entry: &walkdir::DirEntry) -> bool {
 }
 
 /// Reads the options that `session` was made with, for a query that adds none.
-pub(super) fn prepare<'a>(session: &'a Session, query: &'a Query) -> Outcome<Call<'a>> {
-    session.prepare(query).map_err(|failure| Failure::Input(format!("--{failure}")))
+pub(super) fn prepare<'a>(session: &'a Session, query: &'a Query) -> Outcome<Prepared<'a>> {
+    session.prepare(query).map_err(|failure| Exit::Input(format!("--{failure}")))
 }
 
 /// The text of a file or of standard input, or the outline of a Mendix project.
@@ -94,5 +94,5 @@ pub(super) fn sound_document(path: &Path, sources: &Sources) -> Outcome<Document
 /// Shows a file's diagnostics on standard error, and fails if one is an error.
 pub(super) fn review(path: &Path, source: &str, diagnostics: &[Diagnostic]) -> Outcome {
     Out::stderr().diagnostics(&name(path), source, diagnostics)?;
-    if diagnostics.iter().any(Diagnostic::is_error) { Err(Failure::Shown) } else { Ok(()) }
+    if diagnostics.iter().any(Diagnostic::is_error) { Err(Exit::Shown) } else { Ok(()) }
 }

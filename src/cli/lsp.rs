@@ -3,9 +3,9 @@
 use std::io::{self, BufReader};
 
 use super::options::LoadOptions;
-use super::output::{Failure, Out, Outcome};
+use super::output::{Exit, Out, Outcome};
 use crate::base::time::MINUTE;
-use crate::lsp::{self, Ending, Host};
+use crate::lsp::{self, Ending, LspOptions};
 use crate::{Instant, Zone};
 
 /// Run the language server, for an editor to start
@@ -32,16 +32,18 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: &Args, out: &mut Out) -> Outcome {
-    let zone: Zone =
-        args.zone.parse().map_err(|error| Failure::Input(format!("--zone: {error}")))?;
+    let zone: Zone = args.zone.parse().map_err(|error| Exit::Input(format!("--zone: {error}")))?;
     let fixed = args.now.as_deref().map(|text| zone.parse_moment(text)).transpose();
-    let fixed = fixed.map_err(|error| Failure::Input(format!("--now: {error}")))?;
+    let fixed = fixed.map_err(|error| Exit::Input(format!("--now: {error}")))?;
     // Hints read better without the clock's seconds.
     let this_minute = || Instant(chrono::Utc::now().timestamp_millis() / MINUTE * MINUTE);
-    let host =
-        Host { sources: args.load.sources()?, zone, now: &|| fixed.unwrap_or_else(this_minute) };
+    let host = LspOptions {
+        sources: args.load.sources()?,
+        zone,
+        now: &|| fixed.unwrap_or_else(this_minute),
+    };
     match lsp::serve(BufReader::new(io::stdin()), out, &host)? {
         Ending::Orderly => Ok(()),
-        Ending::Abrupt => Err(Failure::Shown),
+        Ending::Abrupt => Err(Exit::Shown),
     }
 }

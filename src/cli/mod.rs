@@ -37,18 +37,18 @@ use std::process::ExitCode;
 use crate::Zone;
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
-use output::{Failure, Out, Outcome};
+use output::{Exit, Out, Outcome};
 
 /// Says exactly when a workflow timer fires, and fires it.
 #[derive(Parser)]
 #[command(name = "duetime", max_term_width = 100)]
 struct Cli {
     #[command(subcommand)]
-    command: Command,
+    verb: Verb,
 }
 
 #[derive(Subcommand)]
-enum Command {
+enum Verb {
     Eval(eval::Args),
     Check(check::Args),
     Next(next::Args),
@@ -76,40 +76,40 @@ pub fn main() -> ExitCode {
     let matches = Cli::command().version(&*version.leak()).get_matches();
     let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|usage| usage.exit());
     let mut out = Out::stdout();
-    let outcome = run(cli.command, &mut out);
-    let flushed = out.flush().map_err(Failure::Output);
+    let outcome = run(cli.verb, &mut out);
+    let flushed = out.flush().map_err(Exit::Output);
     match outcome.and(flushed) {
         Ok(()) => return ExitCode::SUCCESS,
-        Err(Failure::Output(error)) if error.kind() == io::ErrorKind::BrokenPipe => {
+        Err(Exit::Output(error)) if error.kind() == io::ErrorKind::BrokenPipe => {
             return ExitCode::SUCCESS;
         }
-        Err(Failure::Output(error)) => output::error(&format!("cannot write the output: {error}")),
-        Err(Failure::Input(message)) => output::error(&message),
-        Err(Failure::Shown) => {}
+        Err(Exit::Output(error)) => output::error(&format!("cannot write the output: {error}")),
+        Err(Exit::Input(message)) => output::error(&message),
+        Err(Exit::Shown) => {}
     }
     ExitCode::FAILURE
 }
 
-fn run(command: Command, out: &mut Out) -> Outcome {
-    match command {
-        Command::Eval(args) => eval::run(&args, out),
-        Command::Check(args) => check::run(&args, out),
-        Command::Next(args) => next::run(&args, out),
-        Command::Calendar(args) => calendar::run(&args, out),
-        Command::Compile(args) => compile::run(&args, out),
-        Command::Diff(args) => diff::run(&args, out),
-        Command::Simulate(args) => simulate::run(&args, out),
-        Command::Test(args) => test::run(&args, out),
+fn run(verb: Verb, out: &mut Out) -> Outcome {
+    match verb {
+        Verb::Eval(args) => eval::run(&args, out),
+        Verb::Check(args) => check::run(&args, out),
+        Verb::Next(args) => next::run(&args, out),
+        Verb::Calendar(args) => calendar::run(&args, out),
+        Verb::Compile(args) => compile::run(&args, out),
+        Verb::Diff(args) => diff::run(&args, out),
+        Verb::Simulate(args) => simulate::run(&args, out),
+        Verb::Test(args) => test::run(&args, out),
         #[cfg(feature = "server")]
-        Command::Serve(args) => serve::run(&args, out),
+        Verb::Serve(args) => serve::run(&args, out),
         #[cfg(feature = "server")]
-        Command::Timers(args) => timers::run(&args, out),
+        Verb::Timers(args) => timers::run(&args, out),
         #[cfg(feature = "server")]
-        Command::Copy(args) => copy::run(&args, out),
+        Verb::Copy(args) => copy::run(&args, out),
         #[cfg(feature = "mendix")]
-        Command::Schema(args) => schema::run(&args, out),
+        Verb::Schema(args) => schema::run(&args, out),
         #[cfg(feature = "lsp")]
-        Command::Lsp(args) => lsp::run(&args, out),
-        Command::Completions(args) => completions::run(&args, Cli::command(), out),
+        Verb::Lsp(args) => lsp::run(&args, out),
+        Verb::Completions(args) => completions::run(&args, Cli::command(), out),
     }
 }

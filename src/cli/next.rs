@@ -3,7 +3,7 @@
 use std::io::Write;
 
 use super::options::CommonOptions;
-use super::output::{DIM, Failure, Out, Outcome};
+use super::output::{DIM, Exit, Out, Outcome};
 use super::{batch, input};
 use crate::api::{Query, Session};
 use crate::base::time::DAY;
@@ -58,7 +58,7 @@ pub(super) fn run(args: &Args, out: &mut Out) -> Outcome {
     let query = Query { text, ..Query::default() };
     let call = session.prepare(&query);
     let call =
-        call.map_err(|cause| Failure::Input(format!("--{cause}").replace("--now", "--from")))?;
+        call.map_err(|cause| Exit::Input(format!("--{cause}").replace("--now", "--from")))?;
     let (description, firings) = match call.describe().and_then(|it| Ok((it, call.next()?))) {
         Ok(answers) => answers,
         Err(failure) => return out.fail(&failure, "<timer>", args.json),

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::input;
-use super::output::{Failure, Outcome};
+use super::output::{Exit, Outcome};
 use crate::base::time::Weekday;
 use crate::expr::settings::Overrides;
 use crate::import::{Level, Levels, Options, Sources, read_schema};
@@ -71,7 +71,7 @@ impl EngineOptions {
             let (schema, mut diagnostics) = read_schema(&source);
             options.levels.apply(&mut diagnostics);
             input::review(path, &source, &diagnostics)?;
-            options.schema = Some(Arc::new(schema.ok_or(Failure::Shown)?));
+            options.schema = Some(Arc::new(schema.ok_or(Exit::Shown)?));
         }
         Ok(options)
     }

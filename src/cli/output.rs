@@ -12,7 +12,7 @@ use crate::base::text::LineIndex;
 use crate::{Diagnostic, api};
 
 /// Why a command ends with status 1.
-pub(super) enum Failure {
+pub(super) enum Exit {
     /// The mistakes have been shown already.
     Shown,
     /// A fault in the user's input, with its place and cause.
@@ -21,13 +21,13 @@ pub(super) enum Failure {
     Output(io::Error),
 }
 
-impl From<io::Error> for Failure {
+impl From<io::Error> for Exit {
     fn from(error: io::Error) -> Self {
         Self::Output(error)
     }
 }
 
-pub(super) type Outcome<T = ()> = Result<T, Failure>;
+pub(super) type Outcome<T = ()> = Result<T, Exit>;
 
 pub(super) const BOLD: Style = Style::new().bold();
 pub(super) const DIM: Style = Style::new().dimmed();
@@ -106,11 +106,11 @@ impl Out {
     pub(super) fn fail(&mut self, failure: &api::Failure, name: &str, json: bool) -> Outcome {
         let api::Diagnostics { source, list, .. } = &failure.diagnostics;
         match list.is_empty() {
-            true => return Err(Failure::Input(failure.message.clone())),
+            true => return Err(Exit::Input(failure.message.clone())),
             false if json => self.json(&failure.brief())?,
             false => Self::stderr().diagnostics(name, source, list)?,
         }
-        Err(Failure::Shown)
+        Err(Exit::Shown)
     }
 
     /// [`Out::diagnostics`], for a caller that comes back many times with one file.

@@ -29,7 +29,7 @@ pub(super) fn check(
 ) -> (CheckedFile, Option<String>) {
     let ProjectArgs { skip_marketplace, list_untyped } = *args;
     let (options, mut progress) =
-        (ProjectOptions { skip_marketplace, list_untyped }, Progress::new());
+        (ProjectOptions { skip_marketplace, list_untyped }, ProgressLine::new());
     let show = |done, all| progress.show(done, all);
     let (file, totals) = project::check((path, input::name(path)), environment, options, show);
     progress.clear();
@@ -55,13 +55,13 @@ fn summary(ProjectTotals { total, skipped_modules }: ProjectTotals) -> String {
 }
 
 /// A counter on standard error, if that is a terminal and the run is long enough to need one.
-struct Progress {
+struct ProgressLine {
     due: Option<Instant>,
     /// Characters on the screen.
     shown: usize,
 }
 
-impl Progress {
+impl ProgressLine {
     const PAUSE: Duration = Duration::from_millis(200);
 
     fn new() -> Self {

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use super::input;
-use super::output::{Failure, Out, Outcome};
+use super::output::{Exit, Out, Outcome};
 use crate::Limits;
 use crate::import::mendix::Project;
 
@@ -41,5 +41,5 @@ pub(super) fn run(args: &Args, out: &mut Out) -> Outcome {
     for damage in project.damage() {
         Out::stderr().diagnostics(&input::name(&args.project), "", &damage.diagnostics)?;
     }
-    if project.damage().is_empty() { Ok(()) } else { Err(Failure::Shown) }
+    if project.damage().is_empty() { Ok(()) } else { Err(Exit::Shown) }
 }

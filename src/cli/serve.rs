@@ -11,7 +11,7 @@ use tracing_appender::non_blocking::WorkerGuard;
 
 use super::input;
 use super::options::LoadOptions;
-use super::output::{Failure, Out, Outcome};
+use super::output::{Exit, Out, Outcome};
 use crate::base::diagnostic::quoted;
 use crate::import::{Options, Sources};
 use crate::server::{Access, Server};
@@ -65,7 +65,7 @@ enum LogFormat {
 
 pub(super) fn run(args: &Args, _: &mut Out) -> Outcome {
     let cannot_listen = |cause: &dyn Display| {
-        Failure::Input(format!("cannot listen on {}: {cause}", quoted(&args.listen)))
+        Exit::Input(format!("cannot listen on {}: {cause}", quoted(&args.listen)))
     };
     let addresses: Vec<SocketAddr> = match args.listen.to_socket_addrs() {
         Ok(addresses) => addresses.collect(),
@@ -74,7 +74,7 @@ pub(super) fn run(args: &Args, _: &mut Out) -> Outcome {
         }
     };
     let access = Access::new(&addresses, std::env::var(TOKEN_VARIABLE).ok().as_deref())
-        .map_err(|exposed| Failure::Input(format!("{exposed}; set {TOKEN_VARIABLE}")))?;
+        .map_err(|exposed| Exit::Input(format!("{exposed}; set {TOKEN_VARIABLE}")))?;
     let now = args.now.as_deref().map(|text| still_time(text, &args.store)).transpose()?;
     let options = Options { scheduled_events: args.scheduled_events, ..args.load.options()? };
     let sources = Sources::new(&Engine::default(), options.clone());
@@ -82,25 +82,23 @@ pub(super) fn run(args: &Args, _: &mut Out) -> Outcome {
 
     let _log = start_log(args.log);
     let store = Store::open(&args.store, sources.loader.engine().clone());
-    let mut store = store.map_err(|cause| Failure::Input(cause.to_string()))?;
+    let mut store = store.map_err(|cause| Exit::Input(cause.to_string()))?;
     store.options = options;
     store.set_max_attempts(args.max_attempts);
     if let Some(now) = now {
         store.set_time(now);
     }
     let server = Server::bind(access).map_err(|cause| cannot_listen(&cause))?;
-    store.apply(deployments).map_err(|cause| Failure::Input(format!("{store}: {cause}")))?;
-    server.run(store).map_err(|cause| Failure::Input(cause.to_string()))
+    store.apply(deployments).map_err(|cause| Exit::Input(format!("{store}: {cause}")))?;
+    server.run(store).map_err(|cause| Exit::Input(cause.to_string()))
 }
 
 /// Advancing a store that lasts would fire its real timers.
 fn still_time(text: &str, store: &str) -> Outcome<Instant> {
     if store.trim() != ":memory:" {
-        return Err(Failure::Input(
-            "`--now` is for tests, and needs `--store :memory:`".to_owned(),
-        ));
+        return Err(Exit::Input("`--now` is for tests, and needs `--store :memory:`".to_owned()));
     }
-    Zone::UTC.parse_moment(text).map_err(|cause| Failure::Input(format!("--now: {cause}")))
+    Zone::UTC.parse_moment(text).map_err(|cause| Exit::Input(format!("--now: {cause}")))
 }
 
 fn deployments(args: &Args, sources: &Sources) -> Outcome<Vec<Deployment>> {

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use unicode_width::UnicodeWidthStr;
 
 use super::options::LoadOptions;
-use super::output::{BAD, DIM, Failure, NOTE, Out, Outcome, printable};
+use super::output::{BAD, DIM, Exit, NOTE, Out, Outcome, printable};
 use super::story::Story;
 use super::{batch, input};
 use crate::base::time::MINUTE;
@@ -64,12 +64,12 @@ pub(super) fn run(args: &Args, out: &mut Out) -> Outcome {
     let inputs = [&args.scenario, &args.context].into_iter().flatten().chain([&args.file]);
     if inputs.filter(|path| *path == Path::new("-")).count() > 1 {
         let cause = "standard input can hold the file, the scenario or the context, but only one";
-        return Err(Failure::Input(cause.to_owned()));
+        return Err(Exit::Input(cause.to_owned()));
     }
     let sources = args.load.sources()?;
     let (limits, levels) = (sources.limits(), sources.at(&args.file).environment().levels);
     let zone = args.zone.as_deref().map(str::parse::<Zone>).transpose();
-    let zone = zone.map_err(|error| Failure::Input(format!("--zone: {error}")))?;
+    let zone = zone.map_err(|error| Exit::Input(format!("--zone: {error}")))?;
     let document = input::sound_document(&args.file, &sources)?;
     let scenario = args.scenario.as_ref().unwrap_or(&args.file);
     let mut compile = |source: Source<'_>| deployed(source, &sources.at(scenario));
@@ -99,7 +99,7 @@ pub(super) fn run(args: &Args, out: &mut Out) -> Outcome {
         })?;
     } else {
         let now = args.now.as_deref().map_or(Ok(this_minute()), |text| zone.parse_moment(text));
-        let now = now.map_err(|error| Failure::Input(format!("--now: {error}")))?;
+        let now = now.map_err(|error| Exit::Input(format!("--now: {error}")))?;
         let missing = missing_variables(&document, player.simulation.context.as_ref());
         review(&args.file, &document.source, missing)?;
         let text = player.simulation.unattended(now);
@@ -152,7 +152,7 @@ fn warn_of_typos(player: &Player<'_>, path: &Path, levels: &Levels) -> Outcome {
         let label = log.paint(style, &format!("{severity}[{}]:", found.code.name));
         writeln!(log, "{label} {}; {}", printable(&found.message), found.help)?;
     }
-    if typos.iter().any(Diagnostic::is_error) { Err(Failure::Shown) } else { Ok(()) }
+    if typos.iter().any(Diagnostic::is_error) { Err(Exit::Shown) } else { Ok(()) }
 }
 
 fn deployed(source: Source<'_>, loader: &Loader<'_>) -> Result<Vec<Workflow>, String> {

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::input;
 use super::options::LoadOptions;
-use super::output::{BAD, BOLD, Failure, GOOD, Out, Outcome, counted};
+use super::output::{BAD, BOLD, Exit, GOOD, Out, Outcome, counted};
 use crate::api::TestResult;
 use crate::api::report::junit::Junit;
 use crate::base::text::LineIndex;
@@ -53,7 +53,7 @@ pub(super) fn run(args: &Args, out: &mut Out) -> Outcome {
     let (sources, now) = (args.load.sources()?, chrono::Utc::now().into());
     let files = input::files(&args.paths, |path| FileKind::of_path(path) == Some(FileKind::Tests))?;
     if files.is_empty() {
-        return Err(Failure::Input("there is no `.tests.toml` file to run".to_owned()));
+        return Err(Exit::Input("there is no `.tests.toml` file to run".to_owned()));
     }
     let (format, mut junit) =
         (if args.json { TestFormat::Json } else { args.format }, Junit::default());
@@ -83,7 +83,7 @@ pub(super) fn run(args: &Args, out: &mut Out) -> Outcome {
         let summary = out.paint(if is_good { GOOD } else { BAD }, &summary);
         writeln!(out, "{summary}")?;
     }
-    if is_good { Ok(()) } else { Err(Failure::Shown) }
+    if is_good { Ok(()) } else { Err(Exit::Shown) }
 }
 
 fn show(name: &str, source: &str, suite: &Suite, out: &mut Out) -> Outcome {

@@ -6,7 +6,7 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use super::client::Client;
-use super::output::{Failure, Out, Outcome, counted, printable};
+use super::output::{Exit, Out, Outcome, counted, printable};
 use super::serve::DEFAULT_ADDRESS;
 use super::story::Story;
 use crate::runtime::simulate::Narrator;
@@ -54,7 +54,7 @@ pub(super) struct Args {
 }
 
 #[derive(Deserialize)]
-struct TimerPage {
+struct ListedTimers {
     timers: Vec<Box<RawValue>>,
     next: Option<String>,
 }
@@ -142,7 +142,7 @@ type Timers = Vec<(ListedTimer, Box<RawValue>)>;
 /// The timers, and whether there are more.
 fn fetch(client: &Client, args: &Args) -> Outcome<(Timers, bool)> {
     let before = args.due_before.as_deref().map(|text| args.zone().parse_moment(text)).transpose();
-    let before = before.map_err(|cause| Failure::Input(format!("--due-before: {cause}")))?;
+    let before = before.map_err(|cause| Exit::Input(format!("--due-before: {cause}")))?;
     let (mut timers, mut after) = (Timers::new(), Some(String::new()));
     while let Some(cursor) = after.take_if(|_| timers.len() < args.count) {
         // What is overdue goes by the server's clock, which may stand still.
@@ -153,7 +153,7 @@ fn fetch(client: &Client, args: &Args) -> Outcome<(Timers, bool)> {
             ("limit", limit.to_string()),
             ("after", cursor),
         ];
-        let page: TimerPage = client.read(&client.get("timers", &query)?)?;
+        let page: ListedTimers = client.read(&client.get("timers", &query)?)?;
         let (known, is_empty) = (timers.len(), page.timers.is_empty());
         for json in page.timers {
             let timer: ListedTimer = client.read(json.get())?;

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use crate::base::diagnostic::Span;
-use crate::timer::Text;
+use crate::timer::SourceText;
 
 /// What kind of thing a name or a piece of text is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -88,7 +88,7 @@ impl Completion {
 
 impl Completions {
     /// Moves completions for a text to its place in the file.
-    pub(super) fn placed_in(self, place: &Text) -> Self {
+    pub(super) fn placed_in(self, place: &SourceText) -> Self {
         let spelled =
             |item: Completion| Some(Completion { text: place.spell(&item.text)?, ..item });
         let items = self.items.into_iter().filter_map(spelled).collect();

@@ -9,7 +9,7 @@ use crate::base::diagnostic::{Diagnostic, Span};
 use crate::base::time::Zone;
 use crate::import::{self, Files, Format, Loader};
 use crate::runtime::simulate::KnownNames;
-use crate::timer::{Expects, Site, Text};
+use crate::timer::{Expects, Site, SourceText};
 
 /// One version of a text, analysed.
 #[derive(Clone, Debug)]
@@ -55,7 +55,7 @@ impl Document {
                 let environment = loader.environment();
                 engine = environment.engine.clone();
                 let content = source.trim_start_matches('\u{FEFF}');
-                let text = Text::verbatim(content, source.len() - content.len());
+                let text = SourceText::verbatim(content, source.len() - content.len());
                 let found = engine.check(content, expected.clone()).diagnostics;
                 let mut diagnostics = found.into_iter().map(|found| text.place(found)).collect();
                 environment.review(&mut diagnostics);

@@ -12,7 +12,9 @@ use crate::import::Document;
 use crate::runtime::simulate::play_alone;
 use crate::runtime::{OwnedEvent, OwnedEventKind, Variables};
 use crate::timer::schedule::Schedule;
-use crate::timer::{self, Entry, Form, Site, Text, TimerDefinition, Trigger, WorkflowDefinition};
+use crate::timer::{
+    self, Form, Keyed, Site, SourceText, TimerDefinition, Trigger, WorkflowDefinition,
+};
 
 /// The firings in a hint's label, and in its tooltip or a hover.
 const BRIEF: usize = 3;
@@ -137,7 +139,7 @@ impl Preview {
         let engine = with_work_cap(engine);
         let play = |text: &str| {
             let mut alone = WorkflowDefinition { zone: Some(zone), ..settings.clone() };
-            let named = |of: &Entry<Text>| {
+            let named = |of: &Keyed<SourceText>| {
                 workflow.timers.iter().find(|it| it.name.as_str() == of.value.as_str())
             };
             let leader = timer.of.as_ref().and_then(named);
@@ -155,7 +157,7 @@ impl Preview {
             };
             alone
                 .timers
-                .push(TimerDefinition { text: Text::verbatim(text, 0), ..unstopped(timer) });
+                .push(TimerDefinition { text: SourceText::verbatim(text, 0), ..unstopped(timer) });
             alone.timers.extend(leader.map(unstopped));
             play(alone, &engine, sample)
         };
@@ -241,7 +243,7 @@ fn branches(expr: &Expr<'_>) -> Vec<Span> {
 /// A workflow's settings, without the parts that grow with its file.
 fn settings_of(workflow: &WorkflowDefinition) -> WorkflowDefinition {
     let (timers, steps, calendars) = Default::default();
-    let name = Text::verbatim("preview", 0);
+    let name = SourceText::verbatim("preview", 0);
     WorkflowDefinition { name, timers, steps, calendars, ..workflow.clone() }
 }
 

@@ -7,13 +7,13 @@ use indexmap::IndexMap;
 
 use super::named::NamedFiles;
 use super::reader::{Key, Reader, Value};
-use super::table::{Named, Read, Texts, table, value};
+use super::table::{FromToml, Named, Texts, table, value};
 use crate::base::diagnostic::{Diagnostic, Span, quoted};
 use crate::base::limits::Budget;
 use crate::timer::codes::MISSING_KEY;
 use crate::timer::schedule::codes::{INVALID_HOLIDAYS, SUSPICIOUS_HOLIDAYS};
 use crate::timer::schedule::{Calendar, Holidays, Hours, Selection};
-use crate::timer::{Entry, Text};
+use crate::timer::{Keyed, SourceText};
 
 table! {
     /// `[calendars.NAME]`.
@@ -28,7 +28,7 @@ table! {
         /// Dates with hours of their own, even on a holiday: `{ "2027-12-24" = "09:00-13:00" }`.
         dates: Named<Texts>,
         /// The IANA time zone of these hours. Default: that of each instance.
-        zone: Text,
+        zone: SourceText,
     }
 }
 
@@ -36,7 +36,7 @@ table! {
     /// An iCalendar file among a calendar's `holidays`.
     FeedTable "an iCalendar file's entry" {
         /// The name of an iCalendar file, from this file's folder.
-        file: Text,
+        file: SourceText,
         /// Take just the events with one of these words in their summary or description.
         only: Texts,
         /// Leave out the events with one of these words in their summary or description.
@@ -51,14 +51,14 @@ pub(crate) fn is_icalendar(name: &str) -> bool {
 }
 
 enum Holiday {
-    Days(Text),
-    Feed(Text, Selection),
+    Days(SourceText),
+    Feed(SourceText, Selection),
 }
 
-impl Read for Holiday {
+impl FromToml for Holiday {
     fn read(given: &Value<'_>, key: &str, reader: &mut Reader<'_>) -> Option<Self> {
         if !given.get_ref().is_table() {
-            let text = Text::read(given, key, reader)?;
+            let text = SourceText::read(given, key, reader)?;
             return Some(if is_icalendar(text.as_str()) {
                 Self::Feed(text, Selection::default())
             } else {
@@ -79,14 +79,14 @@ impl Read for Holiday {
 
     #[cfg(feature = "lsp")]
     fn schema(generator: &mut schemars::SchemaGenerator) -> schemars::Schema {
-        schemars::json_schema!({"anyOf": [Text::schema(generator), FeedTable::schema(generator)]})
+        schemars::json_schema!({"anyOf": [SourceText::schema(generator), FeedTable::schema(generator)]})
     }
 }
 
 /// A list of holidays, or one alone.
 pub(crate) struct HolidayList(Vec<Holiday>);
 
-impl Read for HolidayList {
+impl FromToml for HolidayList {
     fn read(value: &Value<'_>, key: &str, reader: &mut Reader<'_>) -> Option<Self> {
         if value.get_ref().is_array() {
             return Vec::read(value, key, reader).map(Self);
@@ -108,7 +108,7 @@ pub(super) fn read(
     reader: &mut Reader<'_>,
 ) -> IndexMap<String, Option<Arc<Calendar>>> {
     let budget = Holidays::budget();
-    let named = |(name, table): (Text, Option<_>)| {
+    let named = |(name, table): (SourceText, Option<_>)| {
         let calendar = table.and_then(|table| calendar(&name, table, &budget, files, reader));
         (name.as_str().to_owned(), calendar.map(Arc::new))
     };
@@ -123,11 +123,11 @@ pub(crate) fn read_alone(
 ) -> IndexMap<String, Option<Arc<Calendar>>> {
     let (mut reader, root) = Reader::parse(source, diagnostics);
     let table = CalendarTable::read(&root, "", &mut reader);
-    read(Named(vec![(Text::default(), table)]), files, &mut reader)
+    read(Named(vec![(SourceText::default(), table)]), files, &mut reader)
 }
 
 fn calendar(
-    name: &Text,
+    name: &SourceText,
     table: CalendarTable,
     budget: &Budget<'_>,
     files: &mut NamedFiles<'_>,
@@ -144,8 +144,8 @@ fn calendar(
         reader.accept(&date, opened);
     }
     let zone = value(table.zone).and_then(|name| reader.zone(&name));
-    let Entry { key, value: listed } =
-        table.holidays.unwrap_or(Entry { key: name.span(), value: HolidayList(Vec::new()) });
+    let Keyed { key, value: listed } =
+        table.holidays.unwrap_or(Keyed { key: name.span(), value: HolidayList(Vec::new()) });
     for holiday in listed.0 {
         match holiday {
             Holiday::Days(text) => drop(reader.accept(&text, holidays.add(text.as_str()))),
@@ -166,14 +166,14 @@ fn calendar(
 }
 
 fn spans(texts: Option<Texts>, reader: &mut Reader<'_>) -> Vec<Range<i64>> {
-    let span = |text: Text| {
+    let span = |text: SourceText| {
         Hours::review_span(text.as_str()).into_iter().for_each(|it| reader.push(text.place(it)));
         reader.accept(&text, Hours::parse_span(text.as_str()))
     };
     texts.into_iter().flat_map(|texts| texts.0).filter_map(span).collect()
 }
 
-fn report_feed(name: &Text, outcome: Result<Vec<String>, String>, reader: &mut Reader<'_>) {
+fn report_feed(name: &SourceText, outcome: Result<Vec<String>, String>, reader: &mut Reader<'_>) {
     let file = quoted(name.as_str());
     match outcome {
         Ok(warnings) => warnings.into_iter().for_each(|warning| {

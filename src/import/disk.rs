@@ -77,7 +77,7 @@ impl Snapshot {
     }
 
     /// Whether this may be the file at `path`, by whatever way through folders and links.
-    #[cfg(feature = "lsp")]
+    #[cfg(all(feature = "cli", feature = "lsp"))]
     pub(crate) fn may_be(&self, path: &Path) -> bool {
         self.path.file_name() == path.file_name()
     }
@@ -90,14 +90,14 @@ impl Disk {
 
     /// The files that were read or looked for since the last call. Any that nobody holds any more
     /// are let go.
-    #[cfg(feature = "lsp")]
+    #[cfg(all(feature = "cli", feature = "lsp"))]
     pub(crate) fn take_used(&self) -> Vec<Rc<Snapshot>> {
         self.kept.borrow_mut().retain(|_, kept| Rc::strong_count(kept) > 1);
         self.used.take().into_values().collect()
     }
 
     /// Reads a file afresh when next asked, even if its time and size are the same.
-    #[cfg(feature = "lsp")]
+    #[cfg(all(feature = "cli", feature = "lsp"))]
     pub(crate) fn forget(&self, path: &Path) {
         self.kept.borrow_mut().retain(|_, kept| !kept.may_be(path));
     }

@@ -2,13 +2,10 @@
 
 use std::sync::Arc;
 
-use serde::Serialize;
-
 use super::bundle::Bundle;
 use super::reader::MOST_DIAGNOSTICS;
 use crate::Engine;
 use crate::base::diagnostic::{Diagnostic, Report};
-use crate::base::text::LineIndex;
 use crate::timer::{self, Site, Workflow, WorkflowDefinition};
 
 /// A file, read and compiled as far as its errors allow.
@@ -67,18 +64,5 @@ impl Document {
             return Ok(self.workflows);
         }
         Err(Report::new(self.source, self.diagnostics))
-    }
-
-    /// What `duetime compile --json` prints.
-    #[doc(hidden)]
-    pub fn summary(&self) -> impl Serialize {
-        #[derive(Serialize)]
-        struct Summary<'a, T> {
-            workflows: &'a [WorkflowDefinition],
-            diagnostics: Vec<T>,
-        }
-        let lines = LineIndex::new(&self.source);
-        let diagnostics = self.diagnostics.iter().map(|found| found.locate(&lines)).collect();
-        Summary { workflows: &self.definitions, diagnostics }
     }
 }

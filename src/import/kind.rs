@@ -71,6 +71,7 @@ impl FileKind {
     }
 
     /// Also for standard input and other names. No expression has a line that begins in these ways.
+    #[cfg(feature = "cli")]
     pub(crate) fn of(path: &Path, text: &str) -> Self {
         let has_line = |starts: &[&str]| {
             text.lines().any(|line| starts.iter().any(|start| line.trim_start().starts_with(start)))

@@ -261,12 +261,14 @@ impl<'a> Loader<'a> {
 }
 
 /// Loads files from disk, all with the same options.
+#[cfg(feature = "cli")]
 pub(crate) struct Sources {
     /// For a text that lies nowhere.
     pub loader: Loader<'static>,
     pub disk: Disk,
 }
 
+#[cfg(feature = "cli")]
 impl Sources {
     pub(crate) fn new(engine: &Engine, options: Options) -> Self {
         let loader = Loader::new(engine).options(options);

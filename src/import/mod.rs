@@ -40,23 +40,23 @@ mod xml;
 
 pub use bundle::Bundle;
 pub(crate) use bundle::Options;
-#[cfg(feature = "cli")]
-pub(crate) use calendars::is_icalendar;
 pub(crate) use calendars::read_alone as read_calendar;
-#[cfg(feature = "lsp")]
+#[cfg(all(feature = "cli", feature = "lsp"))]
 pub(crate) use disk::Snapshot;
 pub use document::Document;
 pub use files::Files;
 pub use kind::Format;
-pub(crate) use kind::{FileKind, is_json, is_mendix};
-pub(crate) use levels::{Level, Levels};
+pub(crate) use kind::{FileKind, is_json};
+pub(crate) use levels::Levels;
+pub(crate) use loader::Environment;
 pub use loader::Loader;
-pub(crate) use loader::{Environment, Sources};
 pub(crate) use project_file::project_keys_in;
 pub use schema_file::read_schema;
 #[cfg(feature = "lsp")]
 #[doc(hidden)]
 pub use timer_keys::timer_file_schema;
+#[cfg(feature = "cli")]
+pub(crate) use {calendars::is_icalendar, kind::is_mendix, levels::Level, loader::Sources};
 #[doc(hidden)]
 pub use {
     disk::{decode, read_file},

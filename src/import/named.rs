@@ -14,7 +14,7 @@ use crate::base::diagnostic::{Diagnostic, quoted};
 use crate::base::limits::Limits;
 use crate::base::text::LineIndex;
 use crate::expr::schema::Schema;
-use crate::timer::Text;
+use crate::timer::SourceText;
 
 pub(crate) struct NamedFiles<'a> {
     files: &'a dyn Files,
@@ -52,7 +52,7 @@ impl<'a> NamedFiles<'a> {
     }
 
     /// The text of the file that `name` names, or `None` once the cause is reported.
-    pub(crate) fn text(&mut self, name: &Text, reader: &mut Reader<'_>) -> Option<String> {
+    pub(crate) fn text(&mut self, name: &SourceText, reader: &mut Reader<'_>) -> Option<String> {
         let report = |cause| {
             let message = format!("cannot read {}: {cause}", quoted(name.as_str()));
             let help = "name it from this file's folder, or write its content into this file";

@@ -13,19 +13,19 @@ use super::codes::{DAMAGED_PROJECT, INVALID_VALUE, unusable_schedule};
 use super::named::NamedFiles;
 use super::reader::{Key, Reader, Value};
 use super::schema_file::{RESTORE, SchemaSource};
-use super::table::{Read, schema_of, table, value};
+use super::table::{FromToml, schema_of, table, value};
 use super::timer_file;
 use super::timer_keys::FileTable;
 use crate::base::diagnostic::{Diagnostic, Span, quoted};
-use crate::timer::{Entry, ScheduledEvent, Text, WorkflowDefinition, WorkflowModel};
+use crate::timer::{Keyed, ScheduledEvent, SourceText, WorkflowDefinition, WorkflowModel};
 
 table! {
     /// A whole outline.
     OutlineTable "the outline of a project" {
         /// The version of Mendix that saved the project.
-        mendix: Text,
+        mendix: SourceText,
         /// What could not be read.
-        damage: Vec<Text>,
+        damage: Vec<SourceText>,
         /// The project's schema.
         schema: SchemaSource,
         /// Its workflows and scheduled events.
@@ -41,7 +41,7 @@ table! {
 #[derive(Default)]
 pub(crate) struct ByWorkflow<T>(BTreeMap<String, T>);
 
-impl<T: DeserializeOwned> Read for ByWorkflow<T> {
+impl<T: DeserializeOwned> FromToml for ByWorkflow<T> {
     fn read(value: &Value<'_>, _: &str, reader: &mut Reader<'_>) -> Option<Self> {
         let read = serde::Deserialize::deserialize(ValueDeserializer::from(value.clone()));
         let report = |error: toml::de::Error| {
@@ -70,9 +70,9 @@ pub(super) fn workflows(
     let mut events = value(outline.scheduled_events).unwrap_or_default().0;
     let workflow = |file: FileTable| {
         let paths = file.paths.iter().flat_map(|paths| &paths.value);
-        let starts: Vec<Text> = paths.filter_map(|path| path.first().cloned()).collect();
+        let starts: Vec<SourceText> = paths.filter_map(|path| path.first().cloned()).collect();
         let mut workflow = timer_file::workflow(file, named, &mut reader);
-        workflow.steps.open_loops(starts.iter().map(Text::as_str));
+        workflow.steps.open_loops(starts.iter().map(SourceText::as_str));
         let name = &workflow.name;
         workflow.model = models.remove(name.as_str()).map(Arc::new);
         for activity in workflow.model.iter().flat_map(|model| &model.activities) {
@@ -91,7 +91,7 @@ pub(super) fn workflows(
 /// Nobody has an outline open to look a line up, so its messages name the workflow and the timer.
 pub(super) fn name_places(workflows: &[WorkflowDefinition], diagnostics: &mut [Diagnostic]) {
     for found in diagnostics {
-        let is_before = |name: &Text| name.span().start <= found.span.start;
+        let is_before = |name: &SourceText| name.span().start <= found.span.start;
         let passed = workflows.partition_point(|workflow| is_before(&workflow.name));
         let Some(workflow) = workflows[..passed].last() else { continue };
         let passed = workflow.timers.partition_point(|timer| is_before(&timer.name));

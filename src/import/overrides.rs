@@ -4,11 +4,11 @@ use indexmap::IndexMap;
 
 use super::codes::UNKNOWN_OVERRIDE;
 use super::reader::{Reader, Value};
-use super::table::Read;
+use super::table::FromToml;
 use super::timer_file;
 use super::timer_keys::TimerTable;
 use crate::base::diagnostic::{Diagnostic, nearest, quoted};
-use crate::timer::{Form, Text, TimerDefinition, WorkflowDefinition};
+use crate::timer::{Form, SourceText, TimerDefinition, WorkflowDefinition};
 
 /// By `PROCESS.TIMER`, so that a name with dots of its own needs no quotes.
 #[derive(Default)]
@@ -21,7 +21,7 @@ struct TimerOverride {
     has_interrupting: bool,
 }
 
-impl Read for TimerOverrides {
+impl FromToml for TimerOverrides {
     fn read(value: &Value<'_>, key: &str, reader: &mut Reader<'_>) -> Option<Self> {
         let mut overrides = Self::default();
         let mut pending = vec![(Vec::<&str>::new(), value)];
@@ -36,7 +36,7 @@ impl Read for TimerOverrides {
             } else if let Some(table) = TimerTable::read(value, name, reader) {
                 let has_kind = table.kind.is_some() || table.attached_to.is_some();
                 let has_interrupting = table.interrupting.is_some();
-                let timer = timer_file::timer(Text::default(), table, reader);
+                let timer = timer_file::timer(SourceText::default(), table, reader);
                 overrides
                     .0
                     .insert(path.join("."), TimerOverride { timer, has_kind, has_interrupting });

@@ -11,13 +11,13 @@ use super::named::NamedFiles;
 use super::overrides::TimerOverrides;
 use super::reader::{Key, Reader, Value};
 use super::schema_file::SchemaSource;
-use super::table::{Named, Read, Texts, table, value};
+use super::table::{FromToml, Named, Texts, table, value};
 use super::timer_keys::{CalendarTable, keys_in};
 use crate::base::diagnostic::{Diagnostic, Span, quoted};
 use crate::base::time::Zone;
 use crate::expr::schema::Schema;
 use crate::timer::schedule::Calendar;
-use crate::timer::{Entry, Text, WorkflowDefinition};
+use crate::timer::{Keyed, SourceText, WorkflowDefinition};
 
 table! {
     /// A whole project file.
@@ -26,9 +26,9 @@ table! {
         /// schema file or a Mendix project, or a `[schema]` table.
         schema: SchemaSource,
         /// The types of variables that the schema lacks: `{ Order = "Sales.Order" }`.
-        variables: Named<Text>,
+        variables: Named<SourceText>,
         /// The IANA time zone of workflows that name none, as BPMN cannot. Default: UTC.
-        zone: Text,
+        zone: SourceText,
         /// Working hours that any timer may name, each in a table `[calendars.NAME]`.
         calendars: Named<CalendarTable>,
         /// A timer file's keys for a timer of a BPMN file or a Mendix project, each in a table
@@ -58,7 +58,7 @@ pub(crate) fn project_keys_in(path: &[&str]) -> &'static [Key] {
 #[derive(Default)]
 pub(super) struct ProjectFile {
     schema: Option<Arc<Schema>>,
-    variables: Vec<(Text, Text)>,
+    variables: Vec<(SourceText, SourceText)>,
     zone: Option<Zone>,
     calendars: IndexMap<String, Option<Arc<Calendar>>>,
     overrides: TimerOverrides,

@@ -8,7 +8,7 @@ use crate::base::diagnostic::{Code, Diagnostic, Span, nearest, quoted};
 use crate::base::time::Zone;
 use crate::timer::codes::DUPLICATE_NAME;
 use crate::timer::schedule::parse_zone;
-use crate::timer::{Markup, Quoting, Text};
+use crate::timer::{Markup, Quoting, SourceText};
 
 pub(crate) type Value<'i> = Spanned<DeValue<'i>>;
 
@@ -103,13 +103,13 @@ impl<'a> Reader<'a> {
     /// The result of reading `text` further, or `None` once its mistake is reported.
     pub(crate) fn accept<T>(
         &mut self,
-        text: &Text,
+        text: &SourceText,
         result: Result<T, Box<Diagnostic>>,
     ) -> Option<T> {
         result.map_err(|mistake| self.push(text.place(*mistake))).ok()
     }
 
-    pub(crate) fn zone(&mut self, name: &Text) -> Option<Zone> {
+    pub(crate) fn zone(&mut self, name: &SourceText) -> Option<Zone> {
         self.accept(name, parse_zone(name.as_str(), Span::new(0, name.as_str().len())))
     }
 
@@ -176,7 +176,7 @@ impl<'a> Reader<'a> {
     }
 
     /// A string or a key, lined up with its spelling at `span`.
-    pub(crate) fn text(&self, value: &str, span: Span) -> Text {
+    pub(crate) fn text(&self, value: &str, span: Span) -> SourceText {
         let raw = span.of(self.source);
         let quote = ["\"\"\"", "'''", "\"", "'"].into_iter().find(|quote| raw.starts_with(quote));
         let quote = quote.unwrap_or_default();
@@ -192,14 +192,19 @@ impl<'a> Reader<'a> {
         let value = if has_escapes { value } else { inner };
         // What was salvaged from a faulty string need not line up with its spelling.
         if self.is_broken_in(span) {
-            return Text::aligned(inner.to_owned(), (inner, start), Quoting::Toml(quote), |_| None);
+            return SourceText::aligned(
+                inner.to_owned(),
+                (inner, start),
+                Quoting::Toml(quote),
+                |_| None,
+            );
         }
         let value =
             if inner.contains("\r\n") { value.replace("\r\n", "\n") } else { value.to_owned() };
         if has_escapes {
-            Text::aligned(value, (inner, start), Quoting::Toml(quote), escape)
+            SourceText::aligned(value, (inner, start), Quoting::Toml(quote), escape)
         } else {
-            Text::aligned(value, (inner, start), Quoting::Toml(quote), |_| None)
+            SourceText::aligned(value, (inner, start), Quoting::Toml(quote), |_| None)
         }
     }
 }

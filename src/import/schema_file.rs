@@ -10,13 +10,13 @@ use toml::de::{DeString, DeTable, DeValue, ValueDeserializer};
 use super::codes::{DAMAGED_PROJECT, INVALID_SCHEMA, UNKNOWN_KEY, UNKNOWN_TYPE};
 use super::kind::{is_json, is_outline};
 use super::reader::{MOST_DIAGNOSTICS, Reader, Value};
-use super::table::{Read, Texts};
+use super::table::{FromToml, Texts};
 use crate::base::diagnostic::{Diagnostic, Severity, Span, nearest, quoted};
 use crate::base::text::LineIndex;
 use crate::expr::schema::{
     Declarations, JsonSchemaError, Schema, SchemaForm, Type, from_json_schema, is_json_schema_key,
 };
-use crate::timer::Text;
+use crate::timer::SourceText;
 
 /// A schema takes up to 60 bytes of memory for each byte of its JSON.
 const MOST_JSON_BYTES: usize = 8 << 20;
@@ -56,22 +56,22 @@ pub fn read_schema(text: &str) -> (Option<Schema>, Vec<Diagnostic>) {
 
 /// The value of `schema`.
 pub(crate) enum SchemaSource {
-    File(Text),
+    File(SourceText),
     Inline(Arc<Schema>),
 }
 
-impl Read for SchemaSource {
+impl FromToml for SchemaSource {
     fn read(value: &Value<'_>, key: &str, reader: &mut Reader<'_>) -> Option<Self> {
         if value.get_ref().is_table() {
             return Some(Self::Inline(Arc::new(from_toml(value, reader)?)));
         }
-        Text::read(value, key, reader).map(Self::File)
+        SourceText::read(value, key, reader).map(Self::File)
     }
 
     #[cfg(feature = "lsp")]
     fn schema(generator: &mut schemars::SchemaGenerator) -> schemars::Schema {
         let inline = generator.subschema_for::<Declarations>();
-        schemars::json_schema!({"anyOf": [Text::schema(generator), inline]})
+        schemars::json_schema!({"anyOf": [SourceText::schema(generator), inline]})
     }
 }
 

@@ -7,10 +7,10 @@ use super::codes::INVALID_VALUE;
 use super::reader::Key;
 use super::reader::{Reader, Value};
 use crate::base::diagnostic::{Diagnostic, Span, nearest, quoted};
-use crate::timer::{Entry, Text};
+use crate::timer::{Keyed, SourceText};
 
 /// What can be read from a TOML value.
-pub(crate) trait Read: Sized {
+pub(crate) trait FromToml: Sized {
     /// Its values in TOML, if there are only a few.
     const VALUES: &'static [&'static str] = &[];
 
@@ -30,7 +30,7 @@ macro_rules! table {
         $(#[doc = $about])*
         #[derive(Default)]
         pub(crate) struct $name {
-            $($(#[doc = $doc])* pub(crate) $key: Option<Entry<$ty>>,)*
+            $($(#[doc = $doc])* pub(crate) $key: Option<Keyed<$ty>>,)*
             /// Whether every key and value could be read.
             pub(crate) is_whole: bool,
         }
@@ -39,11 +39,11 @@ macro_rules! table {
             pub(crate) const KEYS: &[Key] = &[$(Key {
                 name: $crate::import::table::unraw(stringify!($key)),
                 doc: concat!($($doc),*).trim_ascii(),
-                values: <$ty as Read>::VALUES,
+                values: <$ty as FromToml>::VALUES,
             }),*];
         }
 
-        impl Read for $name {
+        impl FromToml for $name {
             fn read(value: &Value<'_>, key: &str, reader: &mut Reader<'_>) -> Option<Self> {
                 let (mut table, known) = (Self::default(), reader.diagnostics.len());
                 let entries = reader.table(value, key)?;
@@ -59,8 +59,8 @@ macro_rules! table {
                     let meant = meant.filter(|&meant| meant == given || !entries.contains_key(meant));
                     match meant {
                         $(Some(name) if name == $crate::import::table::unraw(stringify!($key)) => {
-                            let value = Read::read(value, name, reader);
-                            table.$key = value.map(|value| Entry { key, value });
+                            let value = FromToml::read(value, name, reader);
+                            table.$key = value.map(|value| Keyed { key, value });
                         })*
                         _ => {}
                     }
@@ -71,7 +71,7 @@ macro_rules! table {
 
             #[cfg(feature = "lsp")]
             fn schema(generator: &mut schemars::SchemaGenerator) -> schemars::Schema {
-                let schemas = [$(<$ty as Read>::schema(generator)),*];
+                let schemas = [$(<$ty as FromToml>::schema(generator)),*];
                 $crate::import::table::object_schema(Self::KEYS, schemas)
             }
         }
@@ -84,7 +84,7 @@ pub(crate) const fn unraw(field: &'static str) -> &'static str {
     if let [b'r', b'#', ..] = field.as_bytes() { field.split_at(2).1 } else { field }
 }
 
-pub(super) fn value<T>(entry: Option<Entry<T>>) -> Option<T> {
+pub(super) fn value<T>(entry: Option<Keyed<T>>) -> Option<T> {
     entry.map(|entry| entry.value)
 }
 
@@ -101,7 +101,7 @@ pub(crate) fn object_schema(
     schemars::json_schema!({"type": "object", "properties": properties, "additionalProperties": false})
 }
 
-/// Gives [`Read::schema`] as that of another type.
+/// Gives [`FromToml::schema`] as that of another type.
 macro_rules! schema_of {
     ($ty:ty) => {
         #[cfg(feature = "lsp")]
@@ -112,7 +112,7 @@ macro_rules! schema_of {
 }
 pub(crate) use schema_of;
 
-impl Read for Text {
+impl FromToml for SourceText {
     fn read(value: &Value<'_>, key: &str, reader: &mut Reader<'_>) -> Option<Self> {
         let span = Span::from(value.span());
         match value.get_ref() {
@@ -127,7 +127,7 @@ impl Read for Text {
     schema_of!(String);
 }
 
-impl Read for bool {
+impl FromToml for bool {
     const VALUES: &[&str] = &["true", "false"];
 
     fn read(value: &Value<'_>, key: &str, reader: &mut Reader<'_>) -> Option<Self> {
@@ -138,7 +138,7 @@ impl Read for bool {
     schema_of!(Self);
 }
 
-impl Read for i64 {
+impl FromToml for i64 {
     fn read(value: &Value<'_>, key: &str, reader: &mut Reader<'_>) -> Option<Self> {
         let integer = value.get_ref().as_integer();
         let number =
@@ -152,7 +152,7 @@ impl Read for i64 {
 }
 
 /// A list, whose items that cannot be read are left out.
-impl<T: Read> Read for Vec<T> {
+impl<T: FromToml> FromToml for Vec<T> {
     fn read(value: &Value<'_>, key: &str, reader: &mut Reader<'_>) -> Option<Self> {
         match value.get_ref().as_array() {
             Some(items) => {
@@ -169,33 +169,33 @@ impl<T: Read> Read for Vec<T> {
 }
 
 /// A list of texts, or one text alone.
-pub(crate) struct Texts(pub(crate) Vec<Text>);
+pub(crate) struct Texts(pub(crate) Vec<SourceText>);
 
-impl Read for Texts {
+impl FromToml for Texts {
     fn read(value: &Value<'_>, key: &str, reader: &mut Reader<'_>) -> Option<Self> {
         if value.get_ref().is_array() {
             return Vec::read(value, key, reader).map(Self);
         }
-        Some(Self(vec![Text::read(value, key, reader)?]))
+        Some(Self(vec![SourceText::read(value, key, reader)?]))
     }
 
     #[cfg(feature = "lsp")]
     fn schema(generator: &mut schemars::SchemaGenerator) -> schemars::Schema {
-        schemars::json_schema!({"anyOf": [Text::schema(generator), Vec::<Text>::schema(generator)]})
+        schemars::json_schema!({"anyOf": [SourceText::schema(generator), Vec::<SourceText>::schema(generator)]})
     }
 }
 
 /// A table whose keys are names of the author's choice. `None` for a value that cannot be read.
-pub(crate) struct Named<T>(pub(crate) Vec<(Text, Option<T>)>);
+pub(crate) struct Named<T>(pub(crate) Vec<(SourceText, Option<T>)>);
 
 impl<T> Named<T> {
     /// The entries that could be read.
-    pub(super) fn into_sound(self) -> Vec<(Text, T)> {
+    pub(super) fn into_sound(self) -> Vec<(SourceText, T)> {
         self.0.into_iter().filter_map(|(name, value)| Some((name, value?))).collect()
     }
 }
 
-impl<T: Read> Read for Named<T> {
+impl<T: FromToml> FromToml for Named<T> {
     fn read(value: &Value<'_>, key: &str, reader: &mut Reader<'_>) -> Option<Self> {
         let entries = reader.table(value, key)?.iter().map(|(name, value)| {
             (
@@ -216,13 +216,13 @@ impl<T: Read> Read for Named<T> {
 
 /// Reads one of a few words in any letter case or, once reported, the one that a slip was meant
 /// to be. `T::VALUES` spells the `choices`, in their order.
-pub(crate) fn choice<T: Read + Copy>(
+pub(crate) fn choice<T: FromToml + Copy>(
     choices: &[T],
     value: &Value<'_>,
     key: &str,
     reader: &mut Reader<'_>,
 ) -> Option<T> {
-    let text = Text::read(value, key, reader)?;
+    let text = SourceText::read(value, key, reader)?;
     let (given, words) =
         (text.as_str().trim(), T::VALUES.iter().map(|word| word.trim_matches('"')));
     let exact = words.clone().find(|word| word.eq_ignore_ascii_case(given));

@@ -4,13 +4,13 @@ use indexmap::IndexSet;
 
 use super::named::NamedFiles;
 use super::reader::Reader;
-use super::table::{Named, Read, value};
+use super::table::{FromToml, Named, value};
 use super::timer_keys::{FileTable, RepeatTable, TimerTable};
 use super::{calendars, codes};
 use crate::base::diagnostic::{Diagnostic, Span, nearest, quoted};
 use crate::timer::codes::{CONFLICTING_KEYS, MISSING_KEY};
 use crate::timer::{
-    Entry, Form, Kind, RepeatDefinition, Text, TimerDefinition, WorkflowDefinition,
+    Form, Keyed, Kind, RepeatDefinition, SourceText, TimerDefinition, WorkflowDefinition,
 };
 
 pub(super) fn read(
@@ -57,13 +57,21 @@ pub(super) fn workflow(
     for [from, to] in paths.iter().flat_map(|path| path.array_windows()) {
         workflow.steps.connect(from.as_str(), to.as_str());
     }
-    check_hosts(&workflow.timers, &paths.iter().flatten().map(Text::as_str).collect(), reader);
+    check_hosts(
+        &workflow.timers,
+        &paths.iter().flatten().map(SourceText::as_str).collect(),
+        reader,
+    );
     workflow
 }
 
-pub(super) fn timer(name: Text, table: TimerTable, reader: &mut Reader<'_>) -> TimerDefinition {
+pub(super) fn timer(
+    name: SourceText,
+    table: TimerTable,
+    reader: &mut Reader<'_>,
+) -> TimerDefinition {
     let known = reader.diagnostics.len();
-    let before = table.before.as_ref().map(|entry| Entry { key: entry.key, value: true });
+    let before = table.before.as_ref().map(|entry| Keyed { key: entry.key, value: true });
     let triggers = [
         (Form::Duration, table.after),
         (Form::Duration, table.before),
@@ -115,14 +123,14 @@ pub(super) fn timer(name: Text, table: TimerTable, reader: &mut Reader<'_>) -> T
     }
 }
 
-fn repeat(entry: Entry<RepeatTable>, reader: &mut Reader<'_>) -> Option<Entry<RepeatDefinition>> {
-    let Entry { key, value: table } = entry;
+fn repeat(entry: Keyed<RepeatTable>, reader: &mut Reader<'_>) -> Option<Keyed<RepeatDefinition>> {
+    let Keyed { key, value: table } = entry;
     if table.every.is_none() && table.is_whole {
         let help = "write it as `repeat = { every = \"1 hour\", max = 3 }`";
         reader.report(&MISSING_KEY, key, "`repeat` needs `every`", help);
     }
     let overlap = value(table.overlap).unwrap_or_default();
-    Some(Entry {
+    Some(Keyed {
         key,
         value: RepeatDefinition { every: value(table.every)?, max: table.max, overlap },
     })

@@ -7,7 +7,7 @@ use roxmltree::{Attribute, Document, Error, Node};
 use super::codes::INVALID_XML;
 use crate::base::diagnostic::{Diagnostic, Span, quoted};
 use crate::base::text::LineIndex;
-use crate::timer::{Markup, Quoting, Text};
+use crate::timer::{Markup, Quoting, SourceText};
 
 /// The namespace that is given to each prefix which a fragment does not declare.
 pub(super) const UNDECLARED: &str = "urn:undeclared:";
@@ -150,12 +150,12 @@ impl Places<'_> {
         self.span(attribute.range_qname())
     }
 
-    pub(super) fn value_of(self, attribute: &Attribute<'_, '_>) -> Text {
+    pub(super) fn value_of(self, attribute: &Attribute<'_, '_>) -> SourceText {
         self.text(attribute.value().to_owned(), self.span(attribute.range_value()))
     }
 
     /// The text directly inside an element, without the space around it.
-    pub(super) fn content(self, element: Node<'_, '_>) -> Text {
+    pub(super) fn content(self, element: Node<'_, '_>) -> SourceText {
         let texts = element.children().filter(Node::is_text);
         let whole = self.span(element.range());
         let end = whole.of(self.source).rfind("</").map_or(whole.end, |tag| whole.start + tag);
@@ -165,7 +165,7 @@ impl Places<'_> {
         text.part(text.as_str().trim())
     }
 
-    fn text(self, value: String, span: Span) -> Text {
+    fn text(self, value: String, span: Span) -> SourceText {
         let mut in_cdata = false;
         let markup = |raw: &str| {
             let through = |end: &str| raw.find(end).map(|at| at + end.len());
@@ -184,6 +184,6 @@ impl Places<'_> {
         };
         let raw = span.of(self.source);
         let quoting = if raw.contains("<![CDATA[") { Quoting::Cdata } else { Quoting::Xml };
-        Text::aligned(value, (raw, span.start), quoting, markup)
+        SourceText::aligned(value, (raw, span.start), quoting, markup)
     }
 }

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Client {
+pub(super) struct Capabilities {
     pub snippets: bool,
     pub markdown_in_hover: bool,
     pub markdown_in_completion: bool,
@@ -13,7 +13,7 @@ pub(super) struct Client {
     pub refreshes_hints: bool,
 }
 
-impl Client {
+impl Capabilities {
     /// Reads the parameters of `initialize`.
     pub fn new(params: &Value) -> Self {
         let at = |path: &str| params["capabilities"].pointer(path).unwrap_or(&Value::Null);

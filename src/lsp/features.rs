@@ -8,7 +8,7 @@ use gen_lsp_types::{
 };
 use serde_json::{Value, json};
 
-use super::client::Client;
+use super::client::Capabilities;
 use super::workspace::Open;
 use crate::base::diagnostic::{Diagnostic, Fix, Span, quoted};
 use crate::ide::{Class, Completion, Highlight, Hint, Sample, SignatureLabel, Utf16};
@@ -64,12 +64,12 @@ fn offset(places: &Utf16<'_>, position: Position) -> usize {
 pub(super) struct Features<'a> {
     open: &'a Open,
     places: Utf16<'a>,
-    client: Client,
+    client: Capabilities,
     sample: Sample<'a>,
 }
 
 impl<'a> Features<'a> {
-    pub fn new(open: &'a Open, client: Client, sample: Sample<'a>) -> Self {
+    pub fn new(open: &'a Open, client: Capabilities, sample: Sample<'a>) -> Self {
         Self { open, places: Utf16::new(open.document.source()), client, sample }
     }
 

@@ -10,8 +10,8 @@ use std::io::{self, BufRead, Write};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
-use server::Server;
-pub(crate) use server::{Ending, Host};
+use server::LanguageServer;
+pub(crate) use server::{Ending, LspOptions};
 
 /// How long a file on disk may have changed unnoticed, if the client does not watch files.
 const POLL: Duration = Duration::from_millis(500);
@@ -23,7 +23,7 @@ const POLL: Duration = Duration::from_millis(500);
 pub(crate) fn serve(
     mut input: impl BufRead + Send + 'static,
     output: &mut dyn Write,
-    host: &Host<'_>,
+    host: &LspOptions<'_>,
 ) -> io::Result<Ending> {
     let limits = *host.sources.limits();
     let (sender, messages) = mpsc::sync_channel(1);
@@ -31,7 +31,7 @@ pub(crate) fn serve(
         let mut incoming = std::iter::from_fn(|| transport::read(&mut input, &limits).transpose());
         incoming.try_for_each(|message| sender.send(message).ok())
     });
-    let mut server = Server::new(output, host);
+    let mut server = LanguageServer::new(output, host);
     loop {
         match messages.recv_timeout(POLL) {
             Ok(message) => {

@@ -15,7 +15,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::client::Client;
+use super::client::Capabilities;
 use super::features::{self, Features};
 use super::transport::{self, Incoming, Refusal};
 use super::workspace::{self, Open};
@@ -25,7 +25,7 @@ use crate::ide::Sample;
 use crate::import::{Snapshot, Sources};
 
 /// What the server takes from the program around it.
-pub(crate) struct Host<'a> {
+pub(crate) struct LspOptions<'a> {
     pub sources: Sources,
     /// The zone of files that name none.
     pub zone: Zone,
@@ -43,7 +43,7 @@ pub(crate) enum Ending {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Phase {
+enum Lifecycle {
     Starting,
     Running,
     ShutDown,
@@ -56,24 +56,24 @@ struct About {
     text_document: TextDocumentIdentifier,
 }
 
-pub(super) struct Server<'a> {
+pub(super) struct LanguageServer<'a> {
     output: &'a mut dyn Write,
-    host: &'a Host<'a>,
-    phase: Phase,
-    client: Client,
+    host: &'a LspOptions<'a>,
+    phase: Lifecycle,
+    client: Capabilities,
     documents: BTreeMap<Uri, Open>,
     requests_sent: i32,
     /// The minute that the client's hints were last made for.
     minute: i64,
 }
 
-impl<'a> Server<'a> {
-    pub fn new(output: &'a mut dyn Write, host: &'a Host<'a>) -> Self {
+impl<'a> LanguageServer<'a> {
+    pub fn new(output: &'a mut dyn Write, host: &'a LspOptions<'a>) -> Self {
         Self {
             output,
             host,
-            phase: Phase::Starting,
-            client: Client::default(),
+            phase: Lifecycle::Starting,
+            client: Capabilities::default(),
             documents: BTreeMap::new(),
             requests_sent: 0,
             minute: (host.now)().0 / MINUTE,
@@ -94,9 +94,9 @@ impl<'a> Server<'a> {
             }
             Incoming::Message(Message::Notification(Notification { method, params })) => {
                 match (method.as_str(), self.phase) {
-                    ("exit", Phase::ShutDown) => return Ok(Some(Ending::Orderly)),
+                    ("exit", Lifecycle::ShutDown) => return Ok(Some(Ending::Orderly)),
                     ("exit", _) => return Ok(Some(Ending::Abrupt)),
-                    (_, Phase::Running) => self.notice(&method, &params)?,
+                    (_, Lifecycle::Running) => self.notice(&method, &params)?,
                     _ => {}
                 }
             }
@@ -119,20 +119,20 @@ impl<'a> Server<'a> {
         let position = || Ok(read::<TextDocumentPositionParams>(params)?.position);
         let refuse = |code, message: &str| Err(Refusal::new(code, message));
         match (self.phase, method) {
-            (Phase::Starting, "initialize") => {
-                (self.phase, self.client) = (Phase::Running, Client::new(params));
+            (Lifecycle::Starting, "initialize") => {
+                (self.phase, self.client) = (Lifecycle::Running, Capabilities::new(params));
                 let about = json!({"name": "duetime", "version": env!("CARGO_PKG_VERSION")});
                 Ok(json!({"capabilities": features::capabilities(), "serverInfo": about}))
             }
-            (Phase::Starting, _) => {
+            (Lifecycle::Starting, _) => {
                 refuse(ErrorCode::ServerNotInitialized, "send `initialize` first")
             }
-            (Phase::ShutDown, _) => {
+            (Lifecycle::ShutDown, _) => {
                 refuse(ErrorCode::InvalidRequest, "the server has been shut down")
             }
             (_, "initialize") => refuse(ErrorCode::InvalidRequest, "`initialize` was sent before"),
             (_, "shutdown") => {
-                self.phase = Phase::ShutDown;
+                self.phase = Lifecycle::ShutDown;
                 self.documents.clear();
                 Ok(Value::Null)
             }

@@ -7,7 +7,7 @@ use super::stopwatch::{Mark, Stopwatch};
 use super::transition::{Failure, TOO_LATE, Transition};
 use crate::base::time::Instant;
 use crate::timer::schedule::{Clock, Period};
-use crate::timer::{Part, Share, Timer};
+use crate::timer::{Portion, Share, Timer};
 
 impl Instance {
     /// A timer's clock. One that has only ever run from its arming to its due time stores none.
@@ -136,15 +136,15 @@ impl<'a> Transition<'a, '_> {
         let clock = self.clock(index, timer);
         let mark = match timer.of.as_ref().map(|of| &of.part) {
             None => Some(watch.length),
-            Some(Part::Share(share)) if *share == Share::WHOLE => Some(watch.length),
-            Some(Part::Share(share)) => Some(Mark::exactly(share.of(watch.length.millis))),
-            Some(part @ (Part::After(own) | Part::Before(own))) => {
+            Some(Portion::Share(share)) if *share == Share::WHOLE => Some(watch.length),
+            Some(Portion::Share(share)) => Some(Mark::exactly(share.of(watch.length.millis))),
+            Some(part @ (Portion::After(own) | Portion::Before(own))) => {
                 let contexts = self.instance.contexts(index);
                 let Some(period) = own.length(&contexts, self.now, clock.zone)? else {
                     return Ok(None);
                 };
                 match part {
-                    Part::After(_) => watch.mark_after(&period, clock),
+                    Portion::After(_) => watch.mark_after(&period, clock),
                     _ => watch.mark_before_end(&period, clock),
                 }
             }

@@ -9,7 +9,7 @@ use super::command::Command;
 use super::event::{Event, EventKind, Reason, Sink};
 use super::instance::Instance;
 use super::machine::Machine;
-use super::queue::{Key, Queue};
+use super::queue::{Queue, QueueKey};
 use super::rejection::Rejection;
 use super::view::InstanceView;
 use crate::base::limits::Limits;
@@ -56,7 +56,7 @@ pub struct Runtime {
     cells: Vec<Cell>,
     vacant: Vec<u32>,
     /// Finds a cell by its id. Holders of start timers are not in it.
-    index: HashTable<Link>,
+    index: HashTable<IndexEntry>,
     hasher: foldhash::fast::RandomState,
     /// Each cell that has a due time is in it once.
     queue: Queue<u32>,
@@ -67,12 +67,12 @@ pub struct Runtime {
 struct Cell {
     id: Text,
     instance: Option<Instance>,
-    queued: Option<Key>,
+    queued: Option<QueueKey>,
 }
 
 /// With the hash at hand, growing the index need not visit any cell.
 #[derive(Clone, Copy, Debug)]
-struct Link {
+struct IndexEntry {
     hash: u32,
     cell: u32,
 }
@@ -149,7 +149,7 @@ impl Runtime {
             (Some(_), Some(_)) => {}
             (None, Some(_)) => {
                 cell.id.clone_from(&command.instance);
-                let link = Link { hash, cell: number };
+                let link = IndexEntry { hash, cell: number };
                 self.index.insert_unique(widen(hash), link, |link| widen(link.hash));
             }
             (_, None) => self.vacate(number, hash),
@@ -224,7 +224,8 @@ impl Runtime {
 
     #[inline]
     fn find(&self, id: &str, hash: u32) -> Option<u32> {
-        let is_it = |link: &Link| link.hash == hash && self.cells[link.cell as usize].id == id;
+        let is_it =
+            |link: &IndexEntry| link.hash == hash && self.cells[link.cell as usize].id == id;
         self.index.find(widen(hash), is_it).map(|link| link.cell)
     }
 

@@ -3,9 +3,6 @@
 //! duetime keeps the timers; the host keeps the work. The host says what happens to each workflow
 //! instance in [`Command`]s, and gets [`Event`]s that say what fires and what must be aborted.
 //! Nothing here reads a clock or does any I/O.
-//!
-//! [`Runtime`] is all that an embedder needs. A durable store keeps each [`Instance`] itself, and
-//! calls the [`Machine`] on it.
 
 mod adhoc;
 mod arming;
@@ -27,6 +24,7 @@ mod request;
 mod review;
 mod rewind;
 mod series;
+#[doc(hidden)]
 pub mod simulate;
 mod state;
 mod stopwatch;
@@ -39,19 +37,24 @@ mod view;
 pub(crate) use crate::base::diagnostic::hint;
 pub(crate) use adhoc::AD_HOC;
 pub use command::{Action, Command, Due, Token};
-#[doc(hidden)]
-pub use diff::WorkflowDiff;
 #[cfg(feature = "cli")]
 pub(crate) use diff::{ChangeKind, Changed, Consequences};
-pub use event::{Event, EventKind, OwnedEvent, OwnedEventKind, Reason, Sink};
+pub use event::{Event, EventKind, OwnedEvent, OwnedEventKind, Reason};
 pub use instance::{Instance, Phase};
-pub use machine::Machine;
 pub use memory::Runtime;
-pub use queue::{Key, Queue};
 pub use rejection::{Rejection, RejectionCode};
-pub use request::{BadCommand, Order, Request};
+pub use request::BadCommand;
 pub use state::State;
 pub use variables::{BadContext, Variables};
-pub use version::Version;
 pub(crate) use view::Readings;
 pub use view::{ActivityView, InstanceView, TimerView};
+// What the stores, the fuzz targets and the benchmarks build on. These may change in any release.
+#[doc(hidden)]
+pub use {
+    diff::WorkflowDiff,
+    event::Sink,
+    machine::Machine,
+    queue::{Queue, QueueKey},
+    request::{Order, Request},
+    version::Version,
+};

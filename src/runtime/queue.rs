@@ -40,14 +40,14 @@ const KEPT_ROOM: usize = 2048;
 #[derive(Debug)]
 pub struct Queue<T> {
     /// Entries due after `floor`, by the highest digit in which they differ from it.
-    wheel: Vec<Vec<Entry<T>>>,
+    wheel: Vec<Vec<Queued<T>>>,
     /// For each level, a bit for each bucket that holds entries.
     occupied: [u64; LEVELS],
     floor: u64,
     /// The bucket opened last, sorted so that its earliest entry is at the end.
-    ready: Vec<Entry<T>>,
+    ready: Vec<Queued<T>>,
     /// Entries that were due at or before `floor` when they came.
-    latecomers: BinaryHeap<Entry<T>>,
+    latecomers: BinaryHeap<Queued<T>>,
     live: KeySet,
     next_key: NonZeroU64,
     len: usize,
@@ -56,7 +56,7 @@ pub struct Queue<T> {
 
 /// Names one scheduled value. A queue never gives the same key twice.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Key(NonZeroU64);
+pub struct QueueKey(NonZeroU64);
 
 impl<T> Queue<T> {
     /// An empty queue.
@@ -86,12 +86,12 @@ impl<T> Queue<T> {
 
     /// Adds a value.
     #[inline]
-    pub fn schedule(&mut self, due: Instant, value: T) -> Key {
-        let key = Key(self.next_key);
+    pub fn schedule(&mut self, due: Instant, value: T) -> QueueKey {
+        let key = QueueKey(self.next_key);
         self.next_key = self.next_key.saturating_add(1);
         self.live.insert(key);
         self.len += 1;
-        let entry = Entry { rank: rank(due), key, value };
+        let entry = Queued { rank: rank(due), key, value };
         if entry.rank > self.floor {
             self.place(entry);
         } else {
@@ -106,7 +106,7 @@ impl<T> Queue<T> {
 
     /// Withdraws a value. Returns false if it came out or was cancelled before.
     #[inline]
-    pub fn cancel(&mut self, key: Key) -> bool {
+    pub fn cancel(&mut self, key: QueueKey) -> bool {
         let was_live = self.live.remove(key);
         if was_live {
             self.len -= 1;
@@ -147,7 +147,7 @@ impl<T> Queue<T> {
 
     /// The earliest entry, which may have been cancelled.
     #[inline]
-    fn first(&mut self) -> Option<&Entry<T>> {
+    fn first(&mut self) -> Option<&Queued<T>> {
         while self.ready.is_empty() && self.latecomers.is_empty() {
             self.open_earliest_bucket()?;
         }
@@ -155,7 +155,7 @@ impl<T> Queue<T> {
     }
 
     #[inline]
-    fn take_first(&mut self) -> Option<Entry<T>> {
+    fn take_first(&mut self) -> Option<Queued<T>> {
         if self.latecomers.peek() > self.ready.last() {
             self.latecomers.pop()
         } else {
@@ -164,7 +164,7 @@ impl<T> Queue<T> {
     }
 
     #[inline]
-    fn place(&mut self, entry: Entry<T>) {
+    fn place(&mut self, entry: Queued<T>) {
         let level = ((entry.rank ^ self.floor) | 1).ilog2() / DIGIT_BITS;
         let digit = (entry.rank >> (level * DIGIT_BITS)) as usize % BUCKETS;
         self.occupied[level as usize] |= 1 << digit;
@@ -228,13 +228,13 @@ fn rank(due: Instant) -> u64 {
 }
 
 #[derive(Debug)]
-struct Entry<T> {
+struct Queued<T> {
     rank: u64,
-    key: Key,
+    key: QueueKey,
     value: T,
 }
 
-impl<T> Entry<T> {
+impl<T> Queued<T> {
     #[inline]
     fn due(&self) -> Instant {
         Instant(self.rank.cast_signed() ^ i64::MIN)
@@ -247,27 +247,27 @@ impl<T> Entry<T> {
 }
 
 /// The entry that comes out first is the greatest.
-impl<T> Ord for Entry<T> {
+impl<T> Ord for Queued<T> {
     #[inline]
     fn cmp(&self, other: &Self) -> Ordering {
         self.urgency().cmp(&other.urgency())
     }
 }
 
-impl<T> PartialOrd for Entry<T> {
+impl<T> PartialOrd for Queued<T> {
     #[inline]
     fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
         Some(self.cmp(other))
     }
 }
 
-impl<T> PartialEq for Entry<T> {
+impl<T> PartialEq for Queued<T> {
     fn eq(&self, other: &Self) -> bool {
         self.key == other.key
     }
 }
 
-impl<T> Eq for Entry<T> {}
+impl<T> Eq for Queued<T> {}
 
 /// Keys are consecutive, so 64 of them share a word, and a million fit in the processor's cache.
 #[derive(Debug, Default)]
@@ -275,24 +275,24 @@ struct KeySet(HashMap<u64, u64>);
 
 impl KeySet {
     #[inline]
-    fn locate(Key(key): Key) -> (u64, u64) {
+    fn locate(QueueKey(key): QueueKey) -> (u64, u64) {
         (key.get() / 64, 1 << (key.get() % 64))
     }
 
     #[inline]
-    fn insert(&mut self, key: Key) {
+    fn insert(&mut self, key: QueueKey) {
         let (word, bit) = Self::locate(key);
         *self.0.entry(word).or_default() |= bit;
     }
 
     #[inline]
-    fn contains(&self, key: Key) -> bool {
+    fn contains(&self, key: QueueKey) -> bool {
         let (word, bit) = Self::locate(key);
         self.0.get(&word).is_some_and(|bits| bits & bit != 0)
     }
 
     #[inline]
-    fn remove(&mut self, key: Key) -> bool {
+    fn remove(&mut self, key: QueueKey) -> bool {
         let (word, bit) = Self::locate(key);
         let Some(bits) = self.0.get_mut(&word) else { return false };
         let was_there = *bits & bit != 0;
@@ -304,7 +304,7 @@ impl KeySet {
     }
 
     /// Drops the entries whose keys are not in the set, if there can be any, and counts them.
-    fn sift<T>(&self, entries: &mut Vec<Entry<T>>, at_most: usize) -> usize {
+    fn sift<T>(&self, entries: &mut Vec<Queued<T>>, at_most: usize) -> usize {
         if at_most == 0 {
             return 0;
         }

@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 use serde::Serialize;
 
 use super::activity::{ScheduledEvent, WorkflowModel};
-use super::{Entry, Kind, Overlap, Steps, Text};
+use super::{Keyed, Kind, Overlap, SourceText, Steps};
 use crate::Engine;
 use crate::base::diagnostic::Diagnostic;
 use crate::base::time::{Instant, Zone};
@@ -17,7 +17,7 @@ use crate::timer::schedule::{Calendar, Closed, Vendor, Weekdays};
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct WorkflowDefinition {
     /// Its name.
-    pub name: Text,
+    pub name: SourceText,
     /// Text for people.
     pub caption: Option<String>,
     /// The zone of instances that name none.
@@ -29,7 +29,7 @@ pub struct WorkflowDefinition {
     pub schema: Option<Arc<Schema>>,
     /// Variables that the schema lacks, with the names of their types.
     #[serde(skip)]
-    pub variables: Vec<(Text, Text)>,
+    pub variables: Vec<(SourceText, SourceText)>,
     /// The order and the nesting of its steps.
     #[serde(skip)]
     pub steps: Steps,
@@ -84,45 +84,45 @@ impl WorkflowDefinition {
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct TimerDefinition {
     /// Its name.
-    pub name: Text,
+    pub name: SourceText,
     /// Text for people.
     pub caption: Option<String>,
     /// Where it sits.
     pub kind: Kind,
     /// The activity of a boundary timer.
-    pub attached_to: Option<Entry<Text>>,
+    pub attached_to: Option<Keyed<SourceText>>,
     /// Whether firing aborts its activity or scope.
-    pub interrupting: Entry<bool>,
+    pub interrupting: Keyed<bool>,
     /// What its text is meant to be.
     #[serde(rename = "type")]
     pub form: Form,
     /// When it fires.
-    pub text: Text,
+    pub text: SourceText,
     /// Whether its duration is `before`, which counts backwards.
     #[serde(skip_serializing_if = "is_unset")]
-    pub before: Entry<bool>,
+    pub before: Keyed<bool>,
     /// The timer whose clock it shares.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub of: Option<Entry<Text>>,
+    pub of: Option<Keyed<SourceText>>,
     /// The sub-process that holds it. For an event sub-process timer, the one around that.
     pub within: Option<String>,
     /// How it goes on after its first occurrence.
-    pub repeat: Option<Entry<RepeatDefinition>>,
+    pub repeat: Option<Keyed<RepeatDefinition>>,
     /// A DateTime expression that a duration or a cycle counts from.
-    pub from: Option<Entry<Text>>,
+    pub from: Option<Keyed<SourceText>>,
     /// A Boolean expression that stops it.
-    pub until: Option<Entry<Text>>,
+    pub until: Option<Keyed<SourceText>>,
     /// Whether `at`, `from` or a `${name}` in its duration follows the context.
-    pub track: Entry<bool>,
+    pub track: Keyed<bool>,
     /// A Boolean expression that stops its clock.
-    pub pause_while: Option<Entry<Text>>,
+    pub pause_while: Option<Keyed<SourceText>>,
     /// The name of its calendar, or a `${name}` that gives one.
-    pub calendar: Option<Text>,
+    pub calendar: Option<SourceText>,
     /// What becomes of a slot in closed time.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub closed: Option<Entry<Closed>>,
+    pub closed: Option<Keyed<Closed>>,
     /// The date at which a cycle stops: BPMN's `endDate`.
-    pub end_date: Option<Text>,
+    pub end_date: Option<SourceText>,
     /// The ids of the sequence flows that leave a BPMN event.
     pub outgoing: Vec<String>,
     /// Whether it is one of Camunda's time-out task listeners, rather than an event.
@@ -130,7 +130,7 @@ pub struct TimerDefinition {
     pub(crate) listener: bool,
     /// The name of a business calendar that only its BPMN engine knows.
     #[serde(skip)]
-    pub(crate) engine_calendar: Option<Text>,
+    pub(crate) engine_calendar: Option<SourceText>,
     /// Whether `duetime.toml` has laid keys over it, whose places lie in that file.
     #[serde(rename = "overridden", skip_serializing_if = "std::ops::Not::not")]
     pub(crate) is_overridden: bool,
@@ -142,7 +142,7 @@ pub struct TimerDefinition {
     pub faulty: bool,
 }
 
-fn is_unset(flag: &Entry<bool>) -> bool {
+fn is_unset(flag: &Keyed<bool>) -> bool {
     !flag.value
 }
 
@@ -167,9 +167,9 @@ pub enum Form {
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct RepeatDefinition {
     /// A duration.
-    pub every: Text,
+    pub every: SourceText,
     /// How often it fires, the first occurrence included.
-    pub max: Option<Entry<i64>>,
+    pub max: Option<Keyed<i64>>,
     /// What becomes of a flow that still runs at the next occurrence.
     pub overlap: Overlap,
 }

@@ -20,7 +20,7 @@ mod workflow;
 pub(crate) use activity::{ModelActivity, ScheduledEvent, WorkflowModel};
 pub(crate) use share::Share;
 pub(crate) use text::{Markup, Quoting};
-pub(crate) use workflow::Part;
+pub(crate) use workflow::Portion;
 pub use workflow::{Kind, Timer, Workflow};
 
 // The importers' and the editors' side of the compiler. These may change in any release.
@@ -31,6 +31,6 @@ pub use {
     definition::{Form, RepeatDefinition, TimerDefinition, WorkflowDefinition},
     steps::Steps,
     template::Template,
-    text::{Entry, Text},
+    text::{Keyed, SourceText},
     workflow::{Overlap, Repeat, Trigger},
 };

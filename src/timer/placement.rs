@@ -3,16 +3,16 @@
 use super::codes::{CONFLICTING_KEYS, MISSING_KEY};
 use super::definition::{Form, TimerDefinition};
 use super::schedule::Closed;
-use super::text::{Entry, Text};
+use super::text::{Keyed, SourceText};
 use super::workflow::Kind;
 use crate::base::diagnostic::{Diagnostic, Span, quoted};
 
 /// Reports every key of a timer that cannot stand with the others.
 pub(super) fn check(timer: &TimerDefinition, diagnostics: &mut Vec<Diagnostic>) {
-    fn key<T>(entry: &Option<Entry<T>>) -> Option<Span> {
+    fn key<T>(entry: &Option<Keyed<T>>) -> Option<Span> {
         entry.as_ref().map(|entry| entry.key)
     }
-    let set = |flag: &Entry<bool>| flag.value.then_some(flag.key);
+    let set = |flag: &Keyed<bool>| flag.value.then_some(flag.key);
     let mut refuse = |key: Option<Span>, conflicts: bool, message: &str, help: &str| {
         if let Some(key) = key.filter(|_| conflicts) {
             let message = message.replace("{kind}", timer.kind.name());
@@ -29,7 +29,7 @@ pub(super) fn check(timer: &TimerDefinition, diagnostics: &mut Vec<Diagnostic>) 
             key(&timer.until),
             set(&timer.track),
             key(&timer.pause_while),
-            timer.calendar.as_ref().map(Text::span),
+            timer.calendar.as_ref().map(SourceText::span),
             key(&timer.closed),
         ];
         for key in shared {

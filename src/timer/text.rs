@@ -6,7 +6,7 @@ use crate::base::diagnostic::{Diagnostic, Fix, Span};
 
 /// A text without its quotes, escapes and entities, which knows where each byte came from.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Text {
+pub struct SourceText {
     value: String,
     /// Where its first byte is in the file.
     start: usize,
@@ -60,7 +60,7 @@ pub(crate) enum Markup {
     Filler(usize),
 }
 
-impl Text {
+impl SourceText {
     /// A text that the file holds byte for byte, from `start` on.
     pub fn verbatim(value: impl Into<String>, start: usize) -> Self {
         Self { value: value.into(), start, ..Self::default() }
@@ -180,7 +180,7 @@ impl Text {
     }
 }
 
-impl Serialize for Text {
+impl Serialize for SourceText {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.serialize_str(self.value.trim())
     }
@@ -189,7 +189,7 @@ impl Serialize for Text {
 /// A value with the place of the key that gave it.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
 #[serde(transparent)]
-pub struct Entry<T> {
+pub struct Keyed<T> {
     /// The key, the attribute or the tag.
     #[serde(skip)]
     pub key: Span,

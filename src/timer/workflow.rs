@@ -182,12 +182,12 @@ pub struct Timer {
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Follows {
     pub timer: Text,
-    pub part: Part,
+    pub part: Portion,
 }
 
 /// A point on another timer's clock.
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) enum Part {
+pub(crate) enum Portion {
     Share(Share),
     /// A duration from its start.
     After(Trigger),

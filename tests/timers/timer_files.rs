@@ -20,12 +20,15 @@ fn a_file_compiles_to_what_it_says() {
     assert_eq!(workflow.armed_on_start(), [3]);
     assert!(workflow.steps.comes_before("cooling_off", "pay"));
     assert!(!workflow.steps.comes_before("cooling_off", "submit"));
-    insta::assert_snapshot!(serde_json::to_string_pretty(&document.summary()).unwrap());
+    insta::assert_snapshot!(
+        serde_json::to_string_pretty(&duetime::api::Summary::from(document.clone())).unwrap()
+    );
 }
 
 #[test]
 fn the_way_a_file_is_saved_changes_nothing() {
-    let summary = |text: &str| serde_json::to_string(&load(text).summary()).unwrap();
+    let summary =
+        |text: &str| serde_json::to_string(&duetime::api::Summary::from(load(text))).unwrap();
     for text in as_saved(EXPENSES) {
         assert_eq!(summary(&text), summary(EXPENSES));
     }

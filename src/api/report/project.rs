@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::findings::{CheckedFile, InProject, Passage};
 use crate::import::Environment;
-use crate::import::mendix::{Checked, Finding, Marketplace, Place, Project};
+use crate::import::mendix::{CheckedUnit, Finding, Marketplace, Place, Project};
 
 #[derive(Clone, Copy)]
 pub(crate) struct ProjectOptions {
@@ -14,7 +14,7 @@ pub(crate) struct ProjectOptions {
 
 /// How much was checked.
 pub(crate) struct ProjectTotals {
-    pub total: Checked,
+    pub total: CheckedUnit,
     pub skipped_modules: usize,
 }
 
@@ -37,7 +37,7 @@ pub(crate) fn check(
     let marketplace = if options.skip_marketplace { Marketplace::Skip } else { Marketplace::Check };
     let units =
         project.check_without(&environment.engine, marketplace, environment.exclusions.clone());
-    let (all, mut total) = (units.len(), Checked::default());
+    let (all, mut total) = (units.len(), CheckedUnit::default());
     for (done, checked) in units.enumerate() {
         total.documents += checked.documents;
         total.expressions += checked.expressions;

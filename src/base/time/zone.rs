@@ -33,12 +33,12 @@ struct Rules {
 }
 
 /// About 25 days. `None` where the offset changes more than once in them.
-type Stretch = Option<Change>;
+type Stretch = Option<OffsetChange>;
 const STRETCH_BITS: u32 = 31;
 const STRETCHES: usize = 2048;
 
 #[derive(Clone, Copy)]
-struct Change {
+struct OffsetChange {
     at: i64,
     before: i32,
     after: i32,
@@ -179,11 +179,12 @@ impl Zone {
         let mut offset = rules.offset(Instant(0));
         (1..=STRETCHES as i64)
             .map(|next| {
-                let mut stretch = Some(Change { at: 0, before: offset, after: offset });
+                let mut stretch = Some(OffsetChange { at: 0, before: offset, after: offset });
                 while let Some(at) = changes.next_if(|at| at.0 < next << STRETCH_BITS) {
                     offset = rules.offset(at);
                     let first = stretch.filter(|so_far| so_far.before == so_far.after);
-                    stretch = first.map(|so_far| Change { at: at.0, after: offset, ..so_far });
+                    stretch =
+                        first.map(|so_far| OffsetChange { at: at.0, after: offset, ..so_far });
                 }
                 stretch
             })

@@ -20,7 +20,7 @@ pub(crate) use function::{DependsOn, ParamRole};
 pub use function::{Function, Param, Signature};
 pub use host::{HostFunction, HostResult, HostValue};
 pub(crate) use site::CallSite;
-pub use tokens::{Token, token, tokens};
+pub use tokens::{TokenDefinition, token, tokens};
 
 use crate::expr::schema::Named;
 

@@ -12,7 +12,7 @@ use crate::expr::schema::{Named, Type};
 
 /// A token of the language.
 #[derive(Clone)]
-pub struct Token {
+pub struct TokenDefinition {
     /// Its name, without `[%` and `%]`.
     pub name: String,
     /// What it stands for, in one line.
@@ -40,8 +40,8 @@ const PERIODS: [(&str, &str, CalendarUnit, i64); 8] = [
     ("CurrentYear", "this year", CalendarUnit::Year, 0),
 ];
 
-static TOKENS: LazyLock<Named<Token>> = LazyLock::new(|| {
-    let token = |name: &str, summary: &str, ty: Type, meaning: Meaning| Token {
+static TOKENS: LazyLock<Named<TokenDefinition>> = LazyLock::new(|| {
+    let token = |name: &str, summary: &str, ty: Type, meaning: Meaning| TokenDefinition {
         name: name.to_owned(),
         summary: summary.to_owned(),
         ty,
@@ -85,16 +85,16 @@ static TOKENS: LazyLock<Named<Token>> = LazyLock::new(|| {
 });
 
 /// All tokens.
-pub fn tokens() -> impl Iterator<Item = &'static Token> {
+pub fn tokens() -> impl Iterator<Item = &'static TokenDefinition> {
     TOKENS.values()
 }
 
 /// The token of that name.
-pub fn token(name: &str) -> Option<&'static Token> {
+pub fn token(name: &str) -> Option<&'static TokenDefinition> {
     TOKENS.get(name)
 }
 
-impl Token {
+impl TokenDefinition {
     /// Its node, or as an `Err` the variable of the context that it stands for.
     pub(crate) fn node(
         &self,

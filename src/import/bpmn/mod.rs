@@ -9,7 +9,7 @@ use super::codes;
 use super::xml::{self, Places};
 use crate::base::diagnostic::{Diagnostic, Span, quoted};
 use crate::timer::schedule::Vendor;
-use crate::timer::{Entry, Form, Kind, Steps, Text, TimerDefinition, WorkflowDefinition};
+use crate::timer::{Form, Keyed, Kind, SourceText, Steps, TimerDefinition, WorkflowDefinition};
 use element::{
     SUB_PROCESSES, caption, children, extension, is_flow_node, is_true, name, sub_process_around,
     time_outs, vendor, waits, without_prefix,
@@ -91,7 +91,7 @@ impl<'a, 'i> Model<'a, 'i> {
         let is_whole = name(process) == "process";
         let flow = self.flow(process);
         let mut workflow = WorkflowDefinition {
-            name: if is_whole { self.id(process) } else { Text::verbatim("Fragment", 0) },
+            name: if is_whole { self.id(process) } else { SourceText::verbatim("Fragment", 0) },
             caption: caption(process),
             weekdays: flow.vendor.weekdays(),
             vendor: Some(flow.vendor),
@@ -226,7 +226,7 @@ impl<'a, 'i> Model<'a, 'i> {
             name: self.id(event),
             caption: caption(event),
             kind,
-            interrupting: Entry {
+            interrupting: Keyed {
                 key: flag.map_or(self.places.tag(event), |flag| self.places.name_of(&flag)),
                 value: kind.runs_alongside() && flag.is_none_or(|flag| is_true(flag.value())),
             },
@@ -261,7 +261,7 @@ impl<'a, 'i> Model<'a, 'i> {
         task: Node<'a, 'i>,
         flow: &Flow<'a, 'i>,
         taken: &mut HashSet<String>,
-    ) -> Text {
+    ) -> SourceText {
         let (id, task) = (listener.attribute_node("id"), self.id(task));
         let own = id.map_or("timeout", |id| id.value());
         let longer = format!("{}-{own}", task.as_str());
@@ -271,12 +271,12 @@ impl<'a, 'i> Model<'a, 'i> {
         let name =
             names.find(|name| !flow.ids.contains(name.as_str()) && taken.insert(name.clone()));
         let place = id.map_or(self.places.tag(listener), |id| self.places.value_of(&id).span());
-        Text::standing_for(name.unwrap_or_default(), place)
+        SourceText::standing_for(name.unwrap_or_default(), place)
     }
 
     fn time_out(
         &self,
-        name: Text,
+        name: SourceText,
         task: Node<'a, 'i>,
         definition: Node<'a, 'i>,
         flow: &Flow<'a, 'i>,
@@ -284,7 +284,7 @@ impl<'a, 'i> Model<'a, 'i> {
         let mut timer = TimerDefinition {
             name,
             kind: Kind::Boundary,
-            attached_to: Some(Entry { key: self.places.tag(task), value: self.id(task) }),
+            attached_to: Some(Keyed { key: self.places.tag(task), value: self.id(task) }),
             within: sub_process_around(task).map(str::to_owned),
             listener: true,
             ..TimerDefinition::default()
@@ -315,11 +315,11 @@ impl<'a, 'i> Model<'a, 'i> {
         event: Node<'a, 'i>,
         flow: &Flow<'a, 'i>,
         is_whole: bool,
-    ) -> Option<Entry<Text>> {
+    ) -> Option<Keyed<SourceText>> {
         let attribute = event.attribute_node("attachedToRef")?;
         let (id, mut host) = (flow.resolve(attribute.value()), self.places.value_of(&attribute));
         if id != host.as_str() {
-            host = Text::verbatim(id, host.span().end.saturating_sub(id.len()));
+            host = SourceText::verbatim(id, host.span().end.saturating_sub(id.len()));
         } else if is_whole && !flow.ids.contains(id) {
             let message = format!("the process has no activity {}", quoted(id));
             let help = "`attachedToRef` takes the id of a task or a sub-process";
@@ -330,7 +330,7 @@ impl<'a, 'i> Model<'a, 'i> {
                 help,
             ));
         }
-        Some(Entry { key: self.places.name_of(&attribute), value: host })
+        Some(Keyed { key: self.places.name_of(&attribute), value: host })
     }
 
     /// Of several time elements that have text, engines take a date, and then a cycle. With no
@@ -361,12 +361,15 @@ impl<'a, 'i> Model<'a, 'i> {
     }
 
     /// An element's id, or failing that its name or its tag.
-    fn id(&self, element: Node<'a, 'i>) -> Text {
+    fn id(&self, element: Node<'a, 'i>) -> SourceText {
         match element.attribute_node("id").or_else(|| element.attribute_node("name")) {
             Some(id) => self.places.value_of(&id),
             None => {
                 let local = element.tag_name().name();
-                Text::verbatim(local, self.places.tag(element).end.saturating_sub(local.len()))
+                SourceText::verbatim(
+                    local,
+                    self.places.tag(element).end.saturating_sub(local.len()),
+                )
             }
         }
     }

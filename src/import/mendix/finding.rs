@@ -39,7 +39,7 @@ pub struct Finding {
 /// The result of checking a part of a project.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
-pub struct Checked {
+pub struct CheckedUnit {
     /// The documents that were checked.
     pub documents: usize,
     /// The expressions in them.

@@ -32,7 +32,7 @@ use std::path::Path;
 use std::sync::Arc;
 use std::{fmt, io};
 
-pub use finding::{Checked, Finding, Place};
+pub use finding::{CheckedUnit, Finding, Place};
 
 use crate::base::limits::Limits;
 use crate::expr::eval::Engine;
@@ -134,7 +134,7 @@ impl Project {
         &self,
         engine: &Engine,
         marketplace: Marketplace,
-    ) -> impl ExactSizeIterator<Item = Checked> {
+    ) -> impl ExactSizeIterator<Item = CheckedUnit> {
         self.check_without(engine, marketplace, Exclusions::default())
     }
 
@@ -143,7 +143,7 @@ impl Project {
         engine: &Engine,
         marketplace: Marketplace,
         exclusions: Exclusions,
-    ) -> impl ExactSizeIterator<Item = Checked> {
+    ) -> impl ExactSizeIterator<Item = CheckedUnit> {
         let engine = match self.schema().is_none() && engine.schema().coverage != Coverage::Nothing
         {
             true => engine.clone(),

@@ -1,6 +1,6 @@
 //! What a timer reads from a context.
 
-use crate::timer::{Part, Timer, Trigger};
+use crate::timer::{Portion, Timer, Trigger};
 
 /// The variable whose members a `${name}` may name alone.
 pub(super) const WORKFLOW_CONTEXT: &str = "WorkflowContext";
@@ -8,8 +8,8 @@ pub(super) const WORKFLOW_CONTEXT: &str = "WorkflowContext";
 /// Each value that a timer reads, as the paths of keys where that is looked for.
 pub(super) fn reads(timer: &Timer) -> Vec<Vec<Vec<String>>> {
     let own_part = timer.of.as_ref().and_then(|of| match &of.part {
-        Part::After(trigger) | Part::Before(trigger) => Some(trigger),
-        Part::Share(_) => None,
+        Portion::After(trigger) | Portion::Before(trigger) => Some(trigger),
+        Portion::Share(_) => None,
     });
     let templates =
         [&timer.trigger].into_iter().chain(own_part).filter_map(|trigger| match trigger {

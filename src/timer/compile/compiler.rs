@@ -13,11 +13,11 @@ use crate::timer::computed::{Computed, ParentTask};
 use crate::timer::definition::{Form, TimerDefinition, WorkflowDefinition};
 use crate::timer::schedule::{Calendar, Schedule};
 use crate::timer::template::{CalendarChoice, CalendarsByName, Pieces};
-use crate::timer::text::{Entry, Text};
+use crate::timer::text::{Keyed, SourceText};
 use crate::timer::workflow::{Kind, Timer, Trigger};
 use crate::timer::{codes, placement};
 
-pub(super) fn duplicate(what: &str, name: &Text) -> Diagnostic {
+pub(super) fn duplicate(what: &str, name: &SourceText) -> Diagnostic {
     let message = format!("there is already a {what} named {}", quoted(name.as_str()));
     Diagnostic::new(&codes::DUPLICATE_NAME, name.span(), message, "give each a name of its own")
 }
@@ -136,11 +136,11 @@ impl<'a> Compiler<'a> {
         })
     }
 
-    fn is_choice(&self, calendar: &Text) -> bool {
+    fn is_choice(&self, calendar: &SourceText) -> bool {
         calendar.as_str().contains("${") && !self.workflow.calendars.contains_key(calendar.as_str())
     }
 
-    fn calendar_choice(&mut self, text: &Text) -> Option<CalendarChoice> {
+    fn calendar_choice(&mut self, text: &SourceText) -> Option<CalendarChoice> {
         self.site(text, Expects::Schedule(Form::None));
         let name = Pieces::parse(text.as_str(), &self.engine());
         let name = name.map_err(|error| self.reject(text, *error)).ok()?;
@@ -166,7 +166,7 @@ impl<'a> Compiler<'a> {
         &self.workflow.timers[self.indexes.1]
     }
 
-    fn calendar(&mut self, name: &Text) -> Option<Arc<Calendar>> {
+    fn calendar(&mut self, name: &SourceText) -> Option<Arc<Calendar>> {
         const MOST_COMPARED: usize = 100;
         let calendars = &self.workflow.calendars;
         if let Some(calendar) = calendars.get(name.as_str()) {
@@ -180,11 +180,11 @@ impl<'a> Compiler<'a> {
         None
     }
 
-    fn optional(&mut self, entry: &Option<Entry<Text>>, expected: Type) -> Option<Computed> {
+    fn optional(&mut self, entry: &Option<Keyed<SourceText>>, expected: Type) -> Option<Computed> {
         self.expression(&entry.as_ref()?.value, expected)
     }
 
-    pub fn expression(&mut self, text: &Text, expected: Type) -> Option<Computed> {
+    pub fn expression(&mut self, text: &SourceText, expected: Type) -> Option<Computed> {
         let engine = self.engine();
         let (expression, diagnostics) =
             engine.compile_with_warnings(text.as_str(), expected.clone());
@@ -237,7 +237,7 @@ impl<'a> Compiler<'a> {
         engine.clone()
     }
 
-    pub fn site(&mut self, text: &Text, expects: Expects) {
+    pub fn site(&mut self, text: &SourceText, expects: Expects) {
         let (workflow, timer) = self.indexes;
         self.out.sites.push(Site { text: text.clone(), expects, workflow, timer });
     }

@@ -8,12 +8,16 @@ use crate::base::diagnostic::{Diagnostic, hint, nearest, quoted};
 use crate::timer::definition::{Form, TimerDefinition};
 use crate::timer::schedule::Schedule;
 use crate::timer::share::Share;
-use crate::timer::workflow::{Follows, Kind, Part, Timer, Trigger};
-use crate::timer::{Text, codes};
+use crate::timer::workflow::{Follows, Kind, Portion, Timer, Trigger};
+use crate::timer::{SourceText, codes};
 
 impl Compiler<'_> {
     /// The timer at hand, which follows the one named `of`. `compiled` has those that follow none.
-    pub(super) fn follower(&mut self, of: &Text, compiled: &[Option<Timer>]) -> Option<Timer> {
+    pub(super) fn follower(
+        &mut self,
+        of: &SourceText,
+        compiled: &[Option<Timer>],
+    ) -> Option<Timer> {
         let stated = self.stated();
         let leader = self.leader(of).and_then(|index| compiled[index].as_ref());
         self.has_calendar = leader.is_none_or(Timer::has_calendar);
@@ -38,7 +42,7 @@ impl Compiler<'_> {
     }
 
     /// The index of the timer that `of` names, if that has a clock of its own.
-    fn leader(&mut self, of: &Text) -> Option<usize> {
+    fn leader(&mut self, of: &SourceText) -> Option<usize> {
         const MOST_COMPARED: usize = 100;
         let (timers, name) = (&self.workflow.timers, quoted(of.as_str()));
         let Some(&index) = self.places.get(of.as_str()) else {
@@ -70,17 +74,21 @@ impl Compiler<'_> {
         None
     }
 
-    fn part(&mut self, stated: &TimerDefinition) -> Option<Part> {
+    fn part(&mut self, stated: &TimerDefinition) -> Option<Portion> {
         let Some(percent) = stated.text.as_str().trim().strip_suffix('%') else {
             let own = self.trigger()?;
-            return Some(if stated.before.value { Part::Before(own) } else { Part::After(own) });
+            return Some(if stated.before.value {
+                Portion::Before(own)
+            } else {
+                Portion::After(own)
+            });
         };
         self.site(&stated.text, Expects::Schedule(Form::Duration));
         let (message, help) = match Share::parse(percent.trim()) {
             Some(_) if stated.before.value => {
                 ("`before` takes a duration", "to fire when 20% is left, write `after = \"80%\"`")
             }
-            Some(share) => return Some(Part::Share(share)),
+            Some(share) => return Some(Portion::Share(share)),
             None => ("this is not a percentage", "write a number above 0, as in `80%` or `87.5%`"),
         };
         self.report(&codes::WRONG_SCHEDULE, stated.text.span(), message, help);
@@ -88,7 +96,7 @@ impl Compiler<'_> {
     }
 
     /// Refuses a point that is known to lie before the clock's start, or after it has gone.
-    fn check_reach(&mut self, leader: &Timer, part: &Part) {
+    fn check_reach(&mut self, leader: &Timer, part: &Portion) {
         let is_longer = |own: &Trigger| match (own, &leader.trigger) {
             (
                 Trigger::Schedule(Schedule::Duration(own)),
@@ -102,13 +110,13 @@ impl Compiler<'_> {
             _ => false,
         };
         let is_past_end = match part {
-            Part::Share(share) => *share > Share::WHOLE,
-            Part::After(own) => is_longer(own),
-            Part::Before(_) => false,
+            Portion::Share(share) => *share > Share::WHOLE,
+            Portion::After(own) => is_longer(own),
+            Portion::Before(_) => false,
         };
         let name = quoted(&leader.name);
         let (message, help) = match part {
-            Part::Before(own) if is_longer(own) => (
+            Portion::Before(own) if is_longer(own) => (
                 format!("this is longer than the whole of {name}"),
                 "it would fire at once; shorten it",
             ),

@@ -12,7 +12,7 @@ use foldhash::HashSet;
 pub use site::{Compiled, Expects, Site};
 
 use super::definition::WorkflowDefinition;
-use super::text::{Entry, Text};
+use super::text::{Keyed, SourceText};
 use super::workflow::Workflow;
 use crate::Engine;
 use compiler::{Compiler, duplicate};
@@ -31,8 +31,9 @@ pub fn compile(definitions: &mut [WorkflowDefinition], engine: &Engine) -> Compi
         for (stated, timer) in definition.timers.iter_mut().zip(&timers) {
             stated.faulty = timer.is_none();
             if let Some(follower) = timer.as_ref().filter(|timer| timer.of.is_some()) {
-                let host = follower.attached_to.as_ref().map(|it| Text::verbatim(it.as_str(), 0));
-                stated.attached_to = host.map(|value| Entry { value, ..Entry::default() });
+                let host =
+                    follower.attached_to.as_ref().map(|it| SourceText::verbatim(it.as_str(), 0));
+                stated.attached_to = host.map(|value| Keyed { value, ..Keyed::default() });
                 stated.kind = follower.kind;
             }
         }

@@ -4,7 +4,7 @@ use crate::base::diagnostic::{Diagnostic, quoted};
 use crate::timer::definition::{TimerDefinition, WorkflowDefinition};
 use crate::timer::schedule::Schedule;
 use crate::timer::schedule::codes::HOLIDAYS_RUN_OUT;
-use crate::timer::text::Text;
+use crate::timer::text::SourceText;
 use crate::timer::workflow::{Timer, Trigger};
 
 /// Searching a calendar for a cycle's first slot can take milliseconds.
@@ -43,7 +43,7 @@ pub(super) fn review(workflow: &WorkflowDefinition, timers: &[Option<Timer>]) ->
 }
 
 /// The text of an override lies in another file.
-fn place(found: Diagnostic, text: &Text, stated: &TimerDefinition) -> Diagnostic {
+fn place(found: Diagnostic, text: &SourceText, stated: &TimerDefinition) -> Diagnostic {
     if stated.is_overridden {
         Diagnostic { span: stated.name.span(), ..found }
     } else {

@@ -2,7 +2,7 @@
 
 use crate::base::diagnostic::Diagnostic;
 use crate::timer::definition::Form;
-use crate::timer::text::Text;
+use crate::timer::text::SourceText;
 use crate::timer::workflow::Workflow;
 use crate::{Engine, Type};
 
@@ -21,7 +21,7 @@ pub struct Compiled {
 #[derive(Clone, Debug)]
 pub struct Site {
     /// Its text, which maps offsets both ways.
-    pub text: Text,
+    pub text: SourceText,
     /// What it must be.
     pub expects: Expects,
     /// The index of its workflow's definition.

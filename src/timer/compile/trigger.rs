@@ -10,7 +10,7 @@ use crate::timer::formula::Formula;
 use crate::timer::schedule::{self, BareNumbers, Schedule, Series, Vendor};
 use crate::timer::template::{Accepts, Pieces};
 use crate::timer::{
-    Form, Repeat, RepeatDefinition, Template, Text, TimerDefinition, Trigger, codes,
+    Form, Repeat, RepeatDefinition, SourceText, Template, TimerDefinition, Trigger, codes,
 };
 
 impl Compiler<'_> {
@@ -85,7 +85,7 @@ impl Compiler<'_> {
     }
 
     /// Splits a text at its names, and checks as much as can be known before they are read.
-    fn pieces(&mut self, text: &Text, accepts: Accepts) -> Option<Pieces> {
+    fn pieces(&mut self, text: &SourceText, accepts: Accepts) -> Option<Pieces> {
         let text = &text.part(text.as_str().trim());
         let pieces = match self.workflow.vendor {
             Some(_) => Pieces::parse_foreign(text.as_str()),
@@ -109,7 +109,7 @@ impl Compiler<'_> {
         Some(pieces)
     }
 
-    fn schedule(&mut self, text: &Text, accepts: Accepts) -> Option<Schedule> {
+    fn schedule(&mut self, text: &SourceText, accepts: Accepts) -> Option<Schedule> {
         let parsed = accepts.parse(text.as_str(), self.workflow.weekdays, self.has_calendar);
         let schedule = parsed.map_err(|error| self.reject(text, *error)).ok()?;
         if accepts.allows(&schedule) {
@@ -131,7 +131,7 @@ impl Compiler<'_> {
     }
 
     /// Reports an error in a schedule. Another engine's expression is one only in our own files.
-    pub(super) fn reject(&mut self, text: &Text, error: Diagnostic) {
+    pub(super) fn reject(&mut self, text: &SourceText, error: Diagnostic) {
         let is_foreign = *error.code == codes::FOREIGN_EXPRESSION;
         let is_for_jbpm =
             || Schedule::parse_foreign(text.as_str(), None, BareNumbers::Milliseconds).is_ok();

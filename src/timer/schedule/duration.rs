@@ -6,14 +6,14 @@ use pest::Parser;
 
 use super::codes::INVALID_DURATION;
 use super::error::{Parsed, error, span_in};
-use super::grammar::{Grammar, Node, Rule, span};
+use super::grammar::{Node, Rule, ScheduleGrammar, span};
 use super::period::Period;
 use crate::base::diagnostic::{Diagnostic, Span, quoted};
 use crate::base::time::{HOUR, Instant, MINUTE, SECOND, fraction_of};
 
 /// From the largest to the smallest.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Unit {
+enum DurationUnit {
     Year,
     Month,
     Week,
@@ -24,7 +24,7 @@ enum Unit {
     Millisecond,
 }
 
-impl Unit {
+impl DurationUnit {
     /// Each with its full name first. `m` is left out, since it could be two of them.
     const WORDS: [(Self, &[&str]); 8] = [
         (Self::Year, &["years", "year", "yrs", "yr", "y"]),
@@ -57,11 +57,12 @@ impl Unit {
 }
 
 /// A number, its unit and the unit's text.
-type Amount<'a> = (Node<'a>, Unit, &'a str);
+type Amount<'a> = (Node<'a>, DurationUnit, &'a str);
 
 /// Reads a text that can only be an ISO 8601 duration.
 pub(super) fn parse(text: &str) -> Option<Period> {
-    let node = Grammar::parse(Rule::duration, text.get(..text.len().min(64))?).ok()?.next()?;
+    let node =
+        ScheduleGrammar::parse(Rule::duration, text.get(..text.len().min(64))?).ok()?.next()?;
     in_iso(Some(node).filter(|node| node.as_str() == text)?).ok()
 }
 
@@ -76,8 +77,9 @@ pub(super) fn in_iso(node: Node<'_>) -> Parsed<Period> {
             continue;
         }
         let letter = inner.next().map_or("", |letter| letter.as_str());
-        let among_time_units = past_mark || amounts.last().is_some_and(|last| last.1 >= Unit::Day);
-        let Some(unit) = Unit::of_letter(letter, among_time_units) else {
+        let among_time_units =
+            past_mark || amounts.last().is_some_and(|last| last.1 >= DurationUnit::Day);
+        let Some(unit) = DurationUnit::of_letter(letter, among_time_units) else {
             let help =
                 "the units are `Y`, `M`, `W` and `D`, and after a `T` they are `H`, `M` and `S`";
             return Err(no_unit(&number, letter, span(&number).end, help));
@@ -95,7 +97,7 @@ pub(super) fn in_iso(node: Node<'_>) -> Parsed<Period> {
     if let Some([(_, one, _), (_, _, letter)]) =
         amounts.array_windows().find(|[one, other]| one.1 == other.1)
     {
-        let help = format!("add up the {}", Unit::WORDS[*one as usize].1[0]);
+        let help = format!("add up the {}", DurationUnit::WORDS[*one as usize].1[0]);
         return Err(error(&INVALID_DURATION, whole, format!("`{letter}` is there twice"), help));
     }
     let message = match misplaced {
@@ -115,10 +117,10 @@ fn respelled(amounts: &mut [Amount<'_>], whole: Span, message: String) -> Box<Di
     // as in `P5M30S`, a guess could turn minutes into months.
     let unit_at = |index: usize| amounts.get(index).map(|amount| amount.1);
     let is_certain = |index: usize| match amounts[index].1 {
-        Unit::Month => unit_at(index + 1).is_none_or(|next| !next.is_time()),
-        Unit::Minute => {
+        DurationUnit::Month => unit_at(index + 1).is_none_or(|next| !next.is_time()),
+        DurationUnit::Minute => {
             amounts.iter().all(|amount| amount.1.is_time())
-                || unit_at(index.wrapping_sub(1)).is_some_and(|last| last >= Unit::Day)
+                || unit_at(index.wrapping_sub(1)).is_some_and(|last| last >= DurationUnit::Day)
         }
         _ => true,
     };
@@ -145,16 +147,20 @@ pub(super) fn in_words(node: Node<'_>) -> Parsed<Period> {
     while let (Some(number), Some(word)) = (inner.next(), inner.next()) {
         let text = word.as_str();
         let is_named = |names: &[&str]| names.iter().any(|name| name.eq_ignore_ascii_case(text));
-        let Some(&(unit, _)) = Unit::WORDS.iter().find(|(_, names)| is_named(names)) else {
+        let Some(&(unit, _)) = DurationUnit::WORDS.iter().find(|(_, names)| is_named(names)) else {
             // Short forms lie too close together: `mon` is one letter from `min`.
             let is_close =
                 |name: &&str| strsim::osa_distance(name, &text.to_ascii_lowercase()) == 1;
-            let help =
-                match Unit::WORDS.iter().flat_map(|unit| &unit.1[..2]).copied().find(is_close) {
-                    Some(meant) => format!("did you mean `{meant}`?"),
-                    None if text.eq_ignore_ascii_case("m") => "write `min` or `months`".to_owned(),
-                    None => "write seconds, minutes, hours, days, weeks or months".to_owned(),
-                };
+            let help = match DurationUnit::WORDS
+                .iter()
+                .flat_map(|unit| &unit.1[..2])
+                .copied()
+                .find(is_close)
+            {
+                Some(meant) => format!("did you mean `{meant}`?"),
+                None if text.eq_ignore_ascii_case("m") => "write `min` or `months`".to_owned(),
+                None => "write seconds, minutes, hours, days, weeks or months".to_owned(),
+            };
             return Err(no_unit(&number, text, span(&word).start, &help));
         };
         amounts.push((number, unit, text));
@@ -183,14 +189,14 @@ fn sum(amounts: &[Amount<'_>], whole: Span) -> Parsed<Period> {
             return Err(error(&INVALID_DURATION, span(number), message, help));
         }
         let (total, size) = match unit {
-            Unit::Year => (&mut period.months, 12),
-            Unit::Month => (&mut period.months, 1),
-            Unit::Week => (&mut period.weeks, 1),
-            Unit::Day => (&mut period.days, 1),
-            Unit::Hour => (&mut period.millis, HOUR),
-            Unit::Minute => (&mut period.millis, MINUTE),
-            Unit::Second => (&mut period.millis, SECOND),
-            Unit::Millisecond => (&mut period.millis, 1),
+            DurationUnit::Year => (&mut period.months, 12),
+            DurationUnit::Month => (&mut period.months, 1),
+            DurationUnit::Week => (&mut period.weeks, 1),
+            DurationUnit::Day => (&mut period.days, 1),
+            DurationUnit::Hour => (&mut period.millis, HOUR),
+            DurationUnit::Minute => (&mut period.millis, MINUTE),
+            DurationUnit::Second => (&mut period.millis, SECOND),
+            DurationUnit::Millisecond => (&mut period.millis, 1),
         };
         let amount = digits.parse().unwrap_or(i64::MAX).saturating_mul(size);
         *total = total.saturating_add(amount).saturating_add(fraction_of(size, fraction));

@@ -6,7 +6,7 @@ use crate::base::diagnostic::Span;
 
 #[derive(pest_derive::Parser)]
 #[grammar = "../grammar/iso8601.pest"]
-pub(super) struct Grammar;
+pub(super) struct ScheduleGrammar;
 
 pub(super) type Node<'a> = Pair<'a, Rule>;
 

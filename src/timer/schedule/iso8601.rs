@@ -5,7 +5,7 @@ use pest::Parser;
 use super::codes::{INVALID_CYCLE, INVALID_DATE, INVALID_DURATION, INVALID_SCHEDULE, ZERO_PERIOD};
 use super::duration;
 use super::error::{Parsed, error, shifted, unknown_zone};
-use super::grammar::{Grammar, Node, Rule, span};
+use super::grammar::{Node, Rule, ScheduleGrammar, span};
 use super::kind::Schedule;
 use super::period::Period;
 use super::series::{Pattern, Series};
@@ -14,7 +14,7 @@ use crate::base::time::{MINUTE, Moment, MomentCause, SECOND};
 
 /// Reads a text that has no space around it.
 pub(super) fn parse(text: &str) -> Parsed<Schedule> {
-    match Grammar::parse(Rule::schedule, text).ok().and_then(|mut nodes| nodes.next()) {
+    match ScheduleGrammar::parse(Rule::schedule, text).ok().and_then(|mut nodes| nodes.next()) {
         Some(node) if node.as_rule() == Rule::words => {
             schedule(node).or_else(|error| moment(text).or(Err(error)))
         }

@@ -13,7 +13,7 @@ use crate::expr::schema::{Name, Schema, Type, lookup};
 use crate::expr::syntax::{Expr, ExprKind, Step};
 use crate::import::codes::{DOUBTFUL_MEMBER, UNTYPED};
 use crate::import::mendix::element::Element;
-use crate::import::mendix::finding::{Checked, Finding, Place};
+use crate::import::mendix::finding::{CheckedUnit, Finding, Place};
 use crate::import::mendix::system;
 
 pub(super) struct DocumentChecker<'c> {
@@ -27,7 +27,7 @@ pub(super) struct DocumentChecker<'c> {
     pub other_object: Option<Type>,
     pub unknown_variable_help: &'static str,
     document: Place,
-    pub checked: Checked,
+    pub checked: CheckedUnit,
 }
 
 impl<'c> DocumentChecker<'c> {
@@ -41,7 +41,7 @@ impl<'c> DocumentChecker<'c> {
             other_object: None,
             unknown_variable_help: "make it a parameter, or create it on every path to here",
             document,
-            checked: Checked { documents: 1, ..Checked::default() },
+            checked: CheckedUnit { documents: 1, ..CheckedUnit::default() },
         }
     }
 

@@ -10,7 +10,7 @@ mod scope;
 mod workflow;
 
 use super::contents::{Contents, ModelUnit, UnitKind};
-use super::finding::{Checked, Place};
+use super::finding::{CheckedUnit, Place};
 use super::schedule;
 use crate::expr::eval::Engine;
 use crate::import::levels::Exclusions;
@@ -23,7 +23,7 @@ pub(super) fn units(
     units: Vec<&ModelUnit>,
     engine: Engine,
     exclusions: Exclusions,
-) -> impl ExactSizeIterator<Item = Checked> {
+) -> impl ExactSizeIterator<Item = CheckedUnit> {
     let (callees, server_zone) = (Callees::read(contents), schedule::server_zone(contents));
     units.into_iter().map(move |unit| {
         let mut findings = Vec::new();
@@ -33,7 +33,7 @@ pub(super) fn units(
             if module.iter().chain([&name]).any(|name| exclusions.has(name)) {
                 let has_expressions =
                     !matches!(unit.kind, UnitKind::CodeAction | UnitKind::Service);
-                return Checked { left_out: has_expressions.into(), ..Checked::default() };
+                return CheckedUnit { left_out: has_expressions.into(), ..CheckedUnit::default() };
             }
             let document = Some(root.text("Name").to_owned());
             let place = Place { module, document, ..Place::default() };
@@ -46,10 +46,10 @@ pub(super) fn units(
                     workflow::check_event(root, server_zone.as_deref(), &mut checker)
                 }
                 // The rest has no expressions, but it can be damaged.
-                _ => return Checked::default(),
+                _ => return CheckedUnit::default(),
             }
             checker.checked
         });
-        checked.unwrap_or(Checked { findings, ..Checked::default() })
+        checked.unwrap_or(CheckedUnit { findings, ..CheckedUnit::default() })
     })
 }

@@ -5,22 +5,22 @@ use toml::de::DeValue;
 use crate::base::diagnostic::Span;
 use crate::import::reader::{Key, Reader, Value};
 use crate::import::schema_file::SchemaSource;
-use crate::import::table::{Named, Read, schema_of, table};
-use crate::timer::{Entry, Text};
+use crate::import::table::{FromToml, Named, schema_of, table};
+use crate::timer::{Keyed, SourceText};
 
 table! {
     /// A whole file. Its other keys hold for each test that lacks its own.
     FileTable "a file of tests" {
         /// The timer file or BPMN under test.
-        file: Text,
+        file: SourceText,
         /// One workflow of `file`, if that has several.
-        workflow: Text,
+        workflow: SourceText,
         /// The schema for expressions: the name of a file, or a table.
         schema: SchemaSource,
         /// When expressions are evaluated and timers are armed.
-        now: Text,
+        now: SourceText,
         /// The IANA time zone.
-        zone: Text,
+        zone: SourceText,
         /// The variables. A test's own are merged into these.
         context: Data,
         /// The tests, each under a heading `[[test]]`.
@@ -32,38 +32,38 @@ table! {
     /// `[[test]]`.
     TestTable "a test" {
         /// What the test shows.
-        name: Text,
+        name: SourceText,
         /// An expression to evaluate.
-        expr | "expression": Text,
+        expr | "expression": SourceText,
         /// A timer of `file` to arm on its own, by its name or its caption.
-        timer: Text,
+        timer: SourceText,
         /// The name of a scenario to play on `file`, or a list of commands.
         scenario | "commands": Data,
         /// The timer file or BPMN under test.
-        file: Text,
+        file: SourceText,
         /// One workflow of `file`, if that has several.
-        workflow: Text,
+        workflow: SourceText,
         /// The schema for an expression, in place of the one at the top.
         schema: SchemaSource,
         /// When the expression is evaluated, the timer is armed or a scenario's file is deployed.
-        now: Text,
+        now: SourceText,
         /// The IANA time zone.
-        zone: Text,
+        zone: SourceText,
         /// The variables.
         context: Data,
         /// The last moment at which a timer's firings or a scenario's events count.
-        through: Text,
+        through: SourceText,
         /// The value, the times of the firings, or the events.
         want | "wants": Data,
         /// A part of the message that the expression or the timer must fail with.
-        error: Text,
+        error: SourceText,
     }
 }
 
 /// `[[test]]`, one `[test]`, or several `[test.NAME]`.
 pub(crate) struct Tests(pub Vec<PlacedTest>);
 
-impl Read for Tests {
+impl FromToml for Tests {
     fn read(value: &Value<'_>, key: &str, reader: &mut Reader<'_>) -> Option<Self> {
         let Some(table) = value.get_ref().as_table() else {
             return Vec::read(value, key, reader).map(Self);
@@ -71,9 +71,9 @@ impl Read for Tests {
         if !table.values().all(|inner| inner.get_ref().is_table()) {
             return Some(Self(vec![PlacedTest::read(value, key, reader)?]));
         }
-        let named = |(name, test): (Text, Option<PlacedTest>)| {
+        let named = |(name, test): (SourceText, Option<PlacedTest>)| {
             let mut test = test?;
-            test.1.name.get_or_insert(Entry { key: name.span(), value: name });
+            test.1.name.get_or_insert(Keyed { key: name.span(), value: name });
             Some(test)
         };
         Some(Self(Named::read(value, key, reader)?.0.into_iter().filter_map(named).collect()))
@@ -85,7 +85,7 @@ impl Read for Tests {
 /// A test and the place of its heading.
 pub(crate) struct PlacedTest(pub Span, pub TestTable);
 
-impl Read for PlacedTest {
+impl FromToml for PlacedTest {
     fn read(value: &Value<'_>, key: &str, reader: &mut Reader<'_>) -> Option<Self> {
         Some(Self(value.span().into(), TestTable::read(value, key, reader)?))
     }
@@ -114,7 +114,7 @@ impl Data {
 }
 
 /// It recurses as deep as the value nests, which the TOML parser bounds.
-impl Read for Data {
+impl FromToml for Data {
     fn read(value: &Value<'_>, key: &str, reader: &mut Reader<'_>) -> Option<Self> {
         let (span, mut items) = (Span::from(value.span()), None);
         let string = |text: &str| serde_json::Value::from(text).to_string();

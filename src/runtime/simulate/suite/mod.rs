@@ -20,7 +20,7 @@ use crate::base::diagnostic::{Diagnostic, Span};
 use crate::base::time::Instant;
 use crate::import::Loader;
 use crate::import::reader::Reader;
-use crate::import::table::Read;
+use crate::import::table::FromToml;
 
 /// The outcome of a file of tests.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

@@ -12,10 +12,10 @@ use crate::runtime::EventKind;
 use crate::runtime::simulate::{
     Happening, KnownNames, PlayError, Player, Simulation, Source, play_alone,
 };
-use crate::timer::Text;
+use crate::timer::SourceText;
 
 impl Runner<'_> {
-    pub(super) fn check_timer(&self, case: &TestCase<'_>, name: &Text) -> TestOutcome {
+    pub(super) fn check_timer(&self, case: &TestCase<'_>, name: &SourceText) -> TestOutcome {
         let help = "give the moment at which the timer is armed";
         let now = case.now.ok_or_else(|| invalid(case.heading, "this test needs a `now`", help))?;
         let through = case.through()?.unwrap_or(Instant::MAX);

@@ -11,7 +11,7 @@ use crate::base::time::{Instant, Zone};
 use crate::import::schema_file::SchemaSource;
 use crate::import::{Document, Loader, read_schema};
 use crate::runtime::Variables;
-use crate::timer::{Entry, Text};
+use crate::timer::{Keyed, SourceText};
 use crate::{Engine, Json, Schema};
 
 pub(super) fn read(loader: &Loader<'_>, name: &str, span: Span) -> TestOutcome<String> {
@@ -71,7 +71,7 @@ impl Runner<'_> {
         let file = test.file.as_ref().or(shared.file.as_ref());
         let document = file.map(|file| self.document(&file.value)).transpose()?;
         let given_zone =
-            test.zone.as_ref().or(shared.zone.as_ref()).map(|Entry { value, .. }| {
+            test.zone.as_ref().or(shared.zone.as_ref()).map(|Keyed { value, .. }| {
                 let zone = crate::timer::schedule::parse_zone(value.as_str(), value.span());
                 zone.map_err(|error| Box::<Mismatch>::from(*error))
             });
@@ -94,7 +94,7 @@ impl Runner<'_> {
         Ok(TestCase { heading, test, document, workflow, given_zone, zone, now, context })
     }
 
-    fn document(&mut self, name: &Text) -> TestOutcome<Arc<Document>> {
+    fn document(&mut self, name: &SourceText) -> TestOutcome<Arc<Document>> {
         if let Some(document) = self.documents.get(name.as_str()) {
             return Ok(document.clone());
         }
@@ -116,7 +116,7 @@ impl Runner<'_> {
         Ok(document)
     }
 
-    pub fn check_expression(&self, case: &TestCase<'_>, source: &Text) -> TestOutcome {
+    pub fn check_expression(&self, case: &TestCase<'_>, source: &SourceText) -> TestOutcome {
         unused(&case.test.through, "through", "an expression")?;
         let own_schema = match &case.test.schema {
             Some(schema) => Some(load_schema(&schema.value, &self.loader)?),
@@ -156,7 +156,7 @@ impl TestCase<'_> {
                 Err(compare::differs(want.value.span, "a result", &format!("the failure: {cause}")))
             }
             (None, Some(part), Err(cause)) if cause.contains(part.value.as_str()) => Ok(()),
-            (None, Some(Entry { value: part, .. }), got) => {
+            (None, Some(Keyed { value: part, .. }), got) => {
                 let got = got.err().map_or("none".to_owned(), |cause| format!("this one: {cause}"));
                 let wanted = format!("a failure that says {}", quoted(part.as_str()));
                 Err(compare::differs(part.span(), &wanted, &got))
@@ -182,20 +182,20 @@ impl TestCase<'_> {
     }
 }
 
-pub(super) fn unused<T>(entry: &Option<Entry<T>>, key: &str, subject: &str) -> TestOutcome {
-    let to_error = |entry: &Entry<T>| {
+pub(super) fn unused<T>(entry: &Option<Keyed<T>>, key: &str, subject: &str) -> TestOutcome {
+    let to_error = |entry: &Keyed<T>| {
         invalid(entry.key, format!("`{key}` has no use for {subject}"), "remove it")
     };
     entry.as_ref().map(to_error).map_or(Ok(()), Err)
 }
 
-fn moment(text: &Text, zone: Zone) -> TestOutcome<Instant> {
+fn moment(text: &SourceText, zone: Zone) -> TestOutcome<Instant> {
     compare::moment(text.as_str(), text.span(), zone)
 }
 
 /// Each context is a table, or JSON in a string, which can hold `null`.
-fn merged(contexts: [&Option<Entry<Data>>; 2]) -> TestOutcome<Variables> {
-    contexts.into_iter().flatten().try_fold(Variables::default(), |all, Entry { value, .. }| {
+fn merged(contexts: [&Option<Keyed<Data>>; 2]) -> TestOutcome<Variables> {
+    contexts.into_iter().flatten().try_fold(Variables::default(), |all, Keyed { value, .. }| {
         let patched = Variables::parse(&value.text()).and_then(|patch| all.patched(&patch));
         patched.map_err(|error| invalid(value.span, error, "write a table, keyed by variable name"))
     })

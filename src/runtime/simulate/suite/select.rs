@@ -2,9 +2,9 @@
 
 use super::mismatch::{TestOutcome, invalid};
 use crate::base::diagnostic::{hint, listed, quoted};
-use crate::timer::{Text, Timer, Workflow};
+use crate::timer::{SourceText, Timer, Workflow};
 
-pub(super) fn workflow(workflows: &[Workflow], name: &Text) -> TestOutcome<usize> {
+pub(super) fn workflow(workflows: &[Workflow], name: &SourceText) -> TestOutcome<usize> {
     let given = name.as_str().trim();
     workflows.iter().position(|workflow| workflow.name == given).ok_or_else(|| {
         let help = hint(given, workflows.iter().map(|workflow| workflow.name.as_str()));
@@ -16,7 +16,7 @@ pub(super) fn workflow(workflows: &[Workflow], name: &Text) -> TestOutcome<usize
 pub(super) fn timer<'a>(
     workflows: &'a [Workflow],
     only: Option<usize>,
-    name: &Text,
+    name: &SourceText,
 ) -> TestOutcome<(usize, &'a Timer)> {
     let given = name.as_str();
     let searched = workflows.iter().enumerate().filter(|(at, _)| only.is_none_or(|it| it == *at));
