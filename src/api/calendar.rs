@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::diagnostics::Diagnostics;
 use super::failure::{Failure, Stage, to_json};
 use super::query::LanguageName;
-use super::session::Prepared;
+use super::session::PreparedQuery;
 use crate::base::diagnostic::quoted;
 use crate::import::{Document, read_calendar};
 use crate::timer::WorkflowDefinition;
@@ -24,7 +24,7 @@ pub struct CalendarHandle {
 
 /// The days of one year on which a file's calendars depart from their weekly hours.
 #[derive(Debug, Serialize)]
-#[cfg_attr(feature = "lsp", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "json-schema", derive(schemars::JsonSchema))]
 pub struct ClosedDays {
     pub(crate) year: i32,
     pub(crate) calendars: Vec<CalendarYear>,
@@ -32,7 +32,7 @@ pub struct ClosedDays {
 
 /// One calendar's part of that.
 #[derive(Debug, Serialize)]
-#[cfg_attr(feature = "lsp", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "json-schema", derive(schemars::JsonSchema))]
 pub(crate) struct CalendarYear {
     pub name: String,
     /// The year after which its holidays run out, if they are listed year by year.
@@ -44,7 +44,7 @@ pub(crate) struct CalendarYear {
 impl CalendarHandle {
     /// Each call is about the query's `now`. Its text is a duration for `add` and `subtract`, and
     /// the end for `between`. A time without an offset is read in the calendar's zone.
-    pub(super) fn call(&self, name: &str, call: &Prepared<'_>) -> Result<String, Failure> {
+    pub(super) fn call(&self, name: &str, call: &PreparedQuery<'_>) -> Result<String, Failure> {
         let (clock, text) = (Clock::new(self.zone, Some(&self.calendar)), &call.query.text);
         let moment =
             |key, text| self.zone.parse_moment(text).map_err(|it| Failure::request(key, it));
@@ -111,7 +111,7 @@ fn names(calendars: &[Found<'_>]) -> String {
     calendars.iter().map(|it| quoted(it.0)).collect::<Vec<_>>().join(", ")
 }
 
-impl Prepared<'_> {
+impl PreparedQuery<'_> {
     /// The calendar whose keys are the query's text or, where that is a timer file, the one that
     /// the query names.
     pub(super) fn calendar(&self) -> Result<CalendarHandle, Failure> {

@@ -62,7 +62,7 @@ impl Serialize for Diagnostics {
     }
 }
 
-#[cfg(feature = "lsp")]
+#[cfg(feature = "json-schema")]
 impl schemars::JsonSchema for Diagnostics {
     fn inline_schema() -> bool {
         true

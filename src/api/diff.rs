@@ -3,14 +3,14 @@
 use serde::Serialize;
 
 use super::failure::{Failure, Stage};
-use super::session::Prepared;
+use super::session::PreparedQuery;
 use crate::base::diagnostic::{Report, Severity};
 use crate::import::Document;
 use crate::runtime::WorkflowDiff;
 
 /// What has changed between two versions of a file, and what deploying the new one would do.
 #[derive(Debug, Serialize)]
-#[cfg_attr(feature = "lsp", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "json-schema", derive(schemars::JsonSchema))]
 pub struct Diff {
     /// Whether an instance somewhere in the old version would become incompatible.
     pub(crate) incompatible: bool,
@@ -34,7 +34,7 @@ impl Diff {
     }
 }
 
-impl Prepared<'_> {
+impl PreparedQuery<'_> {
     /// Compares the query's `old` text with its `text`.
     pub fn diff(&self) -> Result<Diff, Failure> {
         let old =

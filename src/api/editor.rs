@@ -3,13 +3,13 @@
 use super::diagnostics::convert;
 use super::expressions::Checked;
 use super::query::LanguageName;
-use super::session::Prepared;
+use super::session::PreparedQuery;
 use crate::base::diagnostic::Span;
 use crate::ide::{
     self, Completions, Highlight, Hint, Hover, Language, Sample, SignatureHelp, Utf16,
 };
 
-impl Prepared<'_> {
+impl PreparedQuery<'_> {
     /// Finds every error and warning in a text of any language.
     pub fn check(&self) -> Checked {
         match self.query.language {

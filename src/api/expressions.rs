@@ -5,16 +5,16 @@ use serde::Serialize;
 use super::diagnostics::{Diagnostics, convert};
 use super::failure::Failure;
 use super::rule::Rule;
-use super::session::Prepared;
+use super::session::PreparedQuery;
 use crate::{Context, Instant, Json, Part, Span, Type, Value, Zone};
 
 /// What `check` finds.
 #[derive(Debug, Serialize)]
-#[cfg_attr(feature = "lsp", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "json-schema", derive(schemars::JsonSchema))]
 pub struct Checked {
     /// The type of an expression.
     #[serde(skip_serializing_if = "Option::is_none")]
-    #[cfg_attr(feature = "lsp", schemars(with = "Option<String>"))]
+    #[cfg_attr(feature = "json-schema", schemars(with = "Option<String>"))]
     pub r#type: Option<Type>,
     /// Every error and warning, in the order of the text.
     pub diagnostics: Diagnostics,
@@ -22,7 +22,7 @@ pub struct Checked {
 
 /// A value as text, which no caller can round.
 #[derive(Debug, Serialize)]
-#[cfg_attr(feature = "lsp", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "json-schema", derive(schemars::JsonSchema))]
 pub struct Evaluated {
     /// Its type, such as `Decimal`.
     pub r#type: &'static str,
@@ -35,7 +35,7 @@ pub struct Evaluated {
 
 /// How an evaluation came to its result.
 #[derive(Debug, Serialize)]
-#[cfg_attr(feature = "lsp", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "json-schema", derive(schemars::JsonSchema))]
 pub struct Explained {
     /// The value, unless the evaluation failed.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -51,7 +51,7 @@ pub struct Explained {
 
 /// A part of an expression, and its value.
 #[derive(Debug, Serialize)]
-#[cfg_attr(feature = "lsp", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "json-schema", derive(schemars::JsonSchema))]
 pub struct ExplainedPart {
     #[serde(flatten)]
     span: Span,
@@ -97,7 +97,7 @@ impl Evaluated {
     }
 }
 
-impl Prepared<'_> {
+impl PreparedQuery<'_> {
     /// Finds an expression's type, and every error and warning.
     pub fn check_expression(&self) -> Checked {
         let environment = self.environment();

@@ -10,7 +10,7 @@ use crate::{Diagnostic, Error};
 
 /// Why there is no result.
 #[derive(Clone, Debug, Serialize, thiserror::Error)]
-#[cfg_attr(feature = "lsp", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "json-schema", derive(schemars::JsonSchema))]
 #[error("{message}")]
 pub struct Failure {
     /// Where it went wrong.
@@ -26,7 +26,7 @@ pub struct Failure {
 
 /// Where a call went wrong.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[cfg_attr(feature = "lsp", derive(schemars::JsonSchema), schemars(inline))]
+#[cfg_attr(feature = "json-schema", derive(schemars::JsonSchema), schemars(inline))]
 #[serde(rename_all = "lowercase")]
 pub enum Stage {
     /// In an option.

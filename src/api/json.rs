@@ -3,7 +3,7 @@
 use super::calendar::CalendarHandle;
 use super::failure::{Failure, to_json};
 use super::runtime::RuntimeHandle;
-use super::session::Prepared;
+use super::session::PreparedQuery;
 #[cfg(feature = "sqlite")]
 use super::store::StoreHandle;
 use super::timers::TestResult;
@@ -20,7 +20,7 @@ pub enum Handle {
     Store(Box<StoreHandle>),
 }
 
-impl Prepared<'_> {
+impl PreparedQuery<'_> {
     /// Answers one of the calls about an expression alone. A small build links only these.
     pub fn answer_expression(&self, name: &str) -> Result<String, Failure> {
         match name {
@@ -66,7 +66,7 @@ impl Prepared<'_> {
 
 impl Handle {
     /// Answers one of its own calls.
-    pub fn answer(&self, name: &str, call: &Prepared<'_>) -> Result<String, Failure> {
+    pub fn answer(&self, name: &str, call: &PreparedQuery<'_>) -> Result<String, Failure> {
         match self {
             Self::Runtime(runtime) => runtime.call(name, call),
             Self::Calendar(calendar) => calendar.call(name, call),
@@ -77,7 +77,7 @@ impl Handle {
 }
 
 /// The JSON Schema of the query and the answers, from which the TypeScript types are generated.
-#[cfg(feature = "lsp")]
+#[cfg(feature = "json-schema")]
 pub fn json_schema() -> serde_json::Value {
     use schemars::generate::SchemaSettings;
 

@@ -1,6 +1,6 @@
 //! Requests and answers for every caller that is not Rust: `--json`, `--batch`, HTTP and the bindings.
 //!
-//! A [`Session`] makes a [`Prepared`] of a [`Query`], and the call's methods give answers that serde
+//! A [`Session`] makes a [`PreparedQuery`] of a [`Query`], whose methods give answers that serde
 //! writes. That JSON is stable; the Rust types here are not.
 
 mod calendar;
@@ -30,12 +30,12 @@ pub use diagnostics::{Diagnostics, Unit};
 pub(crate) use diff::Diff;
 pub use failure::{Failure, Stage, to_json};
 pub use json::Handle;
-#[cfg(feature = "lsp")]
+#[cfg(feature = "json-schema")]
 pub use json::json_schema;
 pub use packed::{Dates, pack, value_of};
 pub use query::Query;
 pub use rule::Rule;
-pub use session::{Prepared, Session};
+pub use session::{PreparedQuery, Session};
 pub use timers::Summary;
 #[cfg(feature = "cli")]
 pub(crate) use timers::TestResult;

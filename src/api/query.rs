@@ -14,7 +14,7 @@ use crate::timer::schedule::Weekdays;
 
 /// A text, and all that may bear on it. Each call reads the keys that it needs.
 #[derive(Clone, Debug, Default, Deserialize)]
-#[cfg_attr(feature = "lsp", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "json-schema", derive(schemars::JsonSchema))]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 pub struct Query {
     /// An expression, a schedule, or the text of a file.
@@ -52,7 +52,7 @@ pub struct Query {
     /// How cron lines of 6 or 7 fields number their weekdays. Without it they must use names.
     pub weekdays: Option<Weekdays>,
     /// How a tie is rounded. Default: `"half-up"`.
-    #[cfg_attr(feature = "lsp", schemars(with = "Option<String>", extend("enum" = ["half-up", "half-even"])))]
+    #[cfg_attr(feature = "json-schema", schemars(with = "Option<String>", extend("enum" = ["half-up", "half-even"])))]
     pub rounding: Option<Rounding>,
     /// The language and country of names, weeks and numbers, such as `"nl_NL"`. Default: `"en_US"`.
     pub locale: Option<String>,
@@ -65,13 +65,13 @@ pub struct Query {
     /// Limits to change, by the names that `--limit` takes.
     pub limits: BTreeMap<String, usize>,
     /// The host's own functions.
-    #[cfg_attr(feature = "lsp", schemars(skip))]
+    #[cfg_attr(feature = "json-schema", schemars(skip))]
     pub functions: Functions,
 }
 
 /// What a text holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
-#[cfg_attr(feature = "lsp", derive(schemars::JsonSchema), schemars(inline))]
+#[cfg_attr(feature = "json-schema", derive(schemars::JsonSchema), schemars(inline))]
 #[serde(rename_all = "lowercase")]
 #[allow(missing_docs, reason = "the names say it")]
 pub enum LanguageName {

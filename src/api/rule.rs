@@ -25,7 +25,7 @@ struct CompiledRule {
 
 /// What a host must know of a compiled expression.
 #[derive(Debug, Serialize)]
-#[cfg_attr(feature = "lsp", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "json-schema", derive(schemars::JsonSchema))]
 pub struct RuleInfo<'a> {
     /// What is valid, but almost surely not meant.
     pub warnings: &'a Diagnostics,
@@ -37,7 +37,7 @@ pub struct RuleInfo<'a> {
 
 /// One step into a context.
 #[derive(Debug, Serialize)]
-#[cfg_attr(feature = "lsp", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "json-schema", derive(schemars::JsonSchema))]
 pub struct ReadMember<'a> {
     /// The index of the member that holds it. The context itself is 0, so this list counts from 1.
     pub owner: usize,

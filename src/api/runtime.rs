@@ -6,20 +6,20 @@ use std::sync::{Mutex, PoisonError};
 use serde_json::value::RawValue;
 
 use super::failure::{Failure, Stage, to_json};
-use super::session::Prepared;
+use super::session::PreparedQuery;
 use crate::runtime::{Event, Order, OwnedEvent, Request, Runtime};
 
 /// Workflow instances and their timers. Threads take turns with it.
 pub struct RuntimeHandle(Mutex<Runtime>);
 
 impl RuntimeHandle {
-    pub(super) fn new(call: &Prepared<'_>) -> Self {
+    pub(super) fn new(call: &PreparedQuery<'_>) -> Self {
         Self(Mutex::new(Runtime::with_limits(*call.loader.limits())))
     }
 
     /// The query's text is a file for `deploy`, a list of commands for `apply`, and an id for
     /// `instance`. The first two, and `advance`, answer with their events.
-    pub(super) fn call(&self, name: &str, call: &Prepared<'_>) -> Result<String, Failure> {
+    pub(super) fn call(&self, name: &str, call: &PreparedQuery<'_>) -> Result<String, Failure> {
         thread_local!(static IS_BUSY: Cell<bool> = const { Cell::new(false) });
         if IS_BUSY.replace(true) {
             let cause = "a function that a timer calls cannot use a runtime";
@@ -31,7 +31,7 @@ impl RuntimeHandle {
     }
 }
 
-fn answer(runtime: &mut Runtime, name: &str, call: &Prepared<'_>) -> Result<String, Failure> {
+fn answer(runtime: &mut Runtime, name: &str, call: &PreparedQuery<'_>) -> Result<String, Failure> {
     let (text, now, mut events) = (&call.query.text, call.now, Vec::new());
     let mut note = |event: &Event<'_>| events.push(OwnedEvent::from(event));
     match name {

@@ -30,7 +30,7 @@ struct CommandLine {
 }
 
 /// One query, with its options read.
-pub struct Prepared<'a> {
+pub struct PreparedQuery<'a> {
     pub(super) session: &'a Session,
     pub(super) query: &'a Query,
     /// What the command line says, or else the query again.
@@ -70,7 +70,7 @@ impl Session {
     }
 
     /// Reads a query's options.
-    pub fn prepare<'a>(&'a self, query: &'a Query) -> Result<Prepared<'a>, Failure> {
+    pub fn prepare<'a>(&'a self, query: &'a Query) -> Result<PreparedQuery<'a>, Failure> {
         let (mut options, given) = match &self.command_line {
             Some(line) => (line.options.clone(), &line.given),
             None => (Options { settings: query.settings()?, ..Options::default() }, query),
@@ -89,7 +89,7 @@ impl Session {
         options.now = Some(now);
         let loader =
             Loader::new(&query.functions.add_to(engine)?).options(options).files(&query.files);
-        Ok(Prepared { session: self, query, given, loader, zone, now, unit: self.unit })
+        Ok(PreparedQuery { session: self, query, given, loader, zone, now, unit: self.unit })
     }
 
     fn schema(&self, text: &str) -> Result<Arc<Schema>, Failure> {
@@ -106,7 +106,7 @@ impl Session {
     }
 }
 
-impl Prepared<'_> {
+impl PreparedQuery<'_> {
     /// What holds for the query's expression.
     pub(super) fn environment(&self) -> Environment {
         let engine = self.loader.engine().clone();

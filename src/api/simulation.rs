@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::diagnostics::Diagnostics;
 use super::failure::{Failure, Stage};
-use super::session::Prepared;
+use super::session::PreparedQuery;
 use crate::Report;
 use crate::ide::{self, Hint};
 use crate::runtime::simulate::{
@@ -15,7 +15,7 @@ use crate::runtime::{OwnedEvent, Variables};
 
 /// What a scenario gave.
 #[derive(Debug, Serialize)]
-#[cfg_attr(feature = "lsp", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "json-schema", derive(schemars::JsonSchema))]
 pub struct Simulated {
     /// The events, as `simulate --json` prints them.
     events: Vec<OwnedEvent>,
@@ -33,7 +33,7 @@ pub struct Simulated {
     hints: Vec<Hint>,
 }
 
-impl Prepared<'_> {
+impl PreparedQuery<'_> {
     /// Plays the scenario against a timer file or BPMN. Without one, nobody acts from `now` on.
     pub fn simulate(&self) -> Result<Simulated, Failure> {
         let (query, limits) = (self.query, self.loader.limits());

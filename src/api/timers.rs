@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::diagnostics::{Diagnostics, Unit};
 use super::failure::{Failure, Stage};
-use super::session::Prepared;
+use super::session::PreparedQuery;
 use crate::Instant;
 use crate::base::diagnostic::Located;
 use crate::base::text::LineIndex;
@@ -17,20 +17,20 @@ const DEFAULT_COUNT: usize = 5;
 
 /// When a schedule fires.
 #[derive(Debug, Serialize)]
-#[cfg_attr(feature = "lsp", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "json-schema", derive(schemars::JsonSchema))]
 pub struct Firings {
     /// In RFC 3339 and UTC.
-    #[cfg_attr(feature = "lsp", schemars(with = "Vec<String>"))]
+    #[cfg_attr(feature = "json-schema", schemars(with = "Vec<String>"))]
     pub times: Vec<Instant>,
     /// The same on the zone's clock: `Sat 2027-01-16 11:00 CET`. The command leaves this out.
     #[serde(skip_serializing_if = "Option::is_none")]
-    #[cfg_attr(feature = "lsp", schemars(required, !skip_serializing_if))]
+    #[cfg_attr(feature = "json-schema", schemars(required, !skip_serializing_if))]
     pub local: Option<Vec<String>>,
 }
 
 /// What a schedule says.
 #[derive(Debug, Serialize)]
-#[cfg_attr(feature = "lsp", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "json-schema", derive(schemars::JsonSchema))]
 pub struct Description {
     /// In English: `at 09:00, on Monday to Friday`.
     pub words: String,
@@ -80,7 +80,7 @@ impl<'a> TestResult<'a> {
     }
 }
 
-impl Prepared<'_> {
+impl PreparedQuery<'_> {
     /// When a duration, date, cycle or cron line fires if it is armed now.
     pub fn next(&self) -> Result<Firings, Failure> {
         let (schedule, zone) = (self.schedule()?, self.zone.unwrap_or_default());

@@ -11,7 +11,7 @@ use crate::base::text::LineIndex;
 
 /// A range of bytes in a text.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
-#[cfg_attr(feature = "lsp", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "json-schema", derive(schemars::JsonSchema))]
 pub struct Span {
     /// The first byte, from 0.
     pub start: usize,
@@ -55,7 +55,7 @@ impl From<Range<usize>> for Span {
 /// Whether a diagnostic stops compilation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
-#[cfg_attr(feature = "lsp", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "json-schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub enum Severity {
     /// The text cannot be used.
@@ -93,7 +93,7 @@ pub(crate) use codes;
 
 /// An edit that repairs what a diagnostic reports, safe to apply without asking.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-#[cfg_attr(feature = "lsp", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "json-schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Fix {
     /// The bytes to replace.
@@ -176,7 +176,7 @@ impl Diagnostic {
 
 /// A diagnostic as JSON: see [`Diagnostic::locate`].
 #[derive(Debug, Serialize)]
-#[cfg_attr(feature = "lsp", derive(schemars::JsonSchema), schemars(rename = "Diagnostic"))]
+#[cfg_attr(feature = "json-schema", derive(schemars::JsonSchema), schemars(rename = "Diagnostic"))]
 pub struct Located<'a> {
     severity: Severity,
     code: &'static str,

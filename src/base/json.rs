@@ -95,7 +95,7 @@ impl<'de> Visitor<'de> for Members<'de> {
     }
 }
 
-#[cfg(feature = "lsp")]
+#[cfg(feature = "json-schema")]
 impl schemars::JsonSchema for super::time::Instant {
     fn schema_name() -> std::borrow::Cow<'static, str> {
         "Instant".into()

@@ -35,6 +35,13 @@ pub(crate) fn regular(path: &Path) -> io::Result<&Path> {
     if is_file { Ok(path) } else { Err(io::Error::other("it is not a regular file")) }
 }
 
+/// A user's text on one line, to stand in an XML element or between double quotes.
+pub(crate) fn xml_escaped(text: &str) -> String {
+    let is_forbidden = |it: char| it.is_control() || matches!(it, '\u{FFFE}' | '\u{FFFF}');
+    let text = text.replace(['\n', '\r', '\t'], " ").replace(is_forbidden, "\u{FFFD}");
+    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
+}
+
 fn invalid(message: String) -> io::Error {
     io::Error::new(io::ErrorKind::InvalidData, message)
 }

@@ -9,7 +9,7 @@ use serde_json::value::RawValue;
 use super::input;
 use super::output::{Out, Outcome};
 use crate::Limits;
-use crate::api::{Failure, Prepared, Query, Session, Stage};
+use crate::api::{Failure, PreparedQuery, Query, Session, Stage};
 
 /// Calls `answer` with each line of `path`. A line that cannot be read is refused here.
 pub(super) fn each_line(
@@ -34,7 +34,7 @@ pub(super) fn serve<T: Serialize>(
     session: &Session,
     key: &'static str,
     out: &mut Out,
-    answer: impl Fn(&Prepared<'_>) -> Result<T, Failure>,
+    answer: impl Fn(&PreparedQuery<'_>) -> Result<T, Failure>,
 ) -> Outcome {
     #[derive(Deserialize, Serialize)]
     #[serde(expecting = "a JSON object")]

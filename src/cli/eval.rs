@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::options::EngineOptions;
 use super::output::{BAD, DIM, Exit, Out, Outcome, printable};
 use super::{batch, input, sweep};
-use crate::api::{self, Prepared, Query, Rule, Session, Stage};
+use crate::api::{self, PreparedQuery, Query, Rule, Session, Stage};
 use crate::expr::eval::codes::BAD_CONTEXT;
 use crate::{Explanation, Json, Limits, Part, Value, Zone};
 
@@ -156,7 +156,7 @@ fn shown(value: &Value, zone: Zone, out: &Out) -> String {
 /// One line out for each context. One that fails spoils no other, but sets the exit status.
 fn each(
     rule: &Rule,
-    call: &Prepared<'_>,
+    call: &PreparedQuery<'_>,
     shared: Option<&str>,
     (path, limits): (&Path, &Limits),
     json: bool,

@@ -6,7 +6,7 @@ use std::io::{self, BufReader, Read};
 use std::path::{Path, PathBuf};
 
 use super::output::{Exit, Out, Outcome};
-use crate::api::{Prepared, Query, Session};
+use crate::api::{PreparedQuery, Query, Session};
 use crate::base::text::{self, Lines};
 use crate::import::{self, Document, Sources};
 use crate::{Diagnostic, Limits};
@@ -66,7 +66,7 @@ fn is_generated(entry: &walkdir::DirEntry) -> bool {
 }
 
 /// Reads the options that `session` was made with, for a query that adds none.
-pub(super) fn prepare<'a>(session: &'a Session, query: &'a Query) -> Outcome<Prepared<'a>> {
+pub(super) fn prepare<'a>(session: &'a Session, query: &'a Query) -> Outcome<PreparedQuery<'a>> {
     session.prepare(query).map_err(|failure| Exit::Input(format!("--{failure}")))
 }
 

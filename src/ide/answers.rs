@@ -7,7 +7,7 @@ use crate::timer::SourceText;
 
 /// What kind of thing a name or a piece of text is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[cfg_attr(feature = "lsp", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "json-schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
 pub enum Class {
     /// `if`, `and`, `true`, `empty`.
@@ -40,7 +40,7 @@ pub enum Class {
 
 /// A part of the text that has a colour.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[cfg_attr(feature = "lsp", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "json-schema", derive(schemars::JsonSchema))]
 pub struct Highlight {
     /// Where it is.
     #[serde(flatten)]
@@ -51,7 +51,7 @@ pub struct Highlight {
 
 /// What may be typed at a place.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-#[cfg_attr(feature = "lsp", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "json-schema", derive(schemars::JsonSchema))]
 pub struct Completions {
     /// The half-typed text that an item replaces.
     #[serde(flatten)]
@@ -62,7 +62,7 @@ pub struct Completions {
 
 /// One thing that may be typed.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-#[cfg_attr(feature = "lsp", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "json-schema", derive(schemars::JsonSchema))]
 pub struct Completion {
     /// Its name in a list.
     pub label: String,
@@ -98,7 +98,7 @@ impl Completions {
 
 /// What the thing under the pointer is.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
-#[cfg_attr(feature = "lsp", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "json-schema", derive(schemars::JsonSchema))]
 pub struct Hover {
     /// The thing.
     #[serde(flatten)]
@@ -113,7 +113,7 @@ pub struct Hover {
 
 /// The ways to call the function whose arguments are being typed.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-#[cfg_attr(feature = "lsp", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "json-schema", derive(schemars::JsonSchema))]
 pub struct SignatureHelp {
     /// What the function does, with code in backticks.
     pub doc: String,
@@ -125,7 +125,7 @@ pub struct SignatureHelp {
 
 /// One signature. Its text is `before`, the `parameters` joined by `", "`, and `after`.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-#[cfg_attr(feature = "lsp", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "json-schema", derive(schemars::JsonSchema))]
 pub struct SignatureLabel {
     /// `addDays(`.
     pub before: String,
@@ -140,7 +140,7 @@ pub struct SignatureLabel {
 
 /// A note to show inside the text.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-#[cfg_attr(feature = "lsp", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "json-schema", derive(schemars::JsonSchema))]
 pub struct Hint {
     /// Where it goes.
     pub offset: usize,

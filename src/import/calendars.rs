@@ -77,7 +77,7 @@ impl FromToml for Holiday {
         Some(Self::Feed(value(table.file)?, Selection { only, except }))
     }
 
-    #[cfg(feature = "lsp")]
+    #[cfg(feature = "json-schema")]
     fn schema(generator: &mut schemars::SchemaGenerator) -> schemars::Schema {
         schemars::json_schema!({"anyOf": [SourceText::schema(generator), FeedTable::schema(generator)]})
     }
@@ -94,7 +94,7 @@ impl FromToml for HolidayList {
         Some(Self(vec![Holiday::read(value, key, reader)?]))
     }
 
-    #[cfg(feature = "lsp")]
+    #[cfg(feature = "json-schema")]
     fn schema(generator: &mut schemars::SchemaGenerator) -> schemars::Schema {
         let forms = [Holiday::schema(generator), Vec::<Holiday>::schema(generator)];
         schemars::json_schema!({"anyOf": forms})

@@ -52,7 +52,7 @@ pub(crate) use loader::Environment;
 pub use loader::Loader;
 pub(crate) use project_file::project_keys_in;
 pub use schema_file::read_schema;
-#[cfg(feature = "lsp")]
+#[cfg(feature = "json-schema")]
 #[doc(hidden)]
 pub use timer_keys::timer_file_schema;
 #[cfg(feature = "cli")]

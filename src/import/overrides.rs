@@ -45,7 +45,7 @@ impl FromToml for TimerOverrides {
         Some(overrides)
     }
 
-    #[cfg(feature = "lsp")]
+    #[cfg(feature = "json-schema")]
     fn schema(generator: &mut schemars::SchemaGenerator) -> schemars::Schema {
         super::table::Named::<super::table::Named<TimerTable>>::schema(generator)
     }

@@ -68,7 +68,7 @@ impl FromToml for SchemaSource {
         SourceText::read(value, key, reader).map(Self::File)
     }
 
-    #[cfg(feature = "lsp")]
+    #[cfg(feature = "json-schema")]
     fn schema(generator: &mut schemars::SchemaGenerator) -> schemars::Schema {
         let inline = generator.subschema_for::<Declarations>();
         schemars::json_schema!({"anyOf": [SourceText::schema(generator), inline]})

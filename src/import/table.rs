@@ -3,7 +3,7 @@
 use toml::de::DeValue;
 
 use super::codes::INVALID_VALUE;
-#[cfg(feature = "lsp")]
+#[cfg(feature = "json-schema")]
 use super::reader::Key;
 use super::reader::{Reader, Value};
 use crate::base::diagnostic::{Diagnostic, Span, nearest, quoted};
@@ -17,7 +17,7 @@ pub(crate) trait FromToml: Sized {
     /// `None` once it has reported why. `key` is the value's name in messages.
     fn read(value: &Value<'_>, key: &str, reader: &mut Reader<'_>) -> Option<Self>;
 
-    #[cfg(feature = "lsp")]
+    #[cfg(feature = "json-schema")]
     fn schema(generator: &mut schemars::SchemaGenerator) -> schemars::Schema;
 }
 
@@ -69,7 +69,7 @@ macro_rules! table {
                 Some(table)
             }
 
-            #[cfg(feature = "lsp")]
+            #[cfg(feature = "json-schema")]
             fn schema(generator: &mut schemars::SchemaGenerator) -> schemars::Schema {
                 let schemas = [$(<$ty as FromToml>::schema(generator)),*];
                 $crate::import::table::object_schema(Self::KEYS, schemas)
@@ -88,7 +88,7 @@ pub(super) fn value<T>(entry: Option<Keyed<T>>) -> Option<T> {
     entry.map(|entry| entry.value)
 }
 
-#[cfg(feature = "lsp")]
+#[cfg(feature = "json-schema")]
 pub(crate) fn object_schema(
     keys: &[Key],
     schemas: impl IntoIterator<Item = schemars::Schema>,
@@ -104,7 +104,7 @@ pub(crate) fn object_schema(
 /// Gives [`FromToml::schema`] as that of another type.
 macro_rules! schema_of {
     ($ty:ty) => {
-        #[cfg(feature = "lsp")]
+        #[cfg(feature = "json-schema")]
         fn schema(generator: &mut schemars::SchemaGenerator) -> schemars::Schema {
             generator.subschema_for::<$ty>()
         }
@@ -162,7 +162,7 @@ impl<T: FromToml> FromToml for Vec<T> {
         }
     }
 
-    #[cfg(feature = "lsp")]
+    #[cfg(feature = "json-schema")]
     fn schema(generator: &mut schemars::SchemaGenerator) -> schemars::Schema {
         schemars::json_schema!({"type": "array", "items": T::schema(generator)})
     }
@@ -179,7 +179,7 @@ impl FromToml for Texts {
         Some(Self(vec![SourceText::read(value, key, reader)?]))
     }
 
-    #[cfg(feature = "lsp")]
+    #[cfg(feature = "json-schema")]
     fn schema(generator: &mut schemars::SchemaGenerator) -> schemars::Schema {
         schemars::json_schema!({"anyOf": [SourceText::schema(generator), Vec::<SourceText>::schema(generator)]})
     }
@@ -208,7 +208,7 @@ impl<T: FromToml> FromToml for Named<T> {
         Some(Self(entries))
     }
 
-    #[cfg(feature = "lsp")]
+    #[cfg(feature = "json-schema")]
     fn schema(generator: &mut schemars::SchemaGenerator) -> schemars::Schema {
         schemars::json_schema!({"type": "object", "additionalProperties": T::schema(generator)})
     }

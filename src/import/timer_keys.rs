@@ -108,7 +108,7 @@ pub fn keys_in(path: &[&str]) -> &'static [Key] {
 }
 
 /// The JSON Schema of a timer file, in draft 7, which TOML editors know best.
-#[cfg(feature = "lsp")]
+#[cfg(feature = "json-schema")]
 pub fn timer_file_schema() -> serde_json::Value {
     let mut settings = schemars::generate::SchemaSettings::draft07();
     settings.inline_subschemas = true;

@@ -22,11 +22,11 @@ use crate::base::time::{Instant, Zone};
 /// # Ok::<(), duetime::runtime::BadCommand>(())
 /// ```
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-#[cfg_attr(feature = "lsp", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "json-schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Command {
     /// The instance's id, which is unique across workflows.
-    #[cfg_attr(feature = "lsp", schemars(with = "String"))]
+    #[cfg_attr(feature = "json-schema", schemars(with = "String"))]
     pub instance: Text,
     /// The instance's workflow. `start` needs it when several are deployed.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -41,7 +41,7 @@ pub struct Command {
 
 /// The `do` of a [`Command`], with its other keys.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-#[cfg_attr(feature = "lsp", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "json-schema", derive(schemars::JsonSchema))]
 #[serde(tag = "do", rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Action {
@@ -52,7 +52,7 @@ pub enum Action {
         context: Option<Variables>,
         /// The instance's zone, if it is not its workflow's.
         #[serde(skip_serializing_if = "Option::is_none")]
-        #[cfg_attr(feature = "lsp", schemars(with = "Option<String>"))]
+        #[cfg_attr(feature = "json-schema", schemars(with = "Option<String>"))]
         zone: Option<Zone>,
     },
     /// Arms the standalone timer of that name, or the boundary timers attached to it.
@@ -94,7 +94,7 @@ pub enum Action {
         context: Option<Variables>,
         /// A new zone for later slots.
         #[serde(skip_serializing_if = "Option::is_none")]
-        #[cfg_attr(feature = "lsp", schemars(with = "Option<String>"))]
+        #[cfg_attr(feature = "json-schema", schemars(with = "Option<String>"))]
         zone: Option<Zone>,
     },
     /// The flow which an occurrence started has ended.
@@ -116,7 +116,7 @@ pub enum Action {
         #[serde(skip_serializing_if = "Option::is_none")]
         token: Option<Token>,
         /// The new due time. One in the past fires the timer.
-        #[cfg_attr(feature = "lsp", schemars(with = "String"))]
+        #[cfg_attr(feature = "json-schema", schemars(with = "String"))]
         due: Due,
     },
     /// Makes a timer that needs no workflow, in the place of any earlier one with this id. It is
@@ -129,7 +129,7 @@ pub enum Action {
         context: Option<Variables>,
         /// The zone in which `when` is read, if it is not UTC.
         #[serde(skip_serializing_if = "Option::is_none")]
-        #[cfg_attr(feature = "lsp", schemars(with = "Option<String>"))]
+        #[cfg_attr(feature = "json-schema", schemars(with = "Option<String>"))]
         zone: Option<Zone>,
     },
     /// Halts the instance.
@@ -232,7 +232,7 @@ impl Action {
 
 /// Tells parallel visits to one activity apart. Events give it back as it was given.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[cfg_attr(feature = "lsp", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "json-schema", derive(schemars::JsonSchema))]
 #[serde(untagged)]
 pub enum Token {
     /// A whole number, such as a loop's counter.

@@ -11,7 +11,7 @@ use crate::timer::{Kind, Timer, Workflow};
 
 /// Two versions of one workflow, compared.
 #[derive(Clone, Debug, Serialize)]
-#[cfg_attr(feature = "lsp", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "json-schema", derive(schemars::JsonSchema))]
 pub struct WorkflowDiff {
     /// The workflow, and what has become of it as a whole.
     #[serde(flatten)]
@@ -30,7 +30,7 @@ pub struct WorkflowDiff {
 
 /// A workflow, a timer or a step in both versions, or in one.
 #[derive(Clone, Debug, Serialize)]
-#[cfg_attr(feature = "lsp", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "json-schema", derive(schemars::JsonSchema))]
 pub(crate) struct Changed {
     /// Its name in the new version, unless it was removed.
     pub name: String,
@@ -40,7 +40,7 @@ pub(crate) struct Changed {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[cfg_attr(feature = "lsp", derive(schemars::JsonSchema), schemars(inline))]
+#[cfg_attr(feature = "json-schema", derive(schemars::JsonSchema), schemars(inline))]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum ChangeKind {
     Added,
@@ -51,7 +51,7 @@ pub(crate) enum ChangeKind {
 
 /// An instance that waits at one activity.
 #[derive(Clone, Debug, Serialize)]
-#[cfg_attr(feature = "lsp", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "json-schema", derive(schemars::JsonSchema))]
 pub(crate) struct Waiting {
     /// Its name in the old version.
     pub activity: String,
@@ -61,7 +61,7 @@ pub(crate) struct Waiting {
 
 /// What a deploy does to an instance.
 #[derive(Clone, Debug, Default, Serialize)]
-#[cfg_attr(feature = "lsp", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "json-schema", derive(schemars::JsonSchema))]
 pub(crate) struct Consequences {
     /// With any of these it becomes incompatible.
     pub conflicts: Vec<ConflictReport>,
@@ -75,7 +75,7 @@ pub(crate) struct Consequences {
 
 /// Why an instance becomes incompatible.
 #[derive(Clone, Debug, Serialize)]
-#[cfg_attr(feature = "lsp", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "json-schema", derive(schemars::JsonSchema))]
 pub(crate) struct ConflictReport {
     pub conflict: ConflictKind,
     /// As in the `incompatible` event.

@@ -156,11 +156,11 @@ events! {
 events! {
     /// Something that happened to a timer or an instance, to keep, send or read from JSON.
     #[derive(Deserialize)]
-    #[cfg_attr(feature = "lsp", derive(schemars::JsonSchema), schemars(rename = "Event"))]
+    #[cfg_attr(feature = "json-schema", derive(schemars::JsonSchema), schemars(rename = "Event"))]
     struct OwnedEvent;
     /// The `event` of an [`OwnedEvent`], with its other keys.
     #[derive(Deserialize)]
-    #[cfg_attr(feature = "lsp", derive(schemars::JsonSchema))]
+    #[cfg_attr(feature = "json-schema", derive(schemars::JsonSchema))]
     enum OwnedEventKind;
     text: String, texts: Vec<String>, token: Token, reason: String, context: Variables
 }

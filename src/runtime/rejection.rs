@@ -81,7 +81,7 @@ pub enum Rejection {
 
 /// The `code` of a `rejected` event: the kind of a [`Rejection`], which no release renames.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[cfg_attr(feature = "lsp", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "json-schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 #[expect(missing_docs, reason = "`Rejection` explains each")]

@@ -18,10 +18,13 @@ use crate::base::limits::Limits;
 /// # Ok::<(), duetime::runtime::BadContext>(())
 /// ```
 #[derive(Clone, Debug, Serialize, Deserialize)]
-#[cfg_attr(feature = "lsp", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "json-schema", derive(schemars::JsonSchema))]
 #[serde(transparent)]
 pub struct Variables(
-    #[cfg_attr(feature = "lsp", schemars(with = "serde_json::Map<String, serde_json::Value>"))]
+    #[cfg_attr(
+        feature = "json-schema",
+        schemars(with = "serde_json::Map<String, serde_json::Value>")
+    )]
     Box<RawValue>,
 );
 

@@ -11,7 +11,7 @@ use crate::timer::Workflow;
 
 /// An instance's state, active activities and timers. See [`Instance::view`].
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-#[cfg_attr(feature = "lsp", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "json-schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct InstanceView<'a> {
     /// Its id.
@@ -29,7 +29,7 @@ pub struct InstanceView<'a> {
     pub reason: Option<&'a str>,
     /// Its own zone.
     #[serde(skip_serializing_if = "Option::is_none")]
-    #[cfg_attr(feature = "lsp", schemars(with = "Option<String>"))]
+    #[cfg_attr(feature = "json-schema", schemars(with = "Option<String>"))]
     pub zone: Option<Zone>,
     /// Its variables.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -42,7 +42,7 @@ pub struct InstanceView<'a> {
 
 /// An active activity.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[cfg_attr(feature = "lsp", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "json-schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct ActivityView<'a> {
     /// Its name.
@@ -54,7 +54,7 @@ pub struct ActivityView<'a> {
 
 /// A timer of an instance.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[cfg_attr(feature = "lsp", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "json-schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct TimerView<'a> {
     /// Its name.

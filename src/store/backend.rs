@@ -231,7 +231,7 @@ pub(super) struct EventRow {
     pub instance: Option<CompactString>,
     pub at: Instant,
     pub attempt: i64,
-    pub status: Status,
+    pub status: RowStatus,
     /// When its lease or delay ends.
     pub until: Option<Instant>,
     /// What its latest release said.
@@ -250,7 +250,7 @@ impl EventRow {
 
 /// Where an event stands. A line has either one that is ready, or any that are leased or delayed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Status {
+pub(super) enum RowStatus {
     /// The next claim may take it.
     Ready,
     Leased,
@@ -261,7 +261,7 @@ pub(super) enum Status {
     Dead,
 }
 
-impl Status {
+impl RowStatus {
     #[cfg(any(feature = "sqlite", feature = "postgres"))]
     pub fn name(self) -> &'static str {
         ["ready", "leased", "delayed", "queued", "dead"][self as usize]
@@ -307,7 +307,7 @@ impl Counts {
     }
 
     /// The count that an event with this status belongs to.
-    pub fn of(&mut self, status: Status) -> &mut i64 {
-        if status == Status::Dead { &mut self.dead } else { &mut self.events }
+    pub fn of(&mut self, status: RowStatus) -> &mut i64 {
+        if status == RowStatus::Dead { &mut self.dead } else { &mut self.events }
     }
 }

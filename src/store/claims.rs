@@ -6,7 +6,7 @@ use super::catalogue::Catalogue;
 use super::delivery::{Claim, Delivery};
 use super::error::Result;
 use super::history::{History, NEVER_STALE};
-use super::queue::Queue;
+use super::queue::EventQueue;
 use super::stored::Stored;
 use crate::runtime::OwnedEvent;
 
@@ -17,7 +17,7 @@ const CONTEXTS_AT_ONCE: usize = 128;
 pub(super) fn serve(
     claims: &[&Claim],
     most_each: usize,
-    queue: &mut Queue<'_>,
+    queue: &mut EventQueue<'_>,
     catalogue: &Catalogue,
     is_bounded: bool,
 ) -> Result<Vec<Vec<Delivery>>> {
@@ -55,7 +55,7 @@ pub(super) fn serve(
 /// The first of these events, as many as an answer holds, with what their instances are like now.
 fn with_contexts(
     mut rows: &[EventRow],
-    queue: &mut Queue<'_>,
+    queue: &mut EventQueue<'_>,
     catalogue: &Catalogue,
     step: Allowance,
 ) -> Result<Vec<Delivery>> {

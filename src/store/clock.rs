@@ -10,7 +10,7 @@ use crate::base::time::{DAY, Instant, MINUTE};
 const GRACE: Duration = Duration::from_secs(3);
 
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Clock {
+pub(super) struct WallClock {
     pub still: Option<Instant>,
     /// The latest reading, and when it was taken by the clock that cannot be set.
     last: Option<(Instant, time::Instant)>,
@@ -25,7 +25,7 @@ pub(super) fn horizon(now: Instant) -> Instant {
     Instant(now.0.saturating_add(MINUTE))
 }
 
-impl Clock {
+impl WallClock {
     pub fn stopped_at(time: Instant) -> Self {
         Self { still: Some(time), ..Self::default() }
     }

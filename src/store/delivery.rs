@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use serde::Serialize;
 
-use super::backend::{EventRow, Status};
+use super::backend::{EventRow, RowStatus};
 use super::record::Record;
 use crate::base::time::Instant;
 use crate::runtime::EventKind;
@@ -55,7 +55,7 @@ pub enum LeaseChange {
 
 /// An event that is kept until it is acknowledged. It displays as one flat JSON object.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-#[cfg_attr(feature = "lsp", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "json-schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Delivery {
     /// The same at every attempt, and never that of another event in this store.
@@ -93,9 +93,9 @@ impl Delivery {
         Self {
             id: row.id,
             attempt: row.attempt,
-            leased_until: row.until.filter(|_| row.status == Status::Leased),
-            retry_at: row.until.filter(|_| row.status == Status::Delayed),
-            dead: row.status == Status::Dead,
+            leased_until: row.until.filter(|_| row.status == RowStatus::Leased),
+            retry_at: row.until.filter(|_| row.status == RowStatus::Delayed),
+            dead: row.status == RowStatus::Dead,
             error: row.error.clone(),
             stale: false,
             event,

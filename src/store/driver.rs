@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::backend::{Backend, Select, Totals, VersionRow};
 use super::catalogue::Catalogue;
-use super::clock::Clock;
+use super::clock::WallClock;
 use super::delivery::{Claim, Delivery, LeaseChange, Release};
 use super::deployment::{Deployment, upgrade_bundles};
 use super::entry::{Entry, Task};
@@ -28,7 +28,7 @@ const ATTEMPTS: usize = 8;
 pub struct Store {
     backend: Box<dyn Backend>,
     memo: Memo,
-    clock: Clock,
+    clock: WallClock,
     engine: Engine,
     /// What the command line says of every text that is deployed.
     pub(crate) options: Options,
@@ -83,7 +83,14 @@ impl Store {
             max_attempts: None,
             is_cramped: false,
         };
-        Self { backend, memo, clock: Clock::default(), engine, options: Options::default(), name }
+        Self {
+            backend,
+            memo,
+            clock: WallClock::default(),
+            engine,
+            options: Options::default(),
+            name,
+        }
     }
 
     /// Compiles what is stored.
@@ -114,7 +121,7 @@ impl Store {
     /// Stops the store's clock at this time. Otherwise it is the system's, or PostgreSQL's.
     /// [`Entry::advance`] moves it on, and fires what is due on the way.
     pub fn set_time(&mut self, now: Instant) {
-        self.clock = Clock::stopped_at(now);
+        self.clock = WallClock::stopped_at(now);
     }
 
     /// The time at which the clock has been stopped, if it has.

@@ -85,7 +85,7 @@ pub struct Page<T> {
 
 /// A workflow that is deployed.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-#[cfg_attr(feature = "lsp", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "json-schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct DeployedWorkflow {
     /// Its name.
@@ -105,7 +105,7 @@ pub struct DeployedWorkflow {
 
 /// A timer that has a due time.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-#[cfg_attr(feature = "lsp", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "json-schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct PendingTimer {
     /// When it is due.

@@ -7,8 +7,8 @@ use compact_str::CompactString;
 
 use super::allowance::within;
 use super::backend::{
-    Backend, BundleRow, Changes, Counter, EventRow, InstanceRow, Line, Placed, ReceiptRow, Scanned,
-    Select, SelectEvents, Status, Totals, VersionRow,
+    Backend, BundleRow, Changes, Counter, EventRow, InstanceRow, Line, Placed, ReceiptRow,
+    RowStatus, Scanned, Select, SelectEvents, Totals, VersionRow,
 };
 use super::error::Result;
 use crate::base::time::Instant;
@@ -25,7 +25,7 @@ pub(super) struct Memory {
     /// The events that are ready, by workflow.
     ready: BTreeSet<(CompactString, i64)>,
     /// The events of each instance by workflow, id and status.
-    lines: BTreeSet<(CompactString, CompactString, Status, i64)>,
+    lines: BTreeSet<(CompactString, CompactString, RowStatus, i64)>,
     deadlines: BTreeSet<(Instant, i64)>,
     receipts: BTreeMap<CompactString, ReceiptRow>,
     receipts_by_age: BTreeSet<(Instant, CompactString)>,
@@ -51,7 +51,7 @@ impl Memory {
             _ = key.map(|key| if is_in { index.insert(key) } else { index.remove(&key) });
         }
         let EventRow { id, status, ref workflow, .. } = *row;
-        set(&mut self.ready, (status == Status::Ready).then(|| (workflow.clone(), id)), is_in);
+        set(&mut self.ready, (status == RowStatus::Ready).then(|| (workflow.clone(), id)), is_in);
         set(
             &mut self.lines,
             row.instance.clone().map(|it| (workflow.clone(), it, status, id)),
@@ -61,7 +61,7 @@ impl Memory {
     }
 
     /// A line's events whose status is from `first` to `last`.
-    fn line(&self, line: Line<'_>, first: Status, last: Status) -> impl Iterator<Item = i64> {
+    fn line(&self, line: Line<'_>, first: RowStatus, last: RowStatus) -> impl Iterator<Item = i64> {
         let key = |status, id| (line.0.into(), line.1.into(), status, id);
         self.lines.range(key(first, 0)..=key(last, i64::MAX)).map(|&(.., id)| id)
     }
@@ -201,15 +201,16 @@ impl Backend for Memory {
                 ids.map(|&(_, id)| id).collect::<BTreeSet<_>>().into_iter().take(most).collect()
             }
             SelectEvents::Front(lines) => {
-                let front = |&line| self.line(line, Status::Ready, Status::Delayed).next();
+                let front = |&line| self.line(line, RowStatus::Ready, RowStatus::Delayed).next();
                 lines.iter().filter_map(front).collect()
             }
             SelectEvents::Next(lines) => {
-                let next = |&line| self.line(line, Status::Queued, Status::Queued).next();
+                let next = |&line| self.line(line, RowStatus::Queued, RowStatus::Queued).next();
                 lines.iter().filter_map(next).collect()
             }
             SelectEvents::Queued { lines, each } => {
-                let queued = |&line| self.line(line, Status::Queued, Status::Queued).take(each);
+                let queued =
+                    |&line| self.line(line, RowStatus::Queued, RowStatus::Queued).take(each);
                 lines.iter().flat_map(queued).collect()
             }
             SelectEvents::Lapsed { now, most } => {
@@ -217,7 +218,7 @@ impl Backend for Memory {
             }
             SelectEvents::After { id, dead, most } => {
                 let later = self.events.range((Excluded(id), Unbounded));
-                let wanted = later.filter(|(_, row)| (row.status == Status::Dead) == dead);
+                let wanted = later.filter(|(_, row)| (row.status == RowStatus::Dead) == dead);
                 wanted.take(most).map(|(&id, _)| id).collect()
             }
         };

@@ -8,7 +8,7 @@ use std::time::Duration;
 use foldhash::HashSet;
 
 use super::allowance::is_cut;
-use super::backend::{Backend, Counter, EventRow, Line, SelectEvents, Status, Totals};
+use super::backend::{Backend, Counter, EventRow, Line, RowStatus, SelectEvents, Totals};
 use super::delivery::{LeaseChange, Release};
 use super::error::Result;
 use crate::base::time::Instant;
@@ -16,7 +16,7 @@ use crate::base::time::Instant;
 const LONGEST_BACKOFF: Duration = Duration::from_secs(3_600);
 const MOST_ERROR_BYTES: usize = 4_096;
 
-pub(super) struct Queue<'a> {
+pub(super) struct EventQueue<'a> {
     pub backend: &'a mut dyn Backend,
     pub now: Instant,
     /// An event that fails this often is dead.
@@ -33,7 +33,7 @@ pub(super) struct Queue<'a> {
     pub soonest: Option<Instant>,
 }
 
-impl<'a> Queue<'a> {
+impl<'a> EventQueue<'a> {
     pub fn new(
         backend: &'a mut dyn Backend,
         now: Instant,
@@ -71,12 +71,12 @@ impl<'a> Queue<'a> {
         match change {
             LeaseChange::Release(release) => self.release(&mut rows, release)?,
             LeaseChange::Undo => {
-                rows.retain(|row| row.status == Status::Leased);
+                rows.retain(|row| row.status == RowStatus::Leased);
                 rows.iter_mut().for_each(|row| row.attempt -= 1);
                 self.give_back(&mut rows, |_, _| Some(Duration::ZERO))?;
             }
             LeaseChange::Extend(lease) => {
-                rows.retain(|row| row.status == Status::Leased && row.until > Some(self.now));
+                rows.retain(|row| row.status == RowStatus::Leased && row.until > Some(self.now));
                 rows.iter_mut().for_each(|row| row.until = self.deadline(*lease));
                 self.backend.update_events(&rows)?;
             }
@@ -87,8 +87,8 @@ impl<'a> Queue<'a> {
     fn release(&mut self, rows: &mut [EventRow], release: &Release) -> Result<()> {
         // A revived event may be older than the one that is ready, and a delayed one holds it up.
         let mut ready = self.fronts(rows)?;
-        ready.retain(|row| row.status == Status::Ready);
-        ready.iter_mut().for_each(|row| row.status = Status::Queued);
+        ready.retain(|row| row.status == RowStatus::Ready);
+        ready.iter_mut().for_each(|row| row.status = RowStatus::Queued);
         self.backend.update_events(&ready)?;
 
         // PostgreSQL cannot keep a null character.
@@ -99,7 +99,7 @@ impl<'a> Queue<'a> {
             row.error = error.clone().or(row.error.take());
             match row.status {
                 _ if release.dead => None,
-                Status::Dead => Some(release.after.unwrap_or_default()),
+                RowStatus::Dead => Some(release.after.unwrap_or_default()),
                 _ if is_spent => None,
                 _ => Some(release.after.unwrap_or_else(|| backoff(row.attempt))),
             }
@@ -111,7 +111,7 @@ impl<'a> Queue<'a> {
         self.backend.lock_events()?;
         let mut rows = self.backend.events(SelectEvents::Lapsed { now: self.now, most })?;
         self.give_back(&mut rows, |row, is_spent| {
-            let dies = is_spent && row.status == Status::Leased;
+            let dies = is_spent && row.status == RowStatus::Leased;
             if dies {
                 row.error.get_or_insert_with(|| "its lease ran out".to_owned());
             }
@@ -142,17 +142,17 @@ impl<'a> Queue<'a> {
             let is_first = row.instance.clone().is_none_or(|instance| seen.insert(instance));
             let is_spent =
                 is_first && self.max_attempts.is_some_and(|max| row.attempt >= max.into());
-            let was_dead = row.status == Status::Dead;
+            let was_dead = row.status == RowStatus::Dead;
             self.count(row, -1);
             (row.status, row.until) = match delay(row, is_spent) {
-                None => (Status::Dead, None),
-                Some(Duration::ZERO) if row.instance.is_none() => (Status::Ready, None),
-                Some(Duration::ZERO) => (Status::Queued, None),
-                Some(delay) => (Status::Delayed, self.deadline(delay)),
+                None => (RowStatus::Dead, None),
+                Some(Duration::ZERO) if row.instance.is_none() => (RowStatus::Ready, None),
+                Some(Duration::ZERO) => (RowStatus::Queued, None),
+                Some(delay) => (RowStatus::Delayed, self.deadline(delay)),
             };
             self.count(row, 1);
-            self.has_freed |= row.status == Status::Ready;
-            if row.status == Status::Dead && !was_dead {
+            self.has_freed |= row.status == RowStatus::Ready;
+            if row.status == RowStatus::Dead && !was_dead {
                 self.died.push(row.clone());
             }
         }
@@ -166,7 +166,7 @@ impl<'a> Queue<'a> {
         let fronts = self.fronts(&next)?;
         let taken: HashSet<_> = fronts.iter().map(EventRow::line).collect();
         next.retain(|row| !taken.contains(&row.line()));
-        next.iter_mut().for_each(|row| row.status = Status::Ready);
+        next.iter_mut().for_each(|row| row.status = RowStatus::Ready);
         self.has_freed |= !next.is_empty();
         self.backend.update_events(&next)
     }
@@ -185,7 +185,8 @@ impl<'a> Queue<'a> {
             let line = row.instance.clone().map(|instance| (row.workflow.clone(), instance));
             let is_first =
                 line.is_none_or(|line| seen.insert(line)) && !stored.contains(&row.line());
-            (row.id, row.status) = (id, if is_first { Status::Ready } else { Status::Queued });
+            (row.id, row.status) =
+                (id, if is_first { RowStatus::Ready } else { RowStatus::Queued });
             self.count(row, 1);
         }
         let behind: Vec<_> = rows.extract_if(.., |row| stored.contains(&row.line())).collect();
@@ -212,23 +213,23 @@ impl<'a> Queue<'a> {
         let wanted: HashSet<&str> = workflows.iter().copied().collect();
         let mut open = HashSet::default();
         let fresh = self.fresh.iter().filter(|row| match row.status {
-            Status::Ready if wanted.contains(row.workflow.as_str()) => {
+            RowStatus::Ready if wanted.contains(row.workflow.as_str()) => {
                 open.insert(row.line());
                 true
             }
-            Status::Queued => open.contains(&row.line()),
+            RowStatus::Queued => open.contains(&row.line()),
             _ => false,
         });
         rows.extend(fresh.take(most - rows.len()).cloned());
         Ok(rows)
     }
 
-    /// Leases the first so many of what [`Queue::available`] gave.
+    /// Leases the first so many of what [`EventQueue::available`] gave.
     pub fn lease(&mut self, rows: &mut [EventRow], lease: Duration) -> Result<()> {
         let mut stored = 0;
         for row in rows.iter_mut() {
             row.attempt += 1;
-            (row.status, row.until) = (Status::Leased, self.deadline(lease));
+            (row.status, row.until) = (RowStatus::Leased, self.deadline(lease));
             match self.fresh.binary_search_by_key(&row.id, |fresh| fresh.id) {
                 Ok(place) => {
                     let fresh = &mut self.fresh[place];
@@ -243,7 +244,7 @@ impl<'a> Queue<'a> {
 
     /// Whether a claim that found nothing before this transaction could find something now.
     pub fn has_news(&self) -> bool {
-        self.has_freed || self.fresh.iter().any(|row| row.status == Status::Ready)
+        self.has_freed || self.fresh.iter().any(|row| row.status == RowStatus::Ready)
     }
 
     fn fronts(&mut self, rows: &[EventRow]) -> Result<Vec<EventRow>> {

@@ -11,7 +11,7 @@ use crate::runtime::{Event, EventKind, OwnedEvent, OwnedEventKind, Rejection, Re
 
 /// An event from a store. It has the fields of an [`OwnedEvent`], and displays as its JSON.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-#[cfg_attr(feature = "lsp", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "json-schema", derive(schemars::JsonSchema))]
 #[serde(transparent)]
 pub struct Record {
     event: OwnedEvent,

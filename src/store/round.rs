@@ -12,14 +12,14 @@ use super::backend::{
 };
 use super::catalogue::Catalogue;
 use super::claims;
-use super::clock::{Clock, horizon};
+use super::clock::{WallClock, horizon};
 use super::delivery::{Claim, Delivery, LeaseChange};
 use super::deploy::Deployer;
 use super::entry::{Entry, Task};
 use super::error::Result;
 use super::firing::Backlog;
 use super::id::{holder_key, is_id};
-use super::queue::Queue;
+use super::queue::EventQueue;
 use super::record::Record;
 use super::stored::Stored;
 use super::sweep::Sweep;
@@ -132,7 +132,7 @@ struct Locked {
 
 impl Transaction<'_> {
     /// Does the round and commits it.
-    pub fn run(mut self, clock: &mut Clock) -> Result<Results> {
+    pub fn run(mut self, clock: &mut WallClock) -> Result<Results> {
         let round = self.round;
         let (mut results, mut changes, mut totals) = <(Results, Changes, Totals)>::default();
 
@@ -172,7 +172,7 @@ impl Transaction<'_> {
         // A lease begins when its event is handed out, however long the commands took.
         let later = if watch.is_step_over() { clock.now(self.backend)? } else { now };
         let leased = clock.still.is_none().then(std::time::Instant::now);
-        let mut queue = Queue::new(self.backend, later, self.memo.max_attempts, &mut totals);
+        let mut queue = EventQueue::new(self.backend, later, self.memo.max_attempts, &mut totals);
         let rewinds = round.upkeep && clock.has_returned;
         if rewinds {
             queue.end_after(horizon(now))?;
@@ -373,7 +373,7 @@ fn may_begin_run(entry: &Entry) -> bool {
 fn deliver(
     round: &Round<'_>,
     new: Vec<EventRow>,
-    queue: &mut Queue<'_>,
+    queue: &mut EventQueue<'_>,
     memo: &Memo,
     results: &mut Results,
 ) -> Result<bool> {

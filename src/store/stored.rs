@@ -42,7 +42,7 @@ impl Stored {
 
 /// An instance. One whose stored row is damaged is `failed`, with no `version` and no `run`.
 #[derive(Serialize)]
-#[cfg_attr(feature = "lsp", derive(schemars::JsonSchema), schemars(rename = "Instance"))]
+#[cfg_attr(feature = "json-schema", derive(schemars::JsonSchema), schemars(rename = "Instance"))]
 struct Shown<'a> {
     #[serde(flatten)]
     view: InstanceView<'a>,
@@ -51,7 +51,7 @@ struct Shown<'a> {
     history: Option<&'a [Record]>,
 }
 
-#[cfg(feature = "lsp")]
+#[cfg(feature = "json-schema")]
 impl schemars::JsonSchema for Stored {
     fn schema_name() -> std::borrow::Cow<'static, str> {
         Shown::schema_name()

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use compact_str::CompactString;
 use foldhash::HashMap;
 
-use super::backend::{Changes, EventRow, InstanceRow, Status, Totals};
+use super::backend::{Changes, EventRow, InstanceRow, RowStatus, Totals};
 use super::catalogue::Catalogue;
 use super::clock::horizon;
 use super::error::Result;
@@ -24,7 +24,7 @@ pub(super) struct Workspace {
     pub rewinds: bool,
     /// Locked rows that nothing has needed yet. One that stays here costs no more work.
     staged: HashMap<CompactString, InstanceRow>,
-    slots: BTreeMap<CompactString, Slot>,
+    slots: BTreeMap<CompactString, LoadedInstance>,
     pub outbox: Outbox,
     /// Milliseconds by which each stored timer was late.
     pub delays: Vec<i64>,
@@ -40,7 +40,7 @@ pub(super) struct Outbox {
 }
 
 #[derive(Default)]
-struct Slot {
+struct LoadedInstance {
     stored: Option<InstanceRow>,
     instance: Option<Instance>,
     history: History,
@@ -57,7 +57,7 @@ impl Outbox {
             instance: event.instance.map(Into::into),
             at: event.at,
             attempt: 0,
-            status: Status::Ready,
+            status: RowStatus::Ready,
             until: None,
             error: None,
             stamp,
@@ -66,7 +66,7 @@ impl Outbox {
     }
 }
 
-impl Slot {
+impl LoadedInstance {
     /// Lets the state machine work on the instance, and keeps what it says.
     fn step<T>(
         &mut self,
@@ -124,7 +124,7 @@ impl Workspace {
         if self.slots.contains_key(&row.id) {
             return;
         }
-        let mut slot = Slot { history: History::of(&row), ..Slot::default() };
+        let mut slot = LoadedInstance { history: History::of(&row), ..LoadedInstance::default() };
         slot.obstacle = catalogue.suspension(&row.workflow).or_else(|| {
             let cause = self.advance(&mut slot, &row, &catalogue.machine).err()?;
             slot.instance = None;
@@ -132,12 +132,12 @@ impl Workspace {
             Some(Rejection::Damaged { cause })
         });
         self.stuck.extend(slot.obstacle.as_ref().map(|_| row.workflow.clone()));
-        self.slots.insert(row.id.clone(), Slot { stored: Some(row), ..slot });
+        self.slots.insert(row.id.clone(), LoadedInstance { stored: Some(row), ..slot });
     }
 
     fn advance(
         &mut self,
-        slot: &mut Slot,
+        slot: &mut LoadedInstance,
         row: &InstanceRow,
         machine: &Machine,
     ) -> Result<(), String> {
@@ -256,7 +256,7 @@ impl Workspace {
 
     /// How many instances of a workflow this transaction has added so far.
     pub fn growth(&self, workflow: &str) -> i64 {
-        let change = |slot: &Slot| {
+        let change = |slot: &LoadedInstance| {
             let was = slot.stored.as_ref().is_some_and(|row| row.workflow == workflow);
             i64::from(slot.workflow() == Some(workflow)) - i64::from(was)
         };
@@ -278,7 +278,9 @@ impl Workspace {
 
     /// Adds what differs from the stored rows to `changes` and to `totals`.
     pub fn write_to(&mut self, changes: &mut Changes, totals: &mut Totals) -> Result<()> {
-        for (id, Slot { stored, instance, history, obstacle }) in std::mem::take(&mut self.slots) {
+        for (id, LoadedInstance { stored, instance, history, obstacle }) in
+            std::mem::take(&mut self.slots)
+        {
             let row = match (instance, obstacle) {
                 (Some(instance), _) => Some(row_of(&id, &instance, history)?),
                 // Halted, a damaged row is never due again, and its text is left to be repaired.

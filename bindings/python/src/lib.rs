@@ -6,7 +6,7 @@ mod values;
 
 use std::sync::LazyLock;
 
-use duetime::api::{self, Prepared, Failure, Query, Session, Unit};
+use duetime::api::{self, Failure, PreparedQuery, Query, Session, Unit};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
@@ -20,7 +20,7 @@ fn with_call<T: Send>(
     py: Python<'_>,
     json: &str,
     functions: Py<PyDict>,
-    answer: impl FnOnce(&Prepared<'_>) -> Result<T, Failure> + Send,
+    answer: impl FnOnce(&PreparedQuery<'_>) -> Result<T, Failure> + Send,
 ) -> PyResult<T> {
     RAISED.take();
     let answered = py.detach(|| {

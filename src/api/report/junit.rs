@@ -3,6 +3,7 @@
 use super::findings::CheckedFile;
 use crate::base::diagnostic::Diagnostic;
 use crate::base::text::LineIndex;
+use crate::base::text::xml_escaped;
 use crate::runtime::simulate::Suite;
 
 #[derive(Default)]
@@ -93,10 +94,4 @@ impl Junit {
 
 fn attributes([tests, failures, errors]: [usize; 3]) -> String {
     format!("tests=\"{tests}\" failures=\"{failures}\" errors=\"{errors}\"")
-}
-
-fn xml_escaped(text: &str) -> String {
-    let is_forbidden = |it: char| it.is_control() || matches!(it, '\u{FFFE}' | '\u{FFFF}');
-    let text = text.replace(is_forbidden, " ").replace('&', "&amp;");
-    text.replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
 }

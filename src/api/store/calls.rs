@@ -41,7 +41,7 @@ request! {
 
 /// Events, oldest first.
 #[derive(Debug, Serialize)]
-#[cfg_attr(feature = "lsp", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "json-schema", derive(schemars::JsonSchema))]
 pub struct Deliveries {
     events: Vec<Delivery>,
     /// In a list, the `after` of the next page. The last page has none.
@@ -89,7 +89,7 @@ request! {
 
 /// The answer to an acknowledgement.
 #[derive(Debug, Serialize)]
-#[cfg_attr(feature = "lsp", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "json-schema", derive(schemars::JsonSchema))]
 pub struct Acknowledged {
     /// How many of the events were still there.
     acknowledged: usize,
@@ -125,7 +125,7 @@ request! {
 
 /// The answer to a release.
 #[derive(Debug, Serialize)]
-#[cfg_attr(feature = "lsp", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "json-schema", derive(schemars::JsonSchema))]
 pub struct Released {
     /// How many of the events were still there.
     released: usize,
@@ -162,7 +162,7 @@ request! {
 
 /// The answer to an extension.
 #[derive(Debug, Serialize)]
-#[cfg_attr(feature = "lsp", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "json-schema", derive(schemars::JsonSchema))]
 pub struct Extended {
     /// How many of the events were still leased.
     extended: usize,
@@ -218,7 +218,7 @@ request! {
 
 /// A page of instances.
 #[derive(Debug, Serialize)]
-#[cfg_attr(feature = "lsp", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "json-schema", derive(schemars::JsonSchema))]
 pub struct InstancePage {
     instances: Vec<Stored>,
     /// The `after` of the next page. The last page has none.
@@ -260,7 +260,7 @@ request! {
 
 /// A page of timers.
 #[derive(Debug, Serialize)]
-#[cfg_attr(feature = "lsp", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "json-schema", derive(schemars::JsonSchema))]
 pub struct TimerPage {
     timers: Vec<PendingTimer>,
     /// The `after` of the next page. The last page has none.
@@ -321,7 +321,7 @@ request! {
 
 /// The workflows that are deployed.
 #[derive(Debug, Serialize)]
-#[cfg_attr(feature = "lsp", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "json-schema", derive(schemars::JsonSchema))]
 pub struct WorkflowList {
     workflows: Vec<DeployedWorkflow>,
 }

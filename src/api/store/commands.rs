@@ -21,7 +21,11 @@ use crate::store::{Deployment, DryRun, Entry};
 /// Applies one command or an array of them. It is answered once that is durable. A rejection does
 /// not stop the rest, but if one command is malformed, none is applied.
 #[derive(Debug, Default)]
-#[cfg_attr(feature = "lsp", derive(schemars::JsonSchema), schemars(with = "schema::OneOrMany"))]
+#[cfg_attr(
+    feature = "json-schema",
+    derive(schemars::JsonSchema),
+    schemars(with = "schema::OneOrMany")
+)]
 pub struct Commands {
     entries: Vec<Entry>,
     dry_runs: Vec<Arc<Deployment>>,
@@ -149,7 +153,7 @@ async fn dry_run(
 }
 
 /// What [`Request::parse`] takes for a store.
-#[cfg(feature = "lsp")]
+#[cfg(feature = "json-schema")]
 #[expect(dead_code, reason = "these only give their schema")]
 mod schema {
     use std::collections::BTreeMap;

@@ -8,7 +8,7 @@ use crate::store::Error;
 
 /// Why a call has no answer.
 #[derive(Clone, Debug, Serialize, thiserror::Error)]
-#[cfg_attr(feature = "lsp", derive(schemars::JsonSchema), schemars(rename = "Error"))]
+#[cfg_attr(feature = "json-schema", derive(schemars::JsonSchema), schemars(rename = "Error"))]
 #[error("{error}")]
 pub struct CallError {
     /// What the caller can do about it.

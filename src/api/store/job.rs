@@ -54,7 +54,7 @@ pub(super) struct Batch {
 
 /// What commands have caused.
 #[derive(Debug, Default, Serialize)]
-#[cfg_attr(feature = "lsp", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "json-schema", derive(schemars::JsonSchema))]
 pub struct Applied {
     /// The events, in order.
     events: Vec<Caused>,
@@ -63,7 +63,7 @@ pub struct Applied {
     truncated: bool,
     /// The warnings of a `deploy`, each at its place in its own `source`.
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    #[cfg_attr(feature = "lsp", schemars(with = "Option<crate::api::Diagnostics>"))]
+    #[cfg_attr(feature = "json-schema", schemars(with = "Option<crate::api::Diagnostics>"))]
     pub(super) warnings: Vec<Value>,
     /// Of a dry run: what changes, as `duetime diff --json` has it.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -75,7 +75,7 @@ pub struct Applied {
 
 /// An event that a command has caused.
 #[derive(Debug, Serialize)]
-#[cfg_attr(feature = "lsp", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "json-schema", derive(schemars::JsonSchema))]
 struct Caused {
     /// Of `rejected`: the command's index in the request.
     #[serde(skip_serializing_if = "Option::is_none")]

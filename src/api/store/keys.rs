@@ -16,7 +16,7 @@ macro_rules! request {
     ($(#[doc = $doc:literal])+ $name:ident { $($(#[$meta:meta])+ $key:ident: $type:ty,)* }) => {
         $(#[doc = $doc])+
         #[derive(Debug)]
-        #[cfg_attr(feature = "lsp", derive(schemars::JsonSchema), schemars(deny_unknown_fields))]
+        #[cfg_attr(feature = "json-schema", derive(schemars::JsonSchema), schemars(deny_unknown_fields))]
         pub struct $name {
             $($(#[$meta])+ $key: $type,)*
         }
@@ -65,7 +65,11 @@ fn plain<T: DeserializeOwned>(key: &str, json: &str, wanted: &str) -> Result<T, 
 
 /// A duration, as ISO 8601 or in words.
 #[derive(Debug)]
-#[cfg_attr(feature = "lsp", derive(schemars::JsonSchema), schemars(with = "String", inline))]
+#[cfg_attr(
+    feature = "json-schema",
+    derive(schemars::JsonSchema),
+    schemars(with = "String", inline)
+)]
 pub(super) struct TimeSpan(pub Duration);
 
 impl<T: KeyValue> KeyValue for Option<T> {

@@ -8,12 +8,12 @@ use super::commands::Commands;
 use super::error::{CallError, CallErrorKind};
 use super::handle::StoreHandle;
 use crate::api::failure::{Failure, Stage};
-use crate::api::session::Prepared;
+use crate::api::session::PreparedQuery;
 use crate::store::Store;
 
 impl StoreHandle {
     /// Opens the store whose place is the query's text. With a `now`, its clock stands still.
-    pub(in crate::api) fn open(call: &Prepared<'_>) -> Result<Self, Failure> {
+    pub(in crate::api) fn open(call: &PreparedQuery<'_>) -> Result<Self, Failure> {
         let store = Store::open(&call.query.text, call.loader.engine().clone());
         let mut store = store.map_err(CallError::from)?;
         store.options.settings = call.query.settings()?;

@@ -17,7 +17,7 @@ type Types = IndexMap<String, String>;
 
 /// The names that expressions may use, and their types.
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
-#[cfg_attr(feature = "lsp", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "json-schema", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields, expecting = "a schema")]
 pub struct Declarations {
     /// The modules that are described in full. Names in any other are taken on trust. Default: all.
@@ -25,15 +25,15 @@ pub struct Declarations {
     pub modules: Option<Vec<String>>,
     /// How the app breaks a tie: `half-up` or `half-even`.
     #[serde(skip_serializing_if = "Option::is_none")]
-    #[cfg_attr(feature = "lsp", schemars(with = "Option<String>"))]
+    #[cfg_attr(feature = "json-schema", schemars(with = "Option<String>"))]
     pub rounding: Option<Rounding>,
     /// The day on which the app starts a week, such as `monday`.
     #[serde(skip_serializing_if = "Option::is_none")]
-    #[cfg_attr(feature = "lsp", schemars(with = "Option<String>"))]
+    #[cfg_attr(feature = "json-schema", schemars(with = "Option<String>"))]
     pub first_day_of_week: Option<Weekday>,
     /// The app's language and country, such as `nl_NL`. Default: `en_US`.
     #[serde(skip_serializing_if = "Option::is_none")]
-    #[cfg_attr(feature = "lsp", schemars(with = "Option<String>"))]
+    #[cfg_attr(feature = "json-schema", schemars(with = "Option<String>"))]
     pub locale: Option<Locale>,
     /// The type of each variable, named without the `$`.
     #[serde(skip_serializing_if = "IndexMap::is_empty")]
@@ -57,7 +57,7 @@ pub struct Declarations {
 
 /// The values of an enumeration.
 #[derive(Clone, Debug, Serialize)]
-#[cfg_attr(feature = "lsp", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "json-schema", derive(schemars::JsonSchema))]
 #[serde(untagged)]
 pub enum Values {
     /// Keys alone.
@@ -68,7 +68,7 @@ pub enum Values {
 
 /// A function that the host supplies.
 #[derive(Clone, Debug, Deserialize, Serialize)]
-#[cfg_attr(feature = "lsp", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "json-schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, expecting = "a table with `params` and `returns`")]
 pub struct FunctionDeclaration {
     /// The types of its arguments.

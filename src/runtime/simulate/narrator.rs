@@ -25,7 +25,7 @@ pub struct Narrator {
 
 /// One line of a narration. Its texts hold what users wrote, unescaped.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-#[cfg_attr(feature = "lsp", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "json-schema", derive(schemars::JsonSchema))]
 pub struct Sentence {
     /// `Mon 2027-03-01 (CET)`, if the day or the offset is new.
     pub heading: Option<String>,
@@ -41,7 +41,7 @@ pub struct Sentence {
 
 /// What kind of thing a [`Sentence`] tells.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[cfg_attr(feature = "lsp", derive(schemars::JsonSchema), schemars(inline))]
+#[cfg_attr(feature = "json-schema", derive(schemars::JsonSchema), schemars(inline))]
 #[serde(rename_all = "lowercase")]
 pub enum Tone {
     /// The host did something.

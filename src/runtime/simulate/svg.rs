@@ -7,6 +7,7 @@ use super::captions::title_of;
 use super::glyph::Glyph;
 use super::timeline::{Bar, Lane, LaneKey, LaneLabel, LaneMark, Owner, Section, Timeline};
 use super::typeset::{COUNT, Font, HEADING, LANE, NOTE, OWNER, TITLE};
+use crate::base::text::xml_escaped;
 use crate::base::time::{DAY, HOUR, Instant, Zone};
 use crate::runtime::State;
 
@@ -52,7 +53,7 @@ impl Timeline {
             canvas.text(NOTE, (margin, bottom + 4.0), "start", "not everything is shown");
         }
 
-        let (title, body) = (escaped(&title), canvas.layers.concat());
+        let (title, body) = (xml_escaped(&title), canvas.layers.concat());
         let (height, style) = (bottom + 24.0, include_str!("timeline.css"));
         let (inner_width, inner_height) = (width - 1.0, height - 1.0);
         format!(
@@ -123,8 +124,8 @@ impl Canvas {
     /// Draws what fits of a label, with all of it and its id as a tooltip.
     fn label(&mut self, font: Font, place: (f64, f64), room: f64, label: &LaneLabel) {
         let text = text_element(font, place, "start", &font.fit(&label.text, room));
-        let id = label.id.as_ref().map(|id| format!("\n{}", escaped(id))).unwrap_or_default();
-        let tooltip = escaped(&label.text);
+        let id = label.id.as_ref().map(|id| format!("\n{}", xml_escaped(id))).unwrap_or_default();
+        let tooltip = xml_escaped(&label.text);
         self.add(Layer::Labels, &format!("<g><title>{tooltip}{id}</title>{text}</g>"));
     }
 
@@ -310,13 +311,6 @@ impl Canvas {
 }
 
 fn text_element(font: Font, (x, y): (f64, f64), anchor: &str, text: &str) -> String {
-    let (class, text) = (font.class, escaped(text));
+    let (class, text) = (font.class, xml_escaped(text));
     format!(r#"<text class="{class}" x="{x:.1}" y="{y}" text-anchor="{anchor}">{text}</text>"#)
-}
-
-/// XML has no way at all to write most control characters.
-fn escaped(text: &str) -> String {
-    let is_forbidden = |it: char| it.is_control() || matches!(it, '\u{FFFE}' | '\u{FFFF}');
-    let text = text.replace(is_forbidden, "\u{FFFD}");
-    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
 }

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 /// The first two are those of timer files and BPMN. The rest are Mendix's.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[cfg_attr(feature = "lsp", derive(schemars::JsonSchema), schemars(inline))]
+#[cfg_attr(feature = "json-schema", derive(schemars::JsonSchema), schemars(inline))]
 #[serde(rename_all = "kebab-case")]
 pub(crate) enum ConflictKind {
     StepAdded,
@@ -24,7 +24,7 @@ pub(crate) enum ConflictKind {
 
 /// A command that frees an incompatible instance. Mendix calls `resume` Continue.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[cfg_attr(feature = "lsp", derive(schemars::JsonSchema), schemars(inline))]
+#[cfg_attr(feature = "json-schema", derive(schemars::JsonSchema), schemars(inline))]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Remedy {
     Resume,

@@ -11,6 +11,7 @@ pub(super) fn describe(error: &tokio_postgres::Error) -> String {
     }
 }
 
+#[doc(hidden)]
 impl From<tokio_postgres::Error> for Error {
     fn from(cause: tokio_postgres::Error) -> Self {
         let text = describe(&cause);

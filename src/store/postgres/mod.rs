@@ -16,7 +16,7 @@ use self::link::Params;
 use self::session::Transactions;
 use super::backend::{
     Backend, BundleRow, Changes, Counter, Counts, EventRow, InstanceRow, Placed, ReceiptRow,
-    Scanned, Select, SelectEvents, Status, Totals, VersionRow,
+    RowStatus, Scanned, Select, SelectEvents, Totals, VersionRow,
 };
 use super::error::{Error, Result};
 use crate::base::time::Instant;
@@ -567,7 +567,7 @@ fn event(row: &Row) -> Result<EventRow, tokio_postgres::Error> {
         instance: row.try_get::<_, Option<&str>>(2)?.map(Into::into),
         at: Instant(row.try_get(3)?),
         attempt: row.try_get(4)?,
-        status: Status::named(row.try_get(5)?),
+        status: RowStatus::named(row.try_get(5)?),
         until: time(row, 6)?,
         error: row.try_get(7)?,
         stamp: row.try_get(8)?,

@@ -13,7 +13,7 @@ use self::reserve::{Reserve, is_full};
 use super::allowance::{MOST_BYTES, Weighed};
 use super::backend::{
     Backend, BundleRow, Changes, Counter, Counts, EventRow, InstanceRow, Placed, ReceiptRow,
-    Scanned, Select, SelectEvents, Status, Totals, VersionRow,
+    RowStatus, Scanned, Select, SelectEvents, Totals, VersionRow,
 };
 use super::error::{Error, Result};
 use crate::base::time::Instant;
@@ -421,7 +421,7 @@ fn event(row: &Row<'_>) -> rusqlite::Result<EventRow> {
         instance: row.get_ref(2)?.as_str().ok().map(Into::into),
         at: Instant(row.get(3)?),
         attempt: row.get(4)?,
-        status: Status::named(&text::<CompactString>(row, 5)?),
+        status: RowStatus::named(&text::<CompactString>(row, 5)?),
         until: time(row, 6)?,
         error: row.get_ref(7)?.as_str().ok().map(Into::into),
         stamp: row.get(8)?,
@@ -438,6 +438,7 @@ fn time(row: &Row<'_>, column: usize) -> rusqlite::Result<Option<Instant>> {
     Ok(row.get::<_, Option<i64>>(column)?.map(Instant))
 }
 
+#[doc(hidden)]
 impl From<rusqlite::Error> for Error {
     fn from(cause: rusqlite::Error) -> Self {
         match cause.sqlite_error_code() {

@@ -7,7 +7,9 @@ use std::cell::RefCell;
 use std::sync::LazyLock;
 
 use duetime::Value;
-use duetime::api::{self, Prepared, Dates, Failure, Handle, Query, Rule, Session, Stage, Unit};
+use duetime::api::{
+    self, Dates, Failure, Handle, PreparedQuery, Query, Rule, Session, Stage, Unit,
+};
 use jni::errors::{Error, ThrowRuntimeExAndDefault};
 use jni::objects::{JByteArray, JByteBuffer, JClass};
 use jni::{Env, EnvUnowned, JavaVM, jni_mangle, jni_sig, jni_str};
@@ -40,7 +42,7 @@ fn with_call<'local>(
     mut env: EnvUnowned<'local>,
     name: &JByteArray<'_>,
     query: &JByteArray<'_>,
-    answer: impl FnOnce(&str, &Prepared<'_>) -> Result<Value, Failure>,
+    answer: impl FnOnce(&str, &PreparedQuery<'_>) -> Result<Value, Failure>,
 ) -> JByteArray<'local> {
     let outcome = env.with_env(|env| {
         let (name, query) = (env.convert_byte_array(name)?, env.convert_byte_array(query)?);

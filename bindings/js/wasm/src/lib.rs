@@ -6,7 +6,7 @@ use std::cell::RefCell;
 use std::sync::LazyLock;
 
 use duetime::Instant;
-use duetime::api::{self, Prepared, Dates, Failure, Query, Session, Unit};
+use duetime::api::{self, Dates, Failure, PreparedQuery, Query, Session, Unit};
 use wasm_bindgen::prelude::wasm_bindgen;
 
 #[wasm_bindgen]
@@ -31,7 +31,7 @@ thread_local! {
 
 fn with_call<T>(
     json: &str,
-    answer: impl FnOnce(&Prepared<'_>) -> Result<T, Failure>,
+    answer: impl FnOnce(&PreparedQuery<'_>) -> Result<T, Failure>,
 ) -> Result<T, String> {
     let answered = Query::parse(json).and_then(|mut query| {
         let call = |name: &str, arguments: &[u8]| Ok(call_function(name, arguments));

@@ -15,9 +15,9 @@ use crate::timer::schedule::codes::SUSPICIOUS_HOLIDAYS;
 
 /// A day that a holiday closes in whole or in part, or that has hours of its own.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-#[cfg_attr(feature = "lsp", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "json-schema", derive(schemars::JsonSchema))]
 pub(crate) struct SpecialDay {
-    #[cfg_attr(feature = "lsp", schemars(with = "String"))]
+    #[cfg_attr(feature = "json-schema", schemars(with = "String"))]
     pub date: Date,
     /// Its holidays, by their summary in an iCalendar file or as the timer file spells them.
     pub names: BTreeSet<String>,

@@ -15,7 +15,7 @@ use crate::timer::schedule::error::{Parsed, error, parse_zone, span_in};
 
 /// How a cron line of 6 or 7 fields numbers its weekdays. With 5 fields, 1 is always Monday.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "lsp", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "json-schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Weekdays {
