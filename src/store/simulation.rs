@@ -234,6 +234,8 @@ fn simulate(seed: u64, database: Arc<Mutex<dyn Backend>>) {
             .collect();
     }
 
+    // A view tells the time that is left.
+    sound.set_time(cluster.now);
     let all = Filter { limit: 500, ..Filter::default() };
     let instances = cluster.insist(|store| store.instances(&all)).items;
     assert_eq!(plain(&instances), plain(&sound.instances(&all).unwrap().items), "seed {seed}");

@@ -72,7 +72,8 @@ fn junit_has_each_test_and_each_file_that_cannot_run() {
     let tests = "[[test]]\nname = \"<a> & \\\"b\\\"\\u0001\"\nexpr = '1'\nwant = 1\n[[test]]\nexpr = '1 < 2'\nwant = false";
     let folder = folder(&[("a.tests.toml", tests), ("b.tests.toml", "")]);
     let run = duetime_in(folder.path(), &["test", ".", "--format", "junit"], "");
-    let cases = json!([["<a> & \"b\" ", null], ["1 < 2", "failure"], ["invalid-test", "error"]]);
+    let cases =
+        json!([["<a> & \"b\"\u{FFFD}", null], ["1 < 2", "failure"], ["invalid-test", "error"]]);
     assert_eq!((run.status, junit(&run.stdout)), (1, json!([["3", "1", "1"], cases])));
 }
 

@@ -21,7 +21,14 @@ fn is_closed(mut stream: &TcpStream) -> bool {
 fn occupy(server: &Client) -> TcpStream {
     loop {
         let stream = server.post_unread("/events/claim", r#"{"wait":"PT5M"}"#);
-        if (0..20).any(|_| server.call("POST /events/claim", "").0 == 429) {
+        // A probe may take the place first, or still hold it when the next one comes.
+        let is_full = (0..5).all(|_| {
+            std::thread::sleep(Duration::from_millis(20));
+            server.call("POST /events/claim", "").0 == 429
+        });
+        stream.set_nonblocking(true).unwrap();
+        if is_full && stream.peek(&mut [0]).is_err() {
+            stream.set_nonblocking(false).unwrap();
             return stream;
         }
     }
