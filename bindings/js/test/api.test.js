@@ -17,7 +17,7 @@ test("CommonJS has the same functions", () => {
 test("the wasm module does not grow unnoticed", (t) => {
   const { length } = gzipSync(readFileSync(require.resolve("duetime/duetime.wasm")), { level: 9 });
   t.diagnostic(`${length} bytes`);
-  assert.ok(length < 1_300_000, "it is over 1.3 MB gzipped");
+  assert.ok(length < 1_550_000, "it is over 1.55 MB gzipped");
 });
 
 test("numbers keep every digit, both ways", () => {

@@ -23,7 +23,9 @@ for (const name of ["documented.jsonl", "jdk.jsonl", "zone-rules.jsonl", "locale
       const got = evaluate(expr, { context: exactJson(context), schema, now, zone });
       assert.deepEqual([got.error, got.type], [error, want?.type], `${id}: ${got.message}`);
       if (!error) {
-        const variables = exactJson(context)?.match(/\d{16}/) ? exactJson(context) : JSON.parse(exactJson(context) ?? "{}");
+        const variables = exactJson(context)?.match(/\d{16}/)
+          ? exactJson(context)
+          : JSON.parse(exactJson(context) ?? "{}");
         const bare = compile(expr, { schema }).evaluate(variables, { now, zone });
         // JavaScript writes 2.0 as 2, which is an Integer.
         assert.equal(String(bare), String(got.value), id);
@@ -76,6 +78,10 @@ test("timers are due when the command says that they are", () => {
     const played = simulate(files[file], [{ ...start, at: "2027-03-01" }], { ...options, files });
     const runtime = new Runtime({ ...options, files });
     runtime.deploy(files[file], "2027-03-01");
-    assert.deepEqual([played.events[0].due, runtime.apply(start, "2027-03-01")[0].due], [due, due], id);
+    assert.deepEqual(
+      [played.events[0].due, runtime.apply(start, "2027-03-01")[0].due],
+      [due, due],
+      id,
+    );
   }
 });
