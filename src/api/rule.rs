@@ -1,7 +1,7 @@
 //! The handle of a compiled expression.
 
 use std::cell::Cell;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use serde::Serialize;
 
@@ -17,8 +17,11 @@ pub struct Rule(Arc<CompiledRule>);
 
 struct CompiledRule {
     expression: Adaptive,
-    engine: Engine,
-    warnings: Diagnostics,
+    source: Arc<str>,
+    environment: Environment,
+    unit: Unit,
+    /// They take a second pass, which a batch has no use for.
+    warnings: OnceLock<Diagnostics>,
     /// `None` where the present cannot matter, since reading a clock takes longer than most rules.
     clock: Option<fn() -> Instant>,
 }
@@ -54,27 +57,33 @@ impl Rule {
     ) -> Result<Self, Failure> {
         let fail = |report: Report| Failure::of(report, source, unit);
         let expression = environment.engine.compile_adaptive(source).map_err(fail)?;
-        let mut list = environment.engine.check(source, Type::Unknown).diagnostics;
-        environment.review(&mut list);
-        if list.iter().any(Diagnostic::is_error) {
-            return Err(fail(Report::new(source, list)));
-        }
-        let warnings = Diagnostics { source: source.into(), list, unit };
         // Tokens read the present, and so does a year of two digits.
         let clock = (source.contains("[%") || source.contains("parseDateTime")).then_some(clock);
-        Ok(Self(Arc::new(CompiledRule { expression, engine: environment.engine, warnings, clock })))
+        let may_refuse = environment.error.is_some() || environment.levels.denies_any();
+        let (source, warnings) = (source.into(), OnceLock::new());
+        let rule =
+            Self(Arc::new(CompiledRule { expression, source, environment, unit, warnings, clock }));
+        if may_refuse && rule.warnings().list.iter().any(Diagnostic::is_error) {
+            return Err(fail(Report::new(rule.0.source.clone(), rule.warnings().list.clone())));
+        }
+        Ok(rule)
     }
 
     /// Whether `engine` would compile its text to the same.
     pub(super) fn is_of(&self, engine: &Engine) -> bool {
-        let own = &self.0.engine;
+        let own = &self.0.environment.engine;
         Arc::ptr_eq(own.schema(), engine.schema())
             && own.chosen_settings() == engine.chosen_settings()
     }
 
     /// What is valid, but almost surely not meant.
     pub fn warnings(&self) -> &Diagnostics {
-        &self.0.warnings
+        let CompiledRule { source, environment, unit, warnings, .. } = &*self.0;
+        warnings.get_or_init(|| {
+            let mut list = environment.engine.check(source, Type::Unknown).diagnostics;
+            environment.review(&mut list);
+            Diagnostics { source: source.clone(), list, unit: *unit }
+        })
     }
 
     /// Its warnings, and how to fetch what it reads with no step taken twice.
@@ -126,7 +135,7 @@ impl Rule {
         &self,
         run: impl FnOnce(&Adaptive) -> Result<T, Error>,
     ) -> Result<T, Failure> {
-        let Diagnostics { source, unit, .. } = &self.0.warnings;
+        let CompiledRule { source, unit, .. } = &*self.0;
         run(&self.0.expression).map_err(|error| Failure::of(error, source, *unit))
     }
 }

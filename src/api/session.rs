@@ -109,16 +109,16 @@ impl Session {
 impl PreparedQuery<'_> {
     /// What holds for the query's expression.
     pub(super) fn environment(&self) -> Environment {
-        let engine = self.loader.engine().clone();
+        let engine = || self.loader.engine().clone();
         match &self.session.command_line {
             None => Environment {
-                engine,
+                engine: engine(),
                 levels: Levels::default(),
                 exclusions: Default::default(),
                 error: None,
             },
             Some(line) if self.query.schema.is_some() && line.options.schema.is_none() => {
-                Environment { engine, ..line.environment.clone() }
+                Environment { engine: engine(), ..line.environment.clone() }
             }
             Some(line) => line.environment.clone(),
         }

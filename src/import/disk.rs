@@ -59,6 +59,7 @@ pub(crate) struct Disk {
 
 /// A file as it was when it was read, or its absence.
 pub(crate) struct Snapshot {
+    #[cfg_attr(not(all(feature = "cli", feature = "lsp")), expect(dead_code))]
     path: PathBuf,
     stamp: Option<(SystemTime, u64)>,
     text: Result<String, String>,
@@ -71,13 +72,13 @@ fn stamp(path: &Path) -> Option<(SystemTime, u64)> {
     Some((metadata.modified().ok()?, metadata.len()))
 }
 
+#[cfg(all(feature = "cli", feature = "lsp"))]
 impl Snapshot {
     pub(crate) fn is_current(&self) -> bool {
         stamp(&self.path) == self.stamp
     }
 
     /// Whether this may be the file at `path`, by whatever way through folders and links.
-    #[cfg(all(feature = "cli", feature = "lsp"))]
     pub(crate) fn may_be(&self, path: &Path) -> bool {
         self.path.file_name() == path.file_name()
     }
@@ -103,11 +104,11 @@ impl Disk {
     }
 
     fn snapshot(&self, path: &Path) -> Rc<Snapshot> {
-        let key = path.canonicalize().unwrap_or_else(|_| path.to_owned());
-        let current = self.kept.borrow().get(&key).filter(|kept| kept.is_current()).cloned();
+        // The stamp comes first, so that a write during the reading counts as a change.
+        let stamp = stamp(path);
+        let key = stamp.and_then(|_| path.canonicalize().ok()).unwrap_or_else(|| path.to_owned());
+        let current = self.kept.borrow().get(&key).filter(|kept| kept.stamp == stamp).cloned();
         let snapshot = current.unwrap_or_else(|| {
-            // The stamp comes first, so that a write during the reading counts as a change.
-            let stamp = stamp(path);
             let text = regular(path).and_then(|path| read_file(path, &self.limits));
             let text = text.map_err(|error| error.to_string());
             Rc::new(Snapshot { path: path.to_owned(), stamp, text, schema: OnceCell::new() })

@@ -46,6 +46,10 @@ impl Levels {
         self.0.iter().find(|&&(name, _)| name == code.name || name == ALL).map(|&(_, level)| level)
     }
 
+    pub(crate) fn denies_any(&self) -> bool {
+        self.0.iter().any(|&(_, level)| level == Level::Deny)
+    }
+
     /// Drops the warnings that are allowed, and raises those that are denied.
     pub(crate) fn apply(&self, diagnostics: &mut Vec<Diagnostic>) {
         diagnostics.retain_mut(|found| {

@@ -46,6 +46,8 @@ pub(crate) use disk::Snapshot;
 pub use document::Document;
 pub use files::Files;
 pub use kind::Format;
+#[cfg(all(feature = "cli", feature = "mendix"))]
+pub(crate) use kind::is_mendix;
 pub(crate) use kind::{FileKind, is_json};
 pub(crate) use levels::Levels;
 pub(crate) use loader::Environment;
@@ -56,7 +58,7 @@ pub use schema_file::read_schema;
 #[doc(hidden)]
 pub use timer_keys::timer_file_schema;
 #[cfg(feature = "cli")]
-pub(crate) use {calendars::is_icalendar, kind::is_mendix, levels::Level, loader::Sources};
+pub(crate) use {calendars::is_icalendar, levels::Level, loader::Sources};
 #[doc(hidden)]
 pub use {
     disk::{decode, read_file},

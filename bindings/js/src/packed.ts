@@ -164,15 +164,12 @@ export class Cursor {
   }
 }
 
-/** Decodes eight bytes at a time, unless one is not ASCII. What lies past the end is cut off. */
+/** A list of each short length, to spare making one for every text. */
+const CODES = Array.from({ length: SHORT + 1 }, (_, length) => Array.from({ length }, () => 0));
+
 function shortAscii(bytes: Uint8Array, start: number, end: number): string | undefined {
-  for (let at = start; at < end; at++) if (bytes[at]! >= 0x80) return undefined;
-  let text = "";
-  for (let at = start; at < end; at += 8) {
-    const code = (index: number) => bytes[at + index]! & 0x7f;
-    // prettier-ignore
-    const eight = String.fromCharCode(code(0), code(1), code(2), code(3), code(4), code(5), code(6), code(7));
-    text += end - at < 8 ? eight.slice(0, end - at) : eight;
-  }
-  return text;
+  const codes = CODES[end - start]!;
+  let all = 0;
+  for (let index = 0; index < codes.length; index++) all |= codes[index] = bytes[start + index]!;
+  return all < 0x80 ? String.fromCharCode.apply(null, codes) : undefined;
 }

@@ -66,6 +66,9 @@ impl Engine {
 
     /// The same engine with settings that win over those of any schema, present or later.
     pub(crate) fn with_overrides(self, overrides: Overrides) -> Self {
+        if overrides == Overrides::default() && overrides == *self.overrides {
+            return self;
+        }
         let engine = self.with(|scope| scope.adopt(&overrides));
         Self { overrides: Arc::new(overrides), ..engine }
     }

@@ -33,6 +33,7 @@ pub struct Finding {
     /// At least one.
     pub diagnostics: Vec<Diagnostic>,
     /// The id of the element that holds the expression, which survives moves and new names.
+    #[cfg_attr(not(feature = "cli"), expect(dead_code))]
     pub(crate) element: Option<u128>,
 }
 
@@ -51,6 +52,7 @@ pub struct CheckedUnit {
     /// The errors and warnings.
     pub findings: Vec<Finding>,
     /// The documents that the project file excludes.
+    #[cfg_attr(not(feature = "cli"), expect(dead_code))]
     pub(crate) left_out: usize,
     /// The expressions that `untyped` counts.
     pub(crate) untyped_findings: Vec<Finding>,

@@ -98,6 +98,7 @@ impl Project {
 
     /// The schema with what each entity inherits listed under it, unless that makes it huge. It
     /// means the same either way.
+    #[cfg(feature = "cli")]
     pub(crate) fn spelled_out_schema(&self) -> Option<Schema> {
         const MOST_MEMBERS: usize = 100_000;
         let (schema, mut spelled) = self.schema().map(|schema| (schema, (**schema).clone()))?;
@@ -122,6 +123,7 @@ impl Project {
     }
 
     /// The names of the modules that came from the Marketplace.
+    #[cfg(feature = "cli")]
     pub(crate) fn marketplace_modules(&self) -> impl Iterator<Item = &str> {
         let modules = self.contents.modules.iter();
         modules.filter(|module| module.is_from_marketplace).map(|module| &*module.name)
