@@ -11,8 +11,9 @@ from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
-import duetime
 import zen
+
+import duetime
 
 Context = dict[str, Any]
 
