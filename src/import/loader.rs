@@ -248,7 +248,7 @@ impl<'a> Loader<'a> {
             named.way.clear();
             diagnostics.iter().find(|found| found.is_error()).map_or(Ok(project), |error| {
                 let (line, _) = LineIndex::new(&source).position(error.span.start);
-                Err(format!("line {line}: {error}"))
+                Err(format!("line {line}: {error}; {}", error.help))
             })
         });
         let project = project.map_err(|cause| {
