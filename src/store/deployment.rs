@@ -70,7 +70,9 @@ impl Deployment {
     pub fn as_file(self, path: impl AsRef<Path>) -> Self {
         // Links are not followed: `current/a.bpmn` is one file through all releases.
         let path = std::path::absolute(&path).unwrap_or_else(|_| path.as_ref().into());
-        Self { file: Some(path.display().to_string()), ..self }
+        let path = path.display().to_string();
+        // On Windows `C:\Flows` and `c:\flows` are one folder.
+        Self { file: Some(if cfg!(windows) { path.to_lowercase() } else { path }), ..self }
     }
 
     /// The names of its workflows.
