@@ -4,6 +4,8 @@ use std::fmt::{self, Display};
 use std::ops::Range;
 use std::sync::Arc;
 
+use pest::RuleType;
+use pest::iterators::Pair;
 use serde::Serialize;
 
 pub use crate::base::spelling::nearest;
@@ -50,6 +52,11 @@ impl From<Range<usize>> for Span {
     fn from(range: Range<usize>) -> Self {
         Self::new(range.start, range.end)
     }
+}
+
+/// Where a node of one of the grammars lies in its text.
+pub(crate) fn span_of(pair: &Pair<'_, impl RuleType>) -> Span {
+    Span::new(pair.as_span().start(), pair.as_span().end())
 }
 
 /// Whether a diagnostic stops compilation.

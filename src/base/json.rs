@@ -1,5 +1,6 @@
 //! Reads the keys of a JSON object, with a plain message for each way of getting one wrong.
 
+use std::collections::BTreeMap;
 use std::fmt;
 
 use compact_str::CompactString;
@@ -95,13 +96,8 @@ impl<'de> Visitor<'de> for Members<'de> {
     }
 }
 
-#[cfg(feature = "json-schema")]
-impl schemars::JsonSchema for super::time::Instant {
-    fn schema_name() -> std::borrow::Cow<'static, str> {
-        "Instant".into()
-    }
-
-    fn json_schema(_: &mut schemars::SchemaGenerator) -> schemars::Schema {
-        schemars::json_schema!({"type": "string", "format": "date-time"})
-    }
+/// The JSON text of one member of an object. Of two with that name, the later counts.
+pub(crate) fn member<'a>(object: &'a str, name: &str) -> Option<&'a str> {
+    let members: BTreeMap<CompactString, &RawValue> = serde_json::from_str(object).ok()?;
+    Some(members.get(name)?.get())
 }

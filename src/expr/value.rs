@@ -1,6 +1,5 @@
 //! The values that expressions read and give.
 
-use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::Arc;
 
@@ -9,6 +8,7 @@ use serde::ser::{Serialize, SerializeMap, Serializer};
 use serde_json::value::RawValue;
 
 use crate::base::decimal::Decimal;
+use crate::base::json;
 use crate::base::string::Text;
 use crate::base::time::Instant;
 use crate::expr::schema::{Type, split_enumeration};
@@ -103,9 +103,7 @@ impl Object {
 
     /// The JSON text of a member that is not null.
     pub(crate) fn member(&self, name: &str) -> Option<&str> {
-        let mut members: BTreeMap<Text, Option<&RawValue>> =
-            serde_json::from_str(self.json()).ok()?;
-        members.remove(name)?.map(RawValue::get)
+        json::member(self.json(), name).filter(|&json| json != "null")
     }
 }
 

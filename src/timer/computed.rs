@@ -53,7 +53,7 @@ impl Computed {
     ) -> Result<Value, EvalError> {
         self.expression.eval_counting(context, now, zone, spent).or_else(|error| {
             let is_mistyped = *error.diagnostic().code == BAD_CONTEXT;
-            is_mistyped.then(|| self.adapted(context, now, zone)).flatten().ok_or(error)
+            is_mistyped.then(|| self.adapted(context, now, zone, spent)).flatten().ok_or(error)
         })
     }
 
@@ -78,9 +78,17 @@ impl Computed {
         missing.map(|read| missing_constant(&read.to_string()))
     }
 
-    fn adapted(&self, context: &impl Context, now: Instant, zone: Zone) -> Option<Value> {
+    fn adapted(
+        &self,
+        context: &impl Context,
+        now: Instant,
+        zone: Zone,
+        spent: &Cell<u64>,
+    ) -> Option<Value> {
         let compile = || self.engine.compile_adaptive(self.source()).ok();
-        match self.adaptive.get_or_init(compile).as_ref()?.eval(context, now, &zone).ok()? {
+        let adaptive = self.adaptive.get_or_init(compile).as_ref()?;
+        let expression = adaptive.expression_for(context, &zone).ok()?;
+        match expression.eval_counting(context, now, zone, spent).ok()? {
             Value::String(text) if self.expected == Type::DateTime => {
                 zone.parse_moment(&text).ok().map(Value::DateTime)
             }

@@ -10,7 +10,7 @@ use super::{Keyed, Kind, Overlap, SourceText, Steps};
 use crate::Engine;
 use crate::base::diagnostic::Diagnostic;
 use crate::base::time::{Instant, Zone};
-use crate::expr::schema::{Named, Schema, Type};
+use crate::expr::schema::Schema;
 use crate::timer::schedule::{Calendar, Closed, Vendor, Weekdays};
 
 /// A workflow as its file states it.
@@ -70,13 +70,10 @@ impl WorkflowDefinition {
     pub(crate) fn engine(&self, host: &Engine) -> Engine {
         let own = self.schema.clone().map(|schema| host.with_schema(schema));
         let engine = own.as_ref().unwrap_or(host);
-        let mut variables: Named<Type> =
-            engine.variables().map(|(name, ty)| (name.clone(), ty.clone())).collect();
-        for (name, ty) in &self.variables {
+        engine.or_variables(self.variables.iter().map(|(name, ty)| {
             let name = name.as_str().trim().trim_start_matches('$');
-            variables.entry(name.into()).or_insert_with(|| engine.schema().resolve(ty.as_str()));
-        }
-        engine.with_variables(variables)
+            (name.into(), engine.schema().resolve(ty.as_str()))
+        }))
     }
 }
 

@@ -1,16 +1,15 @@
 //! Schedules with `${name}` in them, which are read from the context when a timer is armed.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use compact_str::CompactString;
 use indexmap::IndexMap;
-use serde_json::value::RawValue;
 
 use super::codes;
 use super::formula::Formula;
 use crate::Engine;
 use crate::base::diagnostic::{Diagnostic, Span, hint, listed, quoted};
+use crate::base::json::member;
 use crate::base::time::{Instant, Zone};
 use crate::timer::schedule::{BareNumbers, Calendar, Schedule, SignedPeriod, Weekdays};
 
@@ -102,6 +101,7 @@ impl Accepts {
 impl Template {
     /// The schedule for these contexts, which are JSON objects; a later one overlays an earlier
     /// one.
+    ///
     /// `None` if a timer file's text is a name alone and that is missing or `null`, like an `empty`
     /// expression. `armed` and `zone` are for the `now()` of JUEL and FEEL.
     ///
@@ -337,11 +337,6 @@ pub(super) fn look_up<'a>(contexts: &[&'a str], path: &[impl AsRef<str>]) -> Opt
     let variable = |name| contexts.iter().rev().find_map(|context| member(context, name));
     let root = variable(name).or_else(|| member(variable("WorkflowContext")?, name))?;
     members.iter().try_fold(root, |object, name| member(object, name.as_ref()))
-}
-
-fn member<'a>(object: &'a str, name: &str) -> Option<&'a str> {
-    let members: BTreeMap<CompactString, &RawValue> = serde_json::from_str(object).ok()?;
-    Some(members.get(name)?.get())
 }
 
 /// A string's content, or a number as it is written.

@@ -159,14 +159,14 @@ impl SourceText {
         (file_offset <= self.span().end).then(|| self.value.floor_char_boundary(offset))
     }
 
-    /// Moves a mistake in the text to its place in the file. Its fix is escaped, or dropped if the
+    /// Moves a diagnostic of the text to its place in the file. Its fix is escaped, or dropped if the
     /// quotes there cannot hold it.
-    pub fn place(&self, mut mistake: Diagnostic) -> Diagnostic {
-        mistake.span = self.to_file(mistake.span);
-        mistake.fix = mistake.fix.filter(|_| self.length.is_none()).and_then(|fix| {
+    pub fn place(&self, mut found: Diagnostic) -> Diagnostic {
+        found.span = self.to_file(found.span);
+        found.fix = found.fix.filter(|_| self.length.is_none()).and_then(|fix| {
             Some(Fix { span: self.to_file(fix.span), text: self.spell(&fix.text)? })
         });
-        mistake
+        found
     }
 
     /// New text as the file must spell it here, if its quotes can hold it.

@@ -188,3 +188,18 @@ fn a_dynamic_function_gives_the_type_that_it_declares() {
         assert_eq!(outcome(&engine, source, "{}"), want);
     }
 }
+
+#[test]
+fn an_expression_knows_whether_it_reads_the_clock() {
+    for (source, reads_clock) in [
+        ("[%CurrentDateTime%]", true),
+        ("if $Late then [%BeginOfCurrentWeekUTC%] else empty", true),
+        ("parseDateTimeUTC($Text, 'yy')", true),
+        ("[%CurrentUser%] != empty", false),
+        ("'[%CurrentDateTime%]' + $parseDateTime", false),
+        ("addDays(dateTime(2027), round(random()))", false),
+    ] {
+        let compiled = Engine::default().compile_adaptive(source).unwrap();
+        assert_eq!(compiled.reads_clock(), reads_clock, "{source}");
+    }
+}

@@ -59,7 +59,6 @@ fn messages() {
 
 #[test]
 fn a_two_digit_year_turns_at_an_instant() {
-    assert!(compile("d/M/yy").reads_now() && !compile("d/M/yyyy").reads_now());
     assert_eq!(read("47-06-15 11", "yy-MM-dd HH", "UTC"), "2047-06-15T11:00:00.000Z");
     assert_eq!(read("47-06-15 12", "yy-MM-dd HH", "UTC"), "1947-06-15T12:00:00.000Z");
 }

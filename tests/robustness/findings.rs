@@ -1,8 +1,9 @@
-//! The right answers to inputs on which a fuzz target once failed.
+//! The right answers to inputs that once broke a property or passed a limit.
 
 use duetime::ide::{Document, Language};
 use duetime::import::Loader;
-use duetime::{Engine, Instant, Json, Schema, Type, Value, Zone};
+use duetime::runtime::{Command, EventKind, Runtime, Variables};
+use duetime::{Engine, Instant, Json, Limits, Schema, Type, Value, Zone};
 
 fn fixed(source: &str) -> String {
     let diagnostics = Engine::default().check(source, Type::Unknown).diagnostics;
@@ -70,4 +71,27 @@ fn nothing_is_completed_inside_an_escape() {
     let after = file.len() - 1;
     assert_eq!(document.complete(after - 2, None).items, []);
     assert!(!document.complete(after, None).items.is_empty());
+}
+
+#[test]
+fn work_counts_for_the_instance_whatever_types_the_context_has() {
+    let timer =
+        r#"{ attached_to = "a", after = "P1D", until = "pow(length('ab' + $Day), 5000) < 0" }"#;
+    let file = format!("workflow = 'W'\ntimers.t = {timer}\ntimers.u = {timer}");
+    // `$Day` is compiled as a String, so a number makes the timer compile its expression again.
+    for context in [r#"{"Day": "1"}"#, r#"{"Day": 1}"#] {
+        let limits = Limits::DEFAULT.with("instance_work", 1_000).unwrap();
+        let (mut runtime, mut reasons) = (Runtime::with_limits(limits), Vec::new());
+        let mut workflows = Loader::new(&Engine::default()).text(&file).into_workflows().unwrap();
+        runtime.deploy(workflows.remove(0), Instant(0), |_| {});
+        let start = Command::start_with("i", Variables::parse(context).unwrap());
+        for command in [start, Command::enter("i", "a")] {
+            _ = runtime.apply(&command, Instant(0), |event| {
+                if let EventKind::Failed { reason, .. } = &event.kind {
+                    reasons.push(reason.to_string());
+                }
+            });
+        }
+        assert!(reasons.concat().contains("1000 steps together"), "{context}: {reasons:?}");
+    }
 }

@@ -21,6 +21,12 @@ pub(crate) fn fraction_of(size: i64, digits: &str) -> i64 {
     digits.bytes().rev().fold(0, |later, digit| (later + i64::from(digit - b'0') * size) / 10)
 }
 
+/// An offset from UTC as `+01:00`, without any seconds.
+pub(crate) fn offset_text(millis: i64) -> String {
+    let (sign, size) = (if millis < 0 { '-' } else { '+' }, millis.abs());
+    format!("{sign}{:02}:{:02}", size / HOUR, size % HOUR / MINUTE)
+}
+
 /// A day on the Gregorian calendar.
 pub type Date = NaiveDate;
 

@@ -86,3 +86,14 @@ impl Serialize for Instant {
         self.with_text(|text| serializer.serialize_str(text))
     }
 }
+
+#[cfg(feature = "json-schema")]
+impl schemars::JsonSchema for Instant {
+    fn schema_name() -> std::borrow::Cow<'static, str> {
+        "Instant".into()
+    }
+
+    fn json_schema(_: &mut schemars::SchemaGenerator) -> schemars::Schema {
+        schemars::json_schema!({"type": "string", "format": "date-time"})
+    }
+}

@@ -8,8 +8,8 @@ mod moment;
 mod zone;
 mod zone_names;
 
-pub(crate) use civil::fraction_of;
 pub use civil::{DAY, Date, HOUR, MINUTE, SECOND, WEEK, Wall, Weekday};
+pub(crate) use civil::{fraction_of, offset_text};
 pub use instant::Instant;
 pub(crate) use moment::Cause as MomentCause;
 pub use moment::{Moment, MomentError};

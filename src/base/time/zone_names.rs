@@ -8,7 +8,8 @@ use serde::{Deserialize, Deserializer};
 use super::civil::{HOUR, MINUTE};
 use super::instant::Instant;
 use super::zone::Zone;
-use crate::base::diagnostic::quoted;
+use crate::base::diagnostic::{did_you_mean, quoted};
+use crate::base::spelling::only;
 
 /// A name that the IANA database lacks.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -68,7 +69,7 @@ impl UnknownZone {
         } else if let Some(zone) = Zone::of_windows(name) {
             format!("this is a name from Windows; IANA's is `{zone}`")
         } else if let Some(zone) = self.correction() {
-            format!("did you mean `{zone}`?")
+            did_you_mean(zone)
         } else if let Some(zone) = name.rsplit('/').next().and_then(in_city) {
             format!("the only zone with that city is `{zone}`")
         } else {
@@ -76,7 +77,7 @@ impl UnknownZone {
         }
     }
 
-    /// The zone for which the name is a slip of the fingers: its city alone, or one letter off.
+    /// The zone for which the name is a typo: its city alone, or one letter off.
     /// Two letters would lead from Delhi to Dili, and from Bern to Berlin.
     pub(crate) fn correction(&self) -> Option<&'static str> {
         let name = self.name.replace(' ', "_").to_ascii_lowercase();
@@ -84,8 +85,7 @@ impl UnknownZone {
             zone.len().abs_diff(name.len()) <= 1
                 && strsim::osa_distance(&name, &zone.to_ascii_lowercase()) <= 1
         };
-        let mut close = places().filter(is_close);
-        in_city(&name).or_else(|| close.next().filter(|_| close.next().is_none()))
+        in_city(&name).or_else(|| only(places().filter(is_close)))
     }
 }
 

@@ -9,7 +9,7 @@ use crate::base::diagnostic::{Diagnostic, Span, nearest, quoted};
 use crate::base::time::Date;
 use crate::expr::functions::{Function, ParamRole, Signature};
 use crate::expr::schema::Type;
-use crate::expr::syntax::{Call, Expr, ExprKind, Kinds};
+use crate::expr::syntax::{self, Call, Expr, ExprKind, Kinds};
 
 type Overloads<'f> = SmallVec<[(usize, &'f Signature); 6]>;
 
@@ -153,11 +153,7 @@ impl<'s> Checker<'_, '_, 's> {
     #[cold]
     fn no_signature_fits(&mut self, function: &Function, call: &Call<'s>, span: Span) {
         let arguments = &call.arguments;
-        let labels: Vec<String> = function
-            .signatures
-            .iter()
-            .map(|signature| format!("`{}`", function.label(signature)))
-            .collect();
+
         let of_this_length =
             || function.signatures.iter().filter(|signature| signature.takes(arguments.len()));
         // Of equally close signatures, the one whose first misfit comes latest.
@@ -168,25 +164,11 @@ impl<'s> Checker<'_, '_, 's> {
         };
         let Some(closest) = of_this_length().min_by_key(distance) else {
             // An error of syntax inside the call may be what changed the count.
-            if !self.diagnostics.iter().any(|found| {
-                found.span.start >= span.start
-                    && found.span.start <= span.end
-                    && crate::expr::syntax::codes::ALL.contains(&found.code)
-            }) {
-                let message = format!(
-                    "`{}` cannot take {} argument{}",
-                    call.name,
-                    arguments.len(),
-                    if arguments.len() == 1 { "" } else { "s" }
-                );
-                self.report(|_| {
-                    Diagnostic::new(
-                        &codes::WRONG_ARGUMENTS,
-                        span,
-                        message,
-                        format!("write {}", labels.join(" or ")),
-                    )
-                });
+            let explains = |found: &Diagnostic| {
+                span.touches(found.span.start) && syntax::codes::ALL.contains(&found.code)
+            };
+            if !self.diagnostics.iter().any(explains) {
+                self.report(|_| wrong_count(function, arguments.len(), span));
             }
             return;
         };
@@ -263,6 +245,14 @@ impl<'s> Checker<'_, '_, 's> {
         let names = self.scope.functions().map(|function| function.name.as_str());
         Diagnostic::new(&codes::UNKNOWN_FUNCTION, span, message, help).suggest(nearest(name, names))
     }
+}
+
+fn wrong_count(function: &Function, count: usize, span: Span) -> Diagnostic {
+    let plural = if count == 1 { "" } else { "s" };
+    let message = format!("`{}` cannot take {count} argument{plural}", function.name);
+    let labels = function.signatures.iter().map(|it| format!("`{}`", function.label(it)));
+    let help = format!("write {}", labels.collect::<Vec<_>>().join(" or "));
+    Diagnostic::new(&codes::WRONG_ARGUMENTS, span, message, help)
 }
 
 fn enclosed_if(is_needed: bool, text: &str) -> String {

@@ -94,7 +94,7 @@ impl From<Type> for Inferred {
 }
 
 impl<'s> Checker<'_, '_, 's> {
-    /// Reports an error. Occurrence its suggestion can be slow, so past the limit that is not done.
+    /// Reports an error. Finding its suggestion can be slow, so past the limit that is not done.
     #[cold]
     pub(super) fn report(&mut self, diagnostic: impl FnOnce(&Self) -> Diagnostic) {
         if self.diagnostics.len() < self.most_diagnostics {

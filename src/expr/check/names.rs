@@ -6,8 +6,7 @@ use super::equivalents::hyphenated_call;
 use crate::base::diagnostic::{Diagnostic, Span, listed, nearest, quoted};
 use crate::base::spelling::only;
 use crate::expr::functions::{token, tokens};
-use crate::expr::schema::split_enumeration;
-use crate::expr::schema::{Named, Type, lookup};
+use crate::expr::schema::{Named, Type, lookup, split_enumeration};
 use crate::expr::syntax::{ExprKind, string_literal};
 
 pub(super) fn keys<T>(named: &Named<T>) -> impl Iterator<Item = &str> {

@@ -16,7 +16,7 @@ impl<'s> Checker<'_, '_, 's> {
             Precedence::Comparison => self.comparison(first, link),
             level => {
                 let user = if level == Precedence::And { "`and`" } else { "`or`" };
-                operands(first, links)
+                operands_mut(first, links)
                     .for_each(|operand| self.expect(operand, &Type::Boolean, user));
             }
         }
@@ -70,7 +70,7 @@ impl<'s> Checker<'_, '_, 's> {
             .iter()
             .rposition(|link| link.operator != Operator::Add)
             .map_or(0, |last| last + 2);
-        for (index, operand) in operands(first, links).enumerate() {
+        for (index, operand) in operands_mut(first, links).enumerate() {
             let is_number =
                 *ty == Type::String && (index < numbers || !kinds(operand).meets(Kinds::STRING));
             self.settle(operand, if is_number { &Type::Decimal } else { ty });
@@ -114,7 +114,7 @@ impl<'s> Checker<'_, '_, 's> {
     }
 }
 
-fn operands<'e, 's>(
+fn operands_mut<'e, 's>(
     first: &'e mut Expr<'s>,
     links: &'e mut [Link<'s>],
 ) -> impl Iterator<Item = &'e mut Expr<'s>> {

@@ -9,8 +9,7 @@ use crate::base::limits::Budget;
 use crate::base::string::Text;
 use crate::base::time::{Instant, Zone};
 use crate::expr::nodes::{EvalError, codes};
-use crate::expr::schema::split_enumeration;
-use crate::expr::schema::{Name, Type};
+use crate::expr::schema::{Name, Type, split_enumeration};
 use crate::expr::syntax::Kinds;
 use crate::expr::value::{Object, Value};
 
@@ -252,7 +251,7 @@ impl<'a> Binder<'a> {
         self.error(member, &format!("should be {}, but is {found}", wanted.described()), help)
     }
 
-    /// An error that names a member, and says what is the cause with it.
+    /// An error that names a member, and says what is wrong with it.
     #[cold]
     pub(super) fn error(&self, member: usize, cause: &str, help: &str) -> EvalError {
         let place = match member {

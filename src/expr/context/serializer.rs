@@ -36,13 +36,13 @@ fn read<T: Serialize + ?Sized>(
     value: &T,
 ) -> Result<(), EvalError> {
     let direct = match binder.layout.members[member].is_read_whole {
-        true => Err(Interruption::Unusual),
+        true => Err(Interruption::Unsupported),
         false => value.serialize(MemberReader { binder, member, entry: None, count: 0 }),
     };
     match direct {
         Ok(()) => Ok(()),
         Err(Interruption::Value(error)) => Err(error),
-        Err(Interruption::Unusual) => read_as_json(binder, member, value),
+        Err(Interruption::Unsupported) => read_as_json(binder, member, value),
     }
 }
 
@@ -67,13 +67,13 @@ enum Interruption {
     #[error(transparent)]
     Value(#[from] EvalError),
     /// The common shapes are read directly. serde_json knows the others, and words serde's errors.
-    #[error("an unusual shape")]
-    Unusual,
+    #[error("an unsupported shape")]
+    Unsupported,
 }
 
 impl ser::Error for Interruption {
     fn custom<T: Display>(_: T) -> Self {
-        Self::Unusual
+        Self::Unsupported
     }
 }
 
@@ -107,10 +107,10 @@ macro_rules! integers {
 }
 
 /// Shapes that are left to serde_json.
-macro_rules! unusual {
+macro_rules! unsupported {
     ($($name:ident($($param:ty),*) -> $result:ty;)*) => {$(
         fn $name(self, $(_: $param),*) -> Result<$result, Interruption> {
-            Err(Interruption::Unusual)
+            Err(Interruption::Unsupported)
         }
     )*};
 }
@@ -131,7 +131,7 @@ impl Serializer for MemberReader<'_, '_> {
         serialize_u8: u8, serialize_u16: u16, serialize_u32: u32
     }
 
-    unusual! {
+    unsupported! {
         serialize_f32(f32) -> ();
         serialize_char(char) -> ();
         serialize_bytes(&[u8]) -> ();
@@ -149,12 +149,12 @@ impl Serializer for MemberReader<'_, '_> {
 
     #[inline]
     fn serialize_u64(self, value: u64) -> Result<(), Interruption> {
-        self.serialize_i64(value.try_into().or(Err(Interruption::Unusual))?)
+        self.serialize_i64(value.try_into().or(Err(Interruption::Unsupported))?)
     }
 
     #[inline]
     fn serialize_f64(self, value: f64) -> Result<(), Interruption> {
-        self.store(Input::Decimal(Decimal::from_f64(value).ok_or(Interruption::Unusual)?))
+        self.store(Input::Decimal(Decimal::from_f64(value).ok_or(Interruption::Unsupported)?))
     }
 
     #[inline]
@@ -195,7 +195,7 @@ impl Serializer for MemberReader<'_, '_> {
     #[inline]
     fn serialize_struct(self, name: &'static str, _: usize) -> Result<Self, Interruption> {
         // serde_json passes its raw values and exact numbers as structs with such names.
-        if name.starts_with('$') { Err(Interruption::Unusual) } else { Ok(self) }
+        if name.starts_with('$') { Err(Interruption::Unsupported) } else { Ok(self) }
     }
 
     #[inline]
@@ -219,12 +219,12 @@ impl Serializer for MemberReader<'_, '_> {
         _: &'static str,
         _: &T,
     ) -> Result<(), Interruption> {
-        Err(Interruption::Unusual)
+        Err(Interruption::Unsupported)
     }
 
     fn collect_str<T: Display + ?Sized>(self, value: &T) -> Result<(), Interruption> {
         let mut text = Text::default();
-        write!(text, "{value}").map_err(|fmt::Error| Interruption::Unusual)?;
+        write!(text, "{value}").map_err(|fmt::Error| Interruption::Unsupported)?;
         self.store(Input::Text(&text))
     }
 }
@@ -256,8 +256,9 @@ impl ser::SerializeMap for MemberReader<'_, '_> {
     type Error = Interruption;
 
     fn serialize_key<T: Serialize + ?Sized>(&mut self, key: &T) -> Result<(), Interruption> {
-        let key = key.serialize(serde_json::value::Serializer).or(Err(Interruption::Unusual))?;
-        self.entry = self.binder.enter(self.member, key.as_str().ok_or(Interruption::Unusual)?);
+        let key =
+            key.serialize(serde_json::value::Serializer).or(Err(Interruption::Unsupported))?;
+        self.entry = self.binder.enter(self.member, key.as_str().ok_or(Interruption::Unsupported)?);
         Ok(())
     }
 

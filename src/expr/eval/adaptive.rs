@@ -90,6 +90,12 @@ impl Adaptive {
         })
     }
 
+    /// Whether `now` can change its result. If not, a caller need not read the clock.
+    #[doc(hidden)]
+    pub fn reads_clock(&self) -> bool {
+        self.plain.reads_clock()
+    }
+
     /// The expression as it is compiled for the types in this context.
     ///
     /// # Errors

@@ -2,7 +2,7 @@
 
 use super::lower::Lowering;
 use crate::expr::nodes::{AnyNode, Frame, Node, Operand, Stop, Typed};
-use crate::expr::syntax::{Branch, Expr, ExprKind, Link};
+use crate::expr::syntax::{Branch, Expr, ExprKind, Link, operands};
 
 /// A Boolean, and the value that its reader looks for. A `not` turns that round, and costs nothing.
 struct Condition {
@@ -38,9 +38,9 @@ impl Lowering<'_> {
     }
 
     /// `and` or `or`: the first operand that is `decisive` ends it.
-    pub fn logic(&mut self, first: &Expr<'_>, links: &[Link<'_>], decisive: bool) -> AnyNode {
+    pub fn logic<'s>(&mut self, first: &Expr<'s>, links: &[Link<'s>], decisive: bool) -> AnyNode {
         let mut conditions = Vec::with_capacity(links.len() + 1);
-        for operand in std::iter::once(first).chain(links.iter().map(|link| &link.operand)) {
+        for operand in operands(first, links) {
             conditions.push(self.condition(operand, decisive));
         }
         let is_fixed = conditions.iter().all(Condition::is_constant);

@@ -101,6 +101,16 @@ impl Engine {
         self.clone().with(|scope| scope.variables = variables.into())
     }
 
+    /// The same engine with those of these variables that it lacks.
+    pub(crate) fn or_variables(&self, more: impl IntoIterator<Item = (Name, Type)>) -> Self {
+        let mut variables: Named<Type> =
+            self.variables().map(|(name, ty)| (name.clone(), ty.clone())).collect();
+        for (name, ty) in more {
+            variables.entry(name).or_insert(ty);
+        }
+        self.with_variables(variables)
+    }
+
     /// Sets the rounding, the first day of the week, lenient dates and the limits.
     #[must_use]
     pub fn with_settings(self, settings: Settings) -> Self {

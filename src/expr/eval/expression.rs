@@ -28,6 +28,7 @@ struct CompiledTree {
     ty: Type,
     expected: Type,
     sample: Option<Vec<Kinds>>,
+    reads_clock: bool,
 }
 
 impl Expression {
@@ -56,8 +57,9 @@ impl Expression {
     ) -> Self {
         let ty = if *expected == Type::Decimal { Type::Decimal } else { tree.ty.clone() };
         let node = lowering.lower(tree).node.of_type(&ty);
-        let (layout, source, expected) = (lowering.layout, source.into(), expected.clone());
-        Self(Arc::new(CompiledTree { node, layout, source, ty, expected, sample }))
+        let Lowering { layout, reads_clock, .. } = lowering;
+        let (source, expected) = (source.into(), expected.clone());
+        Self(Arc::new(CompiledTree { node, layout, source, ty, expected, sample, reads_clock }))
     }
 
     /// Its text.
@@ -68,6 +70,10 @@ impl Expression {
     /// The type of its value, where that is not [`Value::Empty`].
     pub fn ty(&self) -> &Type {
         &self.0.ty
+    }
+
+    pub(super) fn reads_clock(&self) -> bool {
+        self.0.reads_clock
     }
 
     pub(super) fn limits(&self) -> &Limits {
@@ -117,7 +123,7 @@ impl Expression {
     ) -> Result<Value, EvalError> {
         self.run(context, now, zone, |node, frame| {
             let value = node.value(frame);
-            spent.set(spent.get().saturating_add(frame.budget.limits.work - frame.budget.left()));
+            spent.set(spent.get().saturating_add(frame.steps_spent()));
             value
         })
     }

@@ -1,4 +1,4 @@
-//! A checked tree to node. Overloads, slots, patterns and constant parts are all resolved here.
+//! A checked tree to nodes. Overloads, slots, patterns and constant parts are all resolved here.
 
 use std::sync::Arc;
 
@@ -10,8 +10,7 @@ use crate::base::time::{Instant, Zone};
 use crate::expr::context::{Layout, Want};
 use crate::expr::functions::{CallSite, DependsOn, token};
 use crate::expr::nodes::{AnyNode, AnyOperand, Frame, Node, Stop, for_any_type};
-use crate::expr::schema::split_enumeration;
-use crate::expr::schema::{Type, lookup};
+use crate::expr::schema::{Type, lookup, split_enumeration};
 use crate::expr::scope::Scope;
 use crate::expr::syntax::{Call, Expr, ExprKind};
 use crate::expr::value::Value;
@@ -26,6 +25,8 @@ pub(super) struct Lowering<'e> {
     patterns: Budget<'e>,
     /// Where the parts note their values, if the evaluation is to be explained.
     pub trace: Option<Trace>,
+    /// Whether a part that was lowered so far depends on the present moment.
+    pub reads_clock: bool,
 }
 
 impl<'e> Lowering<'e> {
@@ -40,6 +41,7 @@ impl<'e> Lowering<'e> {
             folding,
             patterns: Budget::new(limits),
             trace: None,
+            reads_clock: false,
         }
     }
 
@@ -91,6 +93,7 @@ impl<'e> Lowering<'e> {
 
     fn token(&mut self, name: &str, expr: &Expr<'_>) -> AnyNode {
         let Some(token) = token(name) else { return AnyNode::Empty };
+        self.reads_clock |= token.ty == Type::DateTime;
         let variable = |name: &str| {
             AnyNode::Other(Node::Slot(self.layout.slot([name], Want::Value(expr.ty.clone()))))
         };
@@ -128,7 +131,7 @@ impl<'e> Lowering<'e> {
     }
 
     fn build_call(
-        &self,
+        &mut self,
         call: &Call<'_>,
         arguments: SmallVec<[AnyOperand; 3]>,
         expr: &Expr<'_>,
@@ -139,6 +142,7 @@ impl<'e> Lowering<'e> {
         else {
             return AnyNode::Other(Node::run(|_| Err(Stop::internal())));
         };
+        self.reads_clock |= function.depends_on == DependsOn::Clock;
         let is_fixed = function.depends_on == DependsOn::Nothing
             && arguments.iter().all(|argument| argument.node.is_constant());
         let (settings, schema, budget) = (&self.scope.settings, &self.scope.schema, &self.patterns);

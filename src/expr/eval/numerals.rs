@@ -20,7 +20,7 @@ pub(super) fn is_guessed(expr: &Expr<'_>) -> bool {
 }
 
 /// How many of a sum's first operands could all be numbers, and which is the first guessed String.
-pub(super) fn doubtful_start<'e>(
+pub(super) fn ambiguous_start<'e>(
     operands: impl Iterator<Item = &'e Expr<'e>> + Clone,
 ) -> Option<(usize, usize)> {
     let may_be_number =

@@ -3,17 +3,17 @@
 use std::cmp::Ordering;
 
 use super::lower::Lowering;
-use super::numerals::{self, doubtful_start, is_guessed};
+use super::numerals::{self, ambiguous_start, is_guessed};
 use crate::base::decimal::{Decimal, NumberError, Operation, Rounding};
 use crate::base::diagnostic::Span;
 use crate::base::string::Text;
 use crate::base::time::Instant;
 use crate::expr::context::Want;
 use crate::expr::nodes::{
-    AnyNode, AnyOperand, Frame, Node, Operand, Spelled, Stop, Typed, for_any_type,
+    AnyNode, AnyOperand, Frame, Node, Operand, Stop, ToText, Typed, for_any_type,
 };
 use crate::expr::schema::Type;
-use crate::expr::syntax::{Expr, Link, Operator, Precedence};
+use crate::expr::syntax::{Expr, Link, Operator, Precedence, operands};
 
 const LIKELY_BYTES_IN_A_PART: usize = 8;
 
@@ -21,10 +21,10 @@ impl Lowering<'_> {
     pub fn negation(&mut self, operand: &Expr<'_>, span: Span) -> AnyNode {
         let zero = AnyOperand { node: AnyNode::Integer(Node::Const(0)), span };
         let subtracted = vec![(Operator::Subtract, self.lower(operand))];
-        self.stretch(zero, subtracted, &operand.ty).node
+        self.operations(zero, subtracted, &operand.ty).node
     }
 
-    pub fn chain(&mut self, first: &Expr<'_>, links: &[Link<'_>]) -> AnyNode {
+    pub fn chain<'s>(&mut self, first: &Expr<'s>, links: &[Link<'s>]) -> AnyNode {
         let Some(link) = links.first() else { return self.lower(first).node };
         match link.operator.precedence() {
             Precedence::Or => self.logic(first, links, true),
@@ -41,9 +41,9 @@ impl Lowering<'_> {
             return self.emptiness(typed, other, wants_equal);
         }
         let ty = if right.ty == Type::Decimal { &right.ty } else { &left.ty };
-        let is_doubtful = is_guessed(left) && is_guessed(right);
+        let is_ambiguous = is_guessed(left) && is_guessed(right);
         let (left, right) = (self.lower(left), self.lower(right));
-        if is_doubtful {
+        if is_ambiguous {
             return numerals::comparison(left, right, move |order| operator.holds(order)).into();
         }
         let is_fixed = left.node.is_constant() && right.node.is_constant();
@@ -84,9 +84,9 @@ impl Lowering<'_> {
     }
 
     /// A sum or a product. Its type can widen as it goes, from Integer to Decimal to String.
-    fn arithmetic(&mut self, first: &Expr<'_>, links: &[Link<'_>]) -> AnyOperand {
-        let operands = std::iter::once(first).chain(links.iter().map(|link| &link.operand));
-        let (mut so_far, mut ty, links) = match doubtful_start(operands.clone()) {
+    fn arithmetic<'s>(&mut self, first: &Expr<'s>, links: &[Link<'s>]) -> AnyOperand {
+        let operands = operands(first, links);
+        let (mut so_far, mut ty, links) = match ambiguous_start(operands.clone()) {
             Some((count @ 2.., numbers)) => {
                 let sum = numbers.checked_sub(1).map(|end| self.arithmetic(first, &links[..end]));
                 let texts = operands.take(count).skip(numbers).map(|operand| self.lower(operand));
@@ -104,16 +104,16 @@ impl Lowering<'_> {
                 _ => &Type::Decimal,
             };
             if widened != ty && !pending.is_empty() {
-                so_far = self.stretch(so_far, std::mem::take(&mut pending), ty);
+                so_far = self.operations(so_far, std::mem::take(&mut pending), ty);
             }
             ty = widened;
             pending.push((*operator, self.lower(operand)));
         }
-        if pending.is_empty() { so_far } else { self.stretch(so_far, pending, ty) }
+        if pending.is_empty() { so_far } else { self.operations(so_far, pending, ty) }
     }
 
     /// Operations whose results all have one type.
-    fn stretch(
+    fn operations(
         &self,
         first: AnyOperand,
         rest: Vec<(Operator, AnyOperand)>,
@@ -126,13 +126,10 @@ impl Lowering<'_> {
         let node = match ty {
             Type::Integer => calculation::<i64>(first, rest, rounding),
             Type::Decimal => calculation::<Decimal>(first, rest, rounding),
-            _ => concatenation(
-                std::iter::once(first)
-                    .chain(rest.into_iter().map(|(_, part)| part))
-                    .map(|part| part.node)
-                    .collect(),
-                span,
-            ),
+            _ => {
+                let rest = rest.into_iter().map(|(_, part)| part.node);
+                concatenation(std::iter::once(first.node).chain(rest).collect(), span)
+            }
         };
         AnyOperand { node: self.fold(node, is_fixed), span }
     }
@@ -190,15 +187,9 @@ fn test<T: Typed>(
 fn equality<T: Typed>(left: AnyOperand, right: AnyOperand, wants_equal: bool) -> Node<bool> {
     let holds = move |left: &T, right: &T| (left == right) == wants_equal;
     test(left, right, holds, move |[left, right], frame| {
-        Ok(
-            match (
-                left.node.optional(frame, &mut T::default())?,
-                right.node.optional(frame, &mut T::default())?,
-            ) {
-                (Some(left), Some(right)) => holds(left, right),
-                (left, right) => (left.is_none() && right.is_none()) == wants_equal,
-            },
-        )
+        let (spare, other_spare) = (&mut T::default(), &mut T::default());
+        let left = left.node.optional(frame, spare)?;
+        Ok((left == right.node.optional(frame, other_spare)?) == wants_equal)
     })
 }
 
@@ -275,8 +266,8 @@ fn calculation<T: Number>(
 /// Joins strings and numbers. An empty part adds nothing.
 fn concatenation(mut parts: Vec<AnyNode>, span: Span) -> AnyNode {
     #[inline(never)]
-    fn append<T: Spelled>(part: &Node<T>, frame: &Frame<'_>, out: &mut Text) -> Result<(), Stop> {
-        part.optional(frame, &mut T::default())?.map_or(Ok(()), |value| value.spell(frame, out))
+    fn append<T: ToText>(part: &Node<T>, frame: &Frame<'_>, out: &mut Text) -> Result<(), Stop> {
+        part.optional(frame, &mut T::default())?.map_or(Ok(()), |value| value.append_to(frame, out))
     }
     parts.retain(|part| !matches!(part, AnyNode::Empty));
     // Growing past the inline bytes costs a copy, which room for the likely length spares.

@@ -60,7 +60,7 @@ impl Expression {
             let mut steps = self.source().len() as u64;
             let noted = self.run(&context, now, *zone, |node: &AnyNode, frame| {
                 let value = node.value(frame);
-                steps += frame.budget.limits.work - frame.budget.left();
+                steps += frame.steps_spent();
                 Ok((value?, frame.anomaly.get()))
             });
             if budget.spend(steps).is_err() {

@@ -7,12 +7,11 @@ use crate::base::diagnostic::quoted;
 use crate::base::limits::Limits;
 use crate::base::string::Text;
 use crate::base::time::Instant;
-use crate::expr::nodes::{AnyNode, Frame, Node, Operand, Spelled, Stop, Typed};
+use crate::expr::nodes::{AnyNode, Frame, Node, Operand, Stop, ToText, Typed};
 use crate::expr::pattern::{
     DatePattern, DateReading, DateSymbols, NumberPattern, PatternError, Symbols,
 };
-use crate::expr::schema::Type;
-use crate::expr::schema::split_enumeration;
+use crate::expr::schema::{Type, split_enumeration};
 use crate::expr::value::Value;
 
 pub(super) fn all() -> Vec<Function> {
@@ -29,10 +28,10 @@ fn to_text() -> Vec<Function> {
             "A value as text: a number without trailing zeros, an enumeration value's key, `''` \
              for `empty`.",
         )
-        .takes(value(Type::String), Type::String, spell::<Text>)
-        .takes(value(Type::Integer), Type::String, spell::<i64>)
-        .takes(value(Type::Decimal), Type::String, spell::<Decimal>)
-        .takes(value(Type::Boolean), Type::String, spell::<bool>)
+        .takes(value(Type::String), Type::String, as_text::<Text>)
+        .takes(value(Type::Integer), Type::String, as_text::<i64>)
+        .takes(value(Type::Decimal), Type::String, as_text::<Decimal>)
+        .takes(value(Type::Boolean), Type::String, as_text::<bool>)
         .takes(value(Type::any_enumeration()), Type::String, key)
         .takes(value(Type::DateTime), Type::String, date_to_string)
         .depends_on(DependsOn::Zone)
@@ -61,7 +60,7 @@ fn to_text() -> Vec<Function> {
             format_decimal,
         )
         .optional(1)
-        .takes([number()], Type::String, spell::<Decimal>)
+        .takes([number()], Type::String, as_text::<Decimal>)
         .client_only()
         .example("{}(1234.5, '#,##0.00', 'nl-NL')", "1.234,50"),
     ];
@@ -102,7 +101,8 @@ fn from_text() -> Vec<Function> {
         parse_date,
     )
     .optional(1)
-    .depends_on(DependsOn::More)
+    // A year of two digits lies near the present.
+    .depends_on(DependsOn::Clock)
     .example("{}('16-01-2027', 'dd-MM-yyyy')", "2027-01-16T00:00:00.000Z")
     .with_utc_twin();
     vec![
@@ -171,8 +171,8 @@ fn written<T: Typed>(
     })
 }
 
-fn spell<T: Spelled>(site: CallSite<'_>) -> AnyNode {
-    written(site, |frame, value: &T, out| value.spell(frame, out))
+fn as_text<T: ToText>(site: CallSite<'_>) -> AnyNode {
+    written(site, |frame, value: &T, out| value.append_to(frame, out))
 }
 
 fn key(site: CallSite<'_>) -> AnyNode {
@@ -269,14 +269,8 @@ fn parse<T: Typed>(
         let (spare, spare_default) = (&mut Text::default(), &mut T::default());
         let given = text.node.optional(frame, spare)?;
         let value = read(frame, given.map_or("", Text::as_str))?.filter(|_| given.is_some());
-        match (
-            value,
-            default
-                .as_ref()
-                .map(|default| default.node.optional(frame, spare_default))
-                .transpose()?,
-            given,
-        ) {
+        let default = default.as_ref().map(|default| default.node.optional(frame, spare_default));
+        match (value, default.transpose()?, given) {
             (Some(value), ..) => Ok(value),
             (None, Some(default), _) => default.cloned().ok_or(Stop::Empty),
             (None, None, None) => Err(Stop::Empty.required_at(&text.span)),

@@ -3,7 +3,7 @@
 use super::calendar::{self, CalendarUnit, Edge, Stride};
 use super::function::{DependsOn, Function, Param, ParamRole, param};
 use super::site::CallSite;
-use crate::base::decimal::Decimal;
+use crate::base::decimal::{Decimal, Operation};
 use crate::base::time::{DAY, Date, HOUR, Instant, MINUTE, SECOND, WEEK, Wall};
 use crate::expr::nodes::{AnyNode, Frame, Stop};
 use crate::expr::schema::Type;
@@ -150,13 +150,8 @@ fn trimming() -> Vec<Function> {
         .takes([date()], Type::DateTime, move |site| {
             let (choice, first_day) = (site.choice(), site.first_day.clone());
             site.one(move |frame, &date: &Instant| {
-                period.edge(
-                    edge,
-                    choice.zone(frame).wall(date),
-                    choice.zone(frame),
-                    &first_day,
-                    frame,
-                )
+                let zone = choice.zone(frame);
+                period.edge(edge, zone.wall(date), zone, &first_day, frame)
             })
         })
         .example("{}(dateTime(2027, 2, 10, 9, 41, 7))", result)
@@ -184,14 +179,10 @@ fn trimming() -> Vec<Function> {
         ("Month", CalendarUnit::Month, "2027-02-01T00:00:00.000Z", "2027-02-28T23:59:59.999Z"),
         ("Year", CalendarUnit::Year, "2027-01-01T00:00:00.000Z", "2027-12-31T23:59:59.999Z"),
     ] {
-        functions.push(
-            edge_of(format!("beginOf{unit}"), unit, period, Edge::Begin, begin)
-                .depends_on(DependsOn::Zone),
-        );
-        functions.push(
-            edge_of(format!("endOf{unit}"), unit, period, Edge::End, end)
-                .depends_on(DependsOn::Zone),
-        );
+        for (prefix, edge, result) in [("begin", Edge::Begin, begin), ("end", Edge::End, end)] {
+            let function = edge_of(format!("{prefix}Of{unit}"), unit, period, edge, result);
+            functions.push(function.depends_on(DependsOn::Zone));
+        }
     }
     functions
 }
@@ -213,13 +204,11 @@ fn differences() -> Vec<Function> {
             format!("Elapsed {units}, with their fraction. Never negative."),
         )
         .takes(dates(), Type::Decimal, move |site| {
-            let (length, rounding) = (Decimal::from(length), site.settings.rounding);
+            let (length, divide) =
+                (Decimal::from(length), Operation::Divide(site.settings.rounding));
             site.two(move |frame, one: &Instant, other: &Instant| {
-                Ok(Decimal::from(one.0.saturating_sub(other.0).saturating_abs()).div(
-                    &length,
-                    rounding,
-                    &frame.budget,
-                )?)
+                let millis = Decimal::from(one.0.saturating_sub(other.0).saturating_abs());
+                Ok(millis.applied(divide, &length, &frame.budget)?)
             })
         })
         .example("{}(dateTime(2027, 1, 1), dateTime(2027, 1, 11, 12))", result)

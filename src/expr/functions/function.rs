@@ -34,10 +34,13 @@ pub struct Example {
 }
 
 /// What a function's result depends on besides its arguments. With nothing, calls can be folded.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum DependsOn {
     Nothing,
     Zone,
+    /// The zone and the present moment.
+    Clock,
+    /// Chance, or the host.
     More,
 }
 
@@ -162,14 +165,7 @@ impl Function {
             name,
             ..self.clone()
         };
-        [
-            if self.depends_on == DependsOn::Nothing {
-                self.depends_on(DependsOn::Zone)
-            } else {
-                self
-            },
-            twin,
-        ]
+        [Self { depends_on: self.depends_on.max(DependsOn::Zone), ..self }, twin]
     }
 
     /// A signature as the manual prints it: `addDays(date: DateTime, days: Integer): DateTime`.

@@ -34,6 +34,11 @@ impl<'a> Frame<'a> {
         Self { slots, fetch, now, zone, budget: Budget::new(limits), anomaly: Cell::new(None) }
     }
 
+    /// The work that the evaluation has done so far.
+    pub fn steps_spent(&self) -> u64 {
+        self.budget.limits.work - self.budget.left()
+    }
+
     /// Refuses to build a string past the limit.
     #[inline]
     pub fn allow_string(&self, bytes: usize) -> Result<(), Stop> {

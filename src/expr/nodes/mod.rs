@@ -9,7 +9,7 @@ mod error;
 mod frame;
 mod native;
 mod node;
-mod spelled;
+mod to_text;
 
 pub use anomaly::Anomaly;
 pub(crate) use any::{AnyNode, AnyOperand, Typed, for_any_type};
@@ -18,4 +18,4 @@ pub(crate) use error::{Stop, missing_constant};
 pub(crate) use frame::{Fetch, Frame};
 pub(crate) use native::Native;
 pub(crate) use node::{Node, Operand};
-pub(crate) use spelled::Spelled;
+pub(crate) use to_text::ToText;

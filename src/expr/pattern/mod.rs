@@ -1,8 +1,8 @@
 //! Java's three pattern languages, as Mendix expressions use them: dates, numbers and regular
 //! expressions. Each pattern is compiled once, and can then be shared between threads.
 
+mod buffer;
 mod date;
-mod draft;
 mod error;
 mod locale;
 mod number;

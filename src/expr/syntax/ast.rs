@@ -95,6 +95,14 @@ pub struct Link<'s> {
     pub operand: Expr<'s>,
 }
 
+/// The operands of a chain, left to right.
+pub(crate) fn operands<'e, 's>(
+    first: &'e Expr<'s>,
+    links: &'e [Link<'s>],
+) -> impl Iterator<Item = &'e Expr<'s>> + Clone {
+    std::iter::once(first).chain(links.iter().map(|link| &link.operand))
+}
+
 /// A condition, and the value when it is the first to hold.
 #[derive(Clone, Debug)]
 pub struct Branch<'s> {
@@ -230,9 +238,7 @@ impl<'s> Expr<'s> {
                 parts.iter().collect()
             }
             ExprKind::Negate(inner) | ExprKind::Not(inner) | ExprKind::Group(inner) => vec![inner],
-            ExprKind::Chain(first, links) => {
-                std::iter::once(&**first).chain(links.iter().map(|link| &link.operand)).collect()
-            }
+            ExprKind::Chain(first, links) => operands(first, links).collect(),
             ExprKind::If(branches, otherwise) => {
                 let pairs = branches.iter().flat_map(|branch| [&branch.condition, &branch.value]);
                 pairs.chain([&**otherwise]).collect()

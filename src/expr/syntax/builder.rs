@@ -5,7 +5,7 @@ use pest::iterators::{Pair, Pairs};
 use super::ast::{Expr, ExprKind, Link, Operator, Precedence};
 use super::codes;
 use super::grammar::Rule;
-use crate::base::diagnostic::{Code, Diagnostic, Span, quoted};
+use crate::base::diagnostic::{Code, Diagnostic, Span, quoted, span_of};
 use crate::base::limits::Limits;
 
 pub(super) struct Builder<'s, 'l> {
@@ -34,11 +34,6 @@ impl Items<'_> {
     pub fn next_rule(&self) -> Option<Rule> {
         self.next.as_ref().map(Pair::as_rule)
     }
-}
-
-pub(super) fn span_of(pair: &Pair<'_, Rule>) -> Span {
-    let span = pair.as_span();
-    Span::new(span.start(), span.end())
 }
 
 impl<'s, 'l> Builder<'s, 'l> {

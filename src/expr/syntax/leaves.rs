@@ -5,12 +5,12 @@ use std::borrow::Cow;
 use pest::iterators::Pair;
 
 use super::ast::{Expr, ExprKind, Operator, Step};
-use super::builder::{Builder, span_of};
+use super::builder::Builder;
 use super::codes;
 use super::grammar::Rule;
 use super::print::string_literal;
 use crate::base::decimal::Decimal;
-use crate::base::diagnostic::{Diagnostic, Span, quoted};
+use crate::base::diagnostic::{Diagnostic, Span, quoted, span_of};
 use crate::base::limits::Budget;
 use crate::expr::schema::Type;
 

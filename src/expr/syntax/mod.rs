@@ -24,6 +24,7 @@ mod print;
 
 use pest::Parser;
 
+pub(crate) use ast::operands;
 pub use ast::{Branch, Call, Expr, ExprKind, Link, Operator, Precedence, Step};
 pub(crate) use kinds::Kinds;
 pub use print::string_literal;

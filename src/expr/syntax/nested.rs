@@ -3,10 +3,10 @@
 use pest::iterators::Pair;
 
 use super::ast::{Branch, Call, Expr, ExprKind};
-use super::builder::{Builder, Items, joined, span_of};
+use super::builder::{Builder, Items, joined};
 use super::codes;
 use super::grammar::Rule;
-use crate::base::diagnostic::{Diagnostic, Span};
+use crate::base::diagnostic::{Diagnostic, Span, span_of};
 
 impl<'s> Builder<'s, '_> {
     pub fn group(&mut self, pair: Pair<'s, Rule>) -> Expr<'s> {

@@ -17,9 +17,9 @@ impl Display for Expr<'_> {
                 separated(out, &call.arguments, ", ")?;
                 out.write_str(")")
             }
-            ExprKind::Negate(inner) => between(out, "-", inner, ""),
-            ExprKind::Not(inner) => between(out, "not(", inner, ")"),
-            ExprKind::Group(inner) => between(out, "(", inner, ")"),
+            ExprKind::Negate(inner) => write!(out, "-{inner}"),
+            ExprKind::Not(inner) => write!(out, "not({inner})"),
+            ExprKind::Group(inner) => write!(out, "({inner})"),
             ExprKind::Chain(first, links) => {
                 first.fmt(out)?;
                 links.iter().try_for_each(|link| {
@@ -57,10 +57,6 @@ fn write_leaf(out: &mut fmt::Formatter<'_>, leaf: &ExprKind<'_>) -> fmt::Result 
         }
         _ => out.write_str("empty"),
     }
-}
-
-fn between(out: &mut fmt::Formatter<'_>, open: &str, inner: &Expr<'_>, close: &str) -> fmt::Result {
-    write!(out, "{open}{inner}{close}")
 }
 
 fn separated(

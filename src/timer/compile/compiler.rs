@@ -8,7 +8,7 @@ use foldhash::HashMap;
 use super::site::{Compiled, Expects, Site};
 use crate::Engine;
 use crate::base::diagnostic::{Code, Diagnostic, Span, nearest, quoted};
-use crate::expr::schema::{Named, Type};
+use crate::expr::schema::Type;
 use crate::timer::computed::{Computed, ParentTask};
 use crate::timer::definition::{Form, TimerDefinition, WorkflowDefinition};
 use crate::timer::schedule::{Calendar, Schedule};
@@ -226,13 +226,9 @@ impl<'a> Compiler<'a> {
         const VARIABLES: [&str; 3] = ["WorkflowInstance", "ParentTask", "CalledWorkflowInstance"];
         let on_boundary = self.stated().kind == Kind::Boundary;
         let engine = self.engines[usize::from(on_boundary)].get_or_init(|| {
-            let engine = self.workflow.engine(self.host);
-            let mut variables: Named<Type> =
-                engine.variables().map(|(name, ty)| (name.clone(), ty.clone())).collect();
-            for name in if on_boundary { &VARIABLES[..] } else { &VARIABLES[..1] } {
-                variables.entry((*name).into()).or_insert(Type::Unknown);
-            }
-            engine.with_variables(variables)
+            let names = if on_boundary { &VARIABLES[..] } else { &VARIABLES[..1] };
+            let trusted = names.iter().map(|&name| (name.into(), Type::Unknown));
+            self.workflow.engine(self.host).or_variables(trusted)
         });
         engine.clone()
     }

@@ -34,8 +34,7 @@ pub(super) static ENGINE: LazyLock<Engine> = LazyLock::new(|| {
             in_range(SignedPeriod::plus(one.parse()?, other.parse()?)).map(|sum| sum.to_string())
         })
         .function("scaleDuration", |length: String, factor: Decimal| {
-            let factor = factor.to_string().parse().unwrap_or(f64::NAN);
-            in_range(SignedPeriod::times(length.parse()?, factor)).map(|it| it.to_string())
+            in_range(SignedPeriod::times(length.parse()?, factor.to_f64())).map(|it| it.to_string())
         })
         .function("compare", |one: Option<String>, other: Option<String>| {
             let number = |text: &Option<String>| text.as_ref()?.parse::<Decimal>().ok();

@@ -7,6 +7,7 @@ use compact_str::CompactString;
 
 use super::functions::date;
 use crate::base::diagnostic::{Diagnostic, Span};
+use crate::expr::syntax::string_literal;
 use crate::timer::schedule::codes::{INVALID_DATE, INVALID_DURATION};
 use crate::timer::schedule::{Schedule, SignedPeriod};
 
@@ -109,7 +110,7 @@ impl Reads {
             Term::Null => return Ok(if wanted == Boolean { "false" } else { "empty" }.to_owned()),
             Term::Literal(text, place) => {
                 check_literal(&text, place, wanted)?;
-                (Text, format!("'{}'", text.replace('\'', "''")))
+                (Text, string_literal(&text))
             }
             Term::Variable(path, lack) => {
                 self.0.push((path, lack.min(most)));

@@ -8,7 +8,7 @@ use chrono::Datelike;
 use super::kind::Schedule;
 use super::period::Period;
 use crate::base::diagnostic::quoted;
-use crate::base::time::{DAY, HOUR, Instant, MINUTE, Moment, SECOND, Wall, Zone};
+use crate::base::time::{DAY, HOUR, Instant, MINUTE, Moment, SECOND, Wall, Zone, offset_text};
 
 /// A duration whose parts may be negative: `-P1D`, or `PT-54M-16.221S` as Java prints one.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -154,10 +154,7 @@ impl Moment {
         if let Some(zone) = self.zone {
             return format!("{}[{zone}]", self.instant(zone));
         }
-        let offset = self.offset.map_or(String::new(), |offset| {
-            let (sign, minutes) = (if offset < 0 { '-' } else { '+' }, offset.abs() / MINUTE);
-            format!("{sign}{:02}:{:02}", minutes / 60, minutes % 60)
-        });
+        let offset = self.offset.map_or(String::new(), offset_text);
         Instant(self.shown().0).to_string().replace('Z', &offset)
     }
 }

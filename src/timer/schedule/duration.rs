@@ -6,9 +6,9 @@ use pest::Parser;
 
 use super::codes::INVALID_DURATION;
 use super::error::{Parsed, error, span_in};
-use super::grammar::{Node, Rule, ScheduleGrammar, span};
+use super::grammar::{Node, Rule, ScheduleGrammar};
 use super::period::Period;
-use crate::base::diagnostic::{Diagnostic, Span, quoted};
+use crate::base::diagnostic::{Diagnostic, Span, did_you_mean, quoted, span_of};
 use crate::base::time::{HOUR, Instant, MINUTE, SECOND, fraction_of};
 
 /// From the largest to the smallest.
@@ -67,7 +67,7 @@ pub(super) fn parse(text: &str) -> Option<Period> {
 }
 
 pub(super) fn in_iso(node: Node<'_>) -> Parsed<Period> {
-    let (whole, text) = (span(&node), node.as_str());
+    let (whole, text) = (span_of(&node), node.as_str());
     let mut amounts = Vec::<Amount<'_>>::new();
     let (mut past_mark, mut misplaced) = (false, None);
     let mut inner = node.into_inner();
@@ -82,7 +82,7 @@ pub(super) fn in_iso(node: Node<'_>) -> Parsed<Period> {
         let Some(unit) = DurationUnit::of_letter(letter, among_time_units) else {
             let help =
                 "the units are `Y`, `M`, `W` and `D`, and after a `T` they are `H`, `M` and `S`";
-            return Err(no_unit(&number, letter, span(&number).end, help));
+            return Err(no_unit(&number, letter, span_of(&number).end, help));
         };
         if unit.is_time() != past_mark {
             misplaced = misplaced.or(Some((letter, unit)));
@@ -136,12 +136,12 @@ fn respelled(amounts: &mut [Amount<'_>], whole: Span, message: String) -> Box<Di
         }
         meant.extend([number.as_str(), &letter.to_ascii_uppercase()]);
     }
-    let help = format!("did you mean {}?", quoted(&meant));
+    let help = did_you_mean(&meant);
     Box::new(error(&INVALID_DURATION, whole, message, help).replace_with(meant))
 }
 
 pub(super) fn in_words(node: Node<'_>) -> Parsed<Period> {
-    let whole = span(&node);
+    let whole = span_of(&node);
     let mut amounts = Vec::new();
     let mut inner = node.into_inner();
     while let (Some(number), Some(word)) = (inner.next(), inner.next()) {
@@ -151,17 +151,13 @@ pub(super) fn in_words(node: Node<'_>) -> Parsed<Period> {
             // Short forms lie too close together: `mon` is one letter from `min`.
             let is_close =
                 |name: &&str| strsim::osa_distance(name, &text.to_ascii_lowercase()) == 1;
-            let help = match DurationUnit::WORDS
-                .iter()
-                .flat_map(|unit| &unit.1[..2])
-                .copied()
-                .find(is_close)
-            {
-                Some(meant) => format!("did you mean `{meant}`?"),
+            let full_names = DurationUnit::WORDS.iter().flat_map(|unit| &unit.1[..2]);
+            let help = match full_names.copied().find(is_close) {
+                Some(meant) => did_you_mean(meant),
                 None if text.eq_ignore_ascii_case("m") => "write `min` or `months`".to_owned(),
                 None => "write seconds, minutes, hours, days, weeks or months".to_owned(),
             };
-            return Err(no_unit(&number, text, span(&word).start, &help));
+            return Err(no_unit(&number, text, span_of(&word).start, &help));
         };
         amounts.push((number, unit, text));
     }
@@ -170,7 +166,7 @@ pub(super) fn in_words(node: Node<'_>) -> Parsed<Period> {
 
 fn no_unit(number: &Node<'_>, found: &str, at: usize, help: &str) -> Box<Diagnostic> {
     let (place, message) = match found {
-        "" => (span(number), format!("{} has no unit", quoted(number.as_str()))),
+        "" => (span_of(number), format!("{} has no unit", quoted(number.as_str()))),
         _ => (Span::new(at, at + found.len()), format!("{} is not a unit of time", quoted(found))),
     };
     error(&INVALID_DURATION, place, message, help)
@@ -186,7 +182,7 @@ fn sum(amounts: &[Amount<'_>], whole: Span) -> Parsed<Period> {
             let message =
                 "only the last unit may have a fraction, and only hours, minutes or seconds";
             let help = "use a smaller unit: `P1DT12H` for a day and a half";
-            return Err(error(&INVALID_DURATION, span(number), message, help));
+            return Err(error(&INVALID_DURATION, span_of(number), message, help));
         }
         let (total, size) = match unit {
             DurationUnit::Year => (&mut period.months, 12),

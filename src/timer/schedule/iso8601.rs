@@ -5,11 +5,11 @@ use pest::Parser;
 use super::codes::{INVALID_CYCLE, INVALID_DATE, INVALID_DURATION, INVALID_SCHEDULE, ZERO_PERIOD};
 use super::duration;
 use super::error::{Parsed, error, shifted, unknown_zone};
-use super::grammar::{Node, Rule, ScheduleGrammar, span};
+use super::grammar::{Node, Rule, ScheduleGrammar};
 use super::kind::Schedule;
 use super::period::Period;
 use super::series::{Pattern, Series};
-use crate::base::diagnostic::{Diagnostic, quoted};
+use crate::base::diagnostic::{Diagnostic, quoted, span_of};
 use crate::base::time::{MINUTE, Moment, MomentCause, SECOND};
 
 /// Reads a text that has no space around it.
@@ -27,7 +27,7 @@ fn schedule(node: Node<'_>) -> Parsed<Schedule> {
     match node.as_rule() {
         Rule::cycle | Rule::delayed => cycle(node).map(Schedule::Cycle),
         Rule::moment => {
-            moment(node.as_str().trim_end()).map_err(|it| shifted(it, span(&node).start))
+            moment(node.as_str().trim_end()).map_err(|it| shifted(it, span_of(&node).start))
         }
         Rule::words => duration::in_words(node).map(Schedule::Duration),
         _ => duration::in_iso(node).map(Schedule::Duration),
@@ -37,7 +37,7 @@ fn schedule(node: Node<'_>) -> Parsed<Schedule> {
 fn cycle(node: Node<'_>) -> Parsed<Series> {
     use Schedule::{Date, Duration};
 
-    let (whole, is_delayed) = (span(&node), node.as_rule() == Rule::delayed);
+    let (whole, is_delayed) = (span_of(&node), node.as_rule() == Rule::delayed);
     let (mut count, mut parts) = (None, Vec::new());
     for inner in node.into_inner() {
         match inner.as_rule() {

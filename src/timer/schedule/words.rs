@@ -3,7 +3,7 @@
 use super::kind::Schedule;
 use super::period::Period;
 use super::series::{Pattern, Series};
-use crate::base::time::{HOUR, MINUTE, Moment, SECOND, Wall};
+use crate::base::time::{HOUR, MINUTE, Moment, SECOND, Wall, offset_text};
 
 impl Schedule {
     /// What it says in English: `3 times, every 2 hours after arming`.
@@ -64,10 +64,7 @@ fn date(moment: &Moment) -> String {
     let wall = Wall(moment.wall.saturating_add(moment.later));
     match (moment.offset, moment.zone) {
         (Some(0), _) => format!("{wall} UTC"),
-        (Some(offset), _) => {
-            let (sign, size) = (if offset < 0 { '-' } else { '+' }, offset.abs());
-            format!("{wall} UTC{sign}{:02}:{:02}", size / HOUR, size % HOUR / MINUTE)
-        }
+        (Some(offset), _) => format!("{wall} UTC{}", offset_text(offset)),
         (None, Some(zone)) => format!("{wall} in {zone}"),
         (None, None) => wall.to_string(),
     }

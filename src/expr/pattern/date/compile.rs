@@ -115,11 +115,6 @@ impl DatePattern {
         }
     }
 
-    /// Whether [`DatePattern::parse`] can depend on [`DateReading::now`].
-    pub fn reads_now(&self) -> bool {
-        self.runs().any(Run::takes_short_year)
-    }
-
     pub(super) fn runs(&self) -> impl Iterator<Item = &Run> {
         self.items.iter().filter_map(|item| match item {
             Item::Run(run) => Some(run),

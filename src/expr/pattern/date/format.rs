@@ -5,14 +5,14 @@ use super::compile::{DatePattern, Item, Notation, Run};
 use super::zones;
 use crate::base::string::Text;
 use crate::base::time::{Instant, MINUTE, Wall, Weekday, Zone};
-use crate::expr::pattern::draft::Draft;
+use crate::expr::pattern::buffer::TextBuffer;
 
 impl DatePattern {
     /// Appends an instant as the clocks of `zone` show it.
     pub fn format(&self, at: Instant, zone: Zone, first_day: Weekday, text: &mut Text) {
         let offset = zone.offset(at);
         let moment = Breakdown::new(Wall(at.0.saturating_add(offset)), self.weeks(first_day));
-        let out = &mut Draft::default();
+        let out = &mut TextBuffer::default();
         for item in &self.items {
             let run = match item {
                 Item::Run(run) => run,
@@ -50,7 +50,7 @@ impl Run {
 }
 
 #[inline]
-fn push_number(out: &mut Draft, value: i64, run: &Run) {
+fn push_number(out: &mut TextBuffer, value: i64, run: &Run) {
     let value = match value {
         0 => run.last_hour().unwrap_or(0),
         _ if run.width == 2 && run.takes_short_year() => value % 100,
@@ -59,7 +59,7 @@ fn push_number(out: &mut Draft, value: i64, run: &Run) {
     out.push_padded(value.unsigned_abs(), run.width);
 }
 
-fn push_zone(out: &mut Draft, abbreviation: &str, offset: i64, long: bool) {
+fn push_zone(out: &mut TextBuffer, abbreviation: &str, offset: i64, long: bool) {
     if abbreviation.starts_with(['+', '-']) {
         out.push_str("GMT");
         return push_offset(out, offset, Some(":"));
@@ -69,7 +69,7 @@ fn push_zone(out: &mut Draft, abbreviation: &str, offset: i64, long: bool) {
     out.push_str(zones::ZONES.iter().find(known).map_or(abbreviation, |name| name.long));
 }
 
-fn push_offset(out: &mut Draft, offset: i64, before_minutes: Option<&str>) {
+fn push_offset(out: &mut TextBuffer, offset: i64, before_minutes: Option<&str>) {
     let minutes = offset / MINUTE;
     out.push(if minutes < 0 { '-' } else { '+' });
     out.push_padded(minutes.unsigned_abs() / 60, 2);

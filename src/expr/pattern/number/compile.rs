@@ -1,6 +1,6 @@
 //! From the text of a number pattern to its parts.
 
-use super::parts::{AffixPart, Affixes, Arrangement, NumberPattern};
+use super::parts::{AffixPart, Affixes, DigitLayout, NumberPattern};
 use crate::base::limits::Limits;
 use crate::expr::pattern::error::{BadPattern, PatternError, check_length};
 use crate::expr::pattern::symbol::{Symbol, unquote};
@@ -30,7 +30,7 @@ fn compile(pattern: &str) -> Result<NumberPattern, BadPattern> {
     }
 
     let layout = match pattern {
-        "" => Arrangement { most_fraction: i32::MAX as usize, group: 3, ..Arrangement::default() },
+        "" => DigitLayout { most_fraction: i32::MAX as usize, group: 3, ..DigitLayout::default() },
         _ => layout(&first.number)?,
     };
     let positive = first.affixes;
@@ -97,8 +97,8 @@ impl Half {
 }
 
 /// Reads the number, in which `e` stands for a `0` of the exponent.
-fn layout(number: &[Symbol]) -> Result<Arrangement, BadPattern> {
-    let mut layout = Arrangement::default();
+fn layout(number: &[Symbol]) -> Result<DigitLayout, BadPattern> {
+    let mut layout = DigitLayout::default();
     let (mut point, mut comma) = (false, None);
     for &Symbol { at, character, .. } in number {
         let bad = |reason| Err(BadPattern::new(at, reason));

@@ -1,11 +1,11 @@
 //! Writing a number.
 
-use super::parts::{AffixPart, Arrangement, NumberPattern};
+use super::parts::{AffixPart, DigitLayout, NumberPattern};
 use super::symbols::Symbols;
-use crate::base::decimal::{Decimal, NumberError, Rounding};
+use crate::base::decimal::{Decimal, NumberError, Operation, Rounding};
 use crate::base::limits::Budget;
 use crate::base::string::Text;
-use crate::expr::pattern::draft::Draft;
+use crate::expr::pattern::buffer::TextBuffer;
 use crate::expr::pattern::locale::Separators;
 
 impl NumberPattern {
@@ -23,14 +23,14 @@ impl NumberPattern {
     ) -> Result<(), NumberError> {
         const STEPS_FOR_A_BYTE: u64 = 16;
         let layout = &self.layout;
-        let scaled = value.mul(&10_i64.pow(self.shift).into(), budget)?;
+        let scaled = value.applied(Operation::Multiply, &10_i64.pow(self.shift).into(), budget)?;
         let mut places = layout.most_fraction as i64;
         if layout.exponent.is_some() {
             places += layout.most_whole as i64 - Digits::with(&scaled, |digits| digits.point);
         }
         let rounded = scaled.round(places, rounding, budget)?;
 
-        let out = &mut Draft::default();
+        let out = &mut TextBuffer::default();
         let affixes = if value.is_negative() { &self.negative } else { &self.positive };
         let separators = self.separators(symbols);
         push_affix(out, &affixes.prefix, symbols);
@@ -48,7 +48,7 @@ impl NumberPattern {
     }
 }
 
-fn push_affix(out: &mut Draft, affix: &[AffixPart], symbols: Symbols) {
+fn push_affix(out: &mut TextBuffer, affix: &[AffixPart], symbols: Symbols) {
     affix.iter().for_each(|piece| out.push_str(piece.text(symbols, &mut [0; 4])));
 }
 
@@ -79,8 +79,8 @@ impl Digits<'_> {
     }
 }
 
-impl Arrangement {
-    fn push_plain(&self, out: &mut Draft, digits: Digits<'_>, separators: Separators) {
+impl DigitLayout {
+    fn push_plain(&self, out: &mut TextBuffer, digits: Digits<'_>, separators: Separators) {
         let fraction = (digits.count() - digits.point).max(self.least_fraction as i64);
         let whole = digits.point.max(self.least_whole as i64).max(i64::from(fraction == 0));
         for place in (0..whole).rev() {
@@ -96,7 +96,7 @@ impl Arrangement {
     }
 
     /// Appends the digits of scientific notation, and gives the exponent.
-    fn push_mantissa(&self, out: &mut Draft, digits: Digits<'_>, point: char) -> i64 {
+    fn push_mantissa(&self, out: &mut TextBuffer, digits: Digits<'_>, point: char) -> i64 {
         let zero = digits.count() == 0;
         let whole = match (self.most_whole > self.least_whole.max(1), zero) {
             (false, _) => self.least_whole as i64,

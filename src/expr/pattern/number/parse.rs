@@ -2,7 +2,7 @@
 
 use super::parts::{AffixPart, NumberPattern};
 use super::symbols::Symbols;
-use crate::base::decimal::{Decimal, NumberError};
+use crate::base::decimal::{Decimal, NumberError, Operation};
 use crate::base::limits::Budget;
 use crate::base::string::Text;
 
@@ -38,7 +38,7 @@ impl NumberPattern {
         }
         let value = Decimal::parse(&number, budget)?;
         let value = if negative > positive { value.neg() } else { value };
-        value.mul(&Decimal::unit(self.shift), budget)
+        value.applied(Operation::Multiply, &Decimal::unit(self.shift), budget)
     }
 
     /// The number in plain notation, and the text after it.

@@ -23,7 +23,7 @@ use crate::expr::pattern::locale::Separators;
 pub struct NumberPattern {
     pub(super) positive: Affixes,
     pub(super) negative: Affixes,
-    pub(super) layout: Arrangement,
+    pub(super) layout: DigitLayout,
     /// The power of ten that `%` or `‰` multiplies by.
     pub(super) shift: u32,
     /// Whether there is a `¤`, with which some countries use other separators.
@@ -47,7 +47,7 @@ pub(super) enum AffixPart {
 
 /// How the digits are arranged.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Arrangement {
+pub(super) struct DigitLayout {
     pub least_whole: usize,
     /// The places before the point, `#`s included. Only scientific notation heeds it.
     pub most_whole: usize,

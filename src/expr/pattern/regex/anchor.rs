@@ -19,7 +19,7 @@ pub(super) enum Anchor {
         unicode: bool,
     },
     /// The end of the match before.
-    Resume,
+    PreviousMatchEnd,
 }
 
 /// What ends a line.
@@ -60,7 +60,7 @@ impl Anchor {
         Ok(match self {
             Self::Start => before.is_empty(),
             Self::End => after.is_empty(),
-            Self::Resume => at == last_end,
+            Self::PreviousMatchEnd => at == last_end,
             Self::LastLineEnd(breaks) => {
                 after.is_empty()
                     || breaks.strip(after) == Some("") && !breaks.split_by(before, after)

@@ -90,7 +90,7 @@ fn translate(node: &RegexNode, whole: bool, depth: usize) -> Option<Hir> {
                 sub: sub.into(),
             })
         }
-        RegexNode::Anchor(_) | RegexNode::Reference(..) | RegexNode::Sealed(..) => return None,
+        RegexNode::Anchor(_) | RegexNode::Reference(..) | RegexNode::Atomic(..) => return None,
     })
 }
 

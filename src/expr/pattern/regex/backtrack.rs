@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::program::{Instruction, Program};
 use super::set::{Folding, Set};
-use super::tree::{Count, Seal};
+use super::tree::{AtomicKind, Quantifier};
 use crate::base::limits::{Budget, Exhausted};
 
 const COST_OF_A_STEP: u64 = 8;
@@ -119,9 +119,9 @@ impl<'a> Backtracker<'a> {
                         self.choose_round(self.registers[*register], *count, [next, *exit], at)?;
                     Some(at)
                 }
-                Instruction::Sealed { seal, next: after } => {
+                Instruction::Atomic { kind, next: after } => {
                     next = *after;
-                    self.take_sealed(*seal, step + 1, at)?
+                    self.take_atomic(*kind, step + 1, at)?
                 }
             };
             (step, at) = match reached.map(|at| (next, at)).or_else(|| self.back_up(base)) {
@@ -186,7 +186,7 @@ impl<'a> Backtracker<'a> {
         step: usize,
         at: usize,
         set: &Set,
-        count: Count,
+        count: Quantifier,
     ) -> Result<Option<usize>, Exhausted> {
         let (step, left) = (step as u32, count.most - count.least);
         let (floor, taken) = self.span(at, set, count.least);
@@ -230,7 +230,7 @@ impl<'a> Backtracker<'a> {
     fn choose_round(
         &mut self,
         (round_start, rounds): Register,
-        count: Count,
+        count: Quantifier,
         [again, exit]: [usize; 2],
         at: usize,
     ) -> Result<usize, Exhausted> {
@@ -245,16 +245,16 @@ impl<'a> Backtracker<'a> {
         Ok(first)
     }
 
-    fn take_sealed(
+    fn take_atomic(
         &mut self,
-        seal: Seal,
+        kind: AtomicKind,
         first: usize,
         at: usize,
     ) -> Result<Option<usize>, Exhausted> {
-        let (found, wanted) = match seal {
-            Seal::Atomic => return self.run(first, at, None),
-            Seal::Ahead { wanted } => (self.run(first, at, None)?.is_some(), wanted),
-            Seal::Behind { wanted, lengths } => (self.ends_at(first, at, lengths)?, wanted),
+        let (found, wanted) = match kind {
+            AtomicKind::Group => return self.run(first, at, None),
+            AtomicKind::Ahead { wanted } => (self.run(first, at, None)?.is_some(), wanted),
+            AtomicKind::Behind { wanted, lengths } => (self.ends_at(first, at, lengths)?, wanted),
         };
         Ok((found == wanted).then_some(at))
     }

@@ -29,7 +29,7 @@ impl Parser<'_> {
             'A' => node(RegexNode::Anchor(Anchor::Start)),
             'z' => node(RegexNode::Anchor(Anchor::End)),
             'Z' => node(RegexNode::Anchor(Anchor::LastLineEnd(self.flags.breaks()))),
-            'G' => node(RegexNode::Anchor(Anchor::Resume)),
+            'G' => node(RegexNode::Anchor(Anchor::PreviousMatchEnd)),
             'b' | 'B' => {
                 let unicode = self.flags.unicode_classes;
                 node(RegexNode::Anchor(Anchor::Boundary { wanted: letter == 'b', unicode }))

@@ -2,7 +2,7 @@
 
 use super::anchor::Anchor;
 use super::set::{Folding, Set, class_of};
-use super::tree::{Count, RegexNode, Seal};
+use super::tree::{AtomicKind, Quantifier, RegexNode};
 
 #[derive(Debug)]
 pub(super) struct Program {
@@ -18,7 +18,7 @@ pub(super) struct Program {
 pub(super) enum Instruction {
     Char(char),
     /// Some characters of a set.
-    Run(Set, Count),
+    Run(Set, Quantifier),
     Anchor(Anchor),
     /// Goes on, and to that step if this leads nowhere.
     Fork(usize),
@@ -34,14 +34,14 @@ pub(super) enum Instruction {
     /// Chooses between another round, which is the next step, and the exit.
     Loop {
         register: usize,
-        count: Count,
+        count: Quantifier,
         exit: usize,
     },
     /// Notes the place at which a round begins, and counts it.
     Round(usize),
     /// Matches the following steps on their own, up to their `Accept`, and goes on at `next`.
-    Sealed {
-        seal: Seal,
+    Atomic {
+        kind: AtomicKind,
         next: usize,
     },
     Accept,
@@ -79,9 +79,9 @@ impl Assembler {
     fn add(&mut self, node: RegexNode) {
         match node {
             RegexNode::Char(character) => self.steps.push(Instruction::Char(character)),
-            RegexNode::Set(set) => {
-                self.steps.push(Instruction::Run(set, Count { least: 1, most: 1, greedy: true }))
-            }
+            RegexNode::Set(set) => self
+                .steps
+                .push(Instruction::Run(set, Quantifier { least: 1, most: 1, greedy: true })),
             RegexNode::Anchor(anchor) => self.steps.push(Instruction::Anchor(anchor)),
             RegexNode::Reference(group, case) => {
                 self.steps.push(Instruction::Reference(group, case))
@@ -95,11 +95,11 @@ impl Assembler {
                 self.add(*node);
                 self.steps.push(Instruction::Capture { mark, group });
             }
-            RegexNode::Sealed(node, seal) => {
+            RegexNode::Atomic(node, kind) => {
                 let start = self.reserve();
                 self.add(*node);
                 self.steps.push(Instruction::Accept);
-                self.steps[start] = Instruction::Sealed { seal, next: self.steps.len() };
+                self.steps[start] = Instruction::Atomic { kind, next: self.steps.len() };
             }
         }
     }
@@ -119,7 +119,7 @@ impl Assembler {
         }
     }
 
-    fn repeat(&mut self, node: RegexNode, count: Count) {
+    fn repeat(&mut self, node: RegexNode, count: Quantifier) {
         match node {
             RegexNode::Set(set) => self.steps.push(Instruction::Run(set, count)),
             RegexNode::Char(only) => {

@@ -6,7 +6,7 @@ use regex_syntax::hir::ClassUnicode;
 
 use super::anchor::{Anchor, Breaks};
 use super::set::{Folding, Set, class_of, negated_if};
-use super::tree::{Count, Escape, RegexNode, Seal, UNBOUNDED};
+use super::tree::{AtomicKind, Escape, Quantifier, RegexNode, UNBOUNDED};
 use crate::base::diagnostic::quoted;
 use crate::base::limits::Budget;
 use crate::expr::pattern::error::{BadPattern, PatternError};
@@ -223,10 +223,10 @@ impl Parser<'_> {
         Ok(Some(match kind {
             Group::Plain => inside,
             Group::Capture(number) => RegexNode::Capture(inside.into(), number),
-            Group::Sealed(seal) => RegexNode::Sealed(inside.into(), seal),
+            Group::Atomic(kind) => RegexNode::Atomic(inside.into(), kind),
             Group::Behind { wanted } => {
                 let lengths = inside.lengths();
-                RegexNode::Sealed(inside.into(), Seal::Behind { wanted, lengths })
+                RegexNode::Atomic(inside.into(), AtomicKind::Behind { wanted, lengths })
             }
         }))
     }
@@ -242,7 +242,7 @@ impl Parser<'_> {
             return Ok(Some(if behind {
                 Group::Behind { wanted }
             } else {
-                Group::Sealed(Seal::Ahead { wanted })
+                Group::Atomic(AtomicKind::Ahead { wanted })
             }));
         }
         if behind {
@@ -254,7 +254,7 @@ impl Parser<'_> {
             return Ok(Some(Group::Capture(self.groups)));
         }
         if self.eat('>') {
-            return Ok(Some(Group::Sealed(Seal::Atomic)));
+            return Ok(Some(Group::Atomic(AtomicKind::Group)));
         }
         self.switch_flags(true);
         if self.eat('-') {
@@ -310,8 +310,8 @@ impl Parser<'_> {
             '+' => (1, UNBOUNDED),
             _ => self.counts(sign.at)?,
         };
-        let count = Count { least, most, greedy: !self.eat('?') };
-        let atomic = |node: RegexNode| RegexNode::Sealed(node.into(), Seal::Atomic);
+        let count = Quantifier { least, most, greedy: !self.eat('?') };
+        let atomic = |node: RegexNode| RegexNode::Atomic(node.into(), AtomicKind::Group);
         Ok(match node {
             _ if !count.greedy || !self.eat('+') => RegexNode::Repeat(node.into(), count),
             RegexNode::Char(_) | RegexNode::Set(_) => atomic(RegexNode::Repeat(node.into(), count)),
@@ -340,7 +340,7 @@ impl Parser<'_> {
 enum Group {
     Plain,
     Capture(usize),
-    Sealed(Seal),
+    Atomic(AtomicKind),
     Behind { wanted: bool },
 }
 

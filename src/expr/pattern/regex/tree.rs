@@ -13,17 +13,17 @@ pub(super) enum RegexNode {
     Sequence(Vec<RegexNode>),
     /// The first branch that leads to a match wins.
     Choice(Vec<RegexNode>),
-    Repeat(Box<RegexNode>, Count),
+    Repeat(Box<RegexNode>, Quantifier),
     /// A capturing group, with its number.
     Capture(Box<RegexNode>, usize),
     /// The text that a group captured.
     Reference(usize, Folding),
     /// A part that is matched on its own, and never tried in another way afterwards.
-    Sealed(Box<RegexNode>, Seal),
+    Atomic(Box<RegexNode>, AtomicKind),
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Count {
+pub(super) struct Quantifier {
     pub least: usize,
     /// [`UNBOUNDED`] for no end.
     pub most: usize,
@@ -33,8 +33,8 @@ pub(super) struct Count {
 pub(super) const UNBOUNDED: usize = usize::MAX;
 
 #[derive(Clone, Copy, Debug)]
-pub(super) enum Seal {
-    Atomic,
+pub(super) enum AtomicKind {
+    Group,
     Ahead {
         wanted: bool,
     },
@@ -68,7 +68,7 @@ impl RegexNode {
     pub fn children(&self) -> &[Self] {
         match self {
             Self::Sequence(nodes) | Self::Choice(nodes) => nodes,
-            Self::Repeat(node, _) | Self::Capture(node, _) | Self::Sealed(node, _) => {
+            Self::Repeat(node, _) | Self::Capture(node, _) | Self::Atomic(node, _) => {
                 std::slice::from_ref(node)
             }
             Self::Char(_) | Self::Set(_) | Self::Anchor(_) | Self::Reference(..) => &[],
@@ -89,8 +89,9 @@ impl RegexNode {
         match self {
             Self::Char(_) | Self::Set(_) => (1, 1),
             Self::Reference(..) => (0, UNBOUNDED),
-            Self::Anchor(_) | Self::Sealed(_, Seal::Ahead { .. } | Seal::Behind { .. }) => (0, 0),
-            Self::Sequence(_) | Self::Capture(..) | Self::Sealed(..) => parts.fold((0, 0), sum),
+            Self::Anchor(_)
+            | Self::Atomic(_, AtomicKind::Ahead { .. } | AtomicKind::Behind { .. }) => (0, 0),
+            Self::Sequence(_) | Self::Capture(..) | Self::Atomic(..) => parts.fold((0, 0), sum),
             Self::Choice(_) => parts
                 .fold((UNBOUNDED, 0), |(least, most), part| (least.min(part.0), most.max(part.1))),
             Self::Repeat(node, count) => {

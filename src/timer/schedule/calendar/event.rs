@@ -68,10 +68,7 @@ impl Event {
         found.retain(|Range { start, .. }| {
             !contains(&self.excepted, *start) && left_out.binary_search(start).is_err()
         });
-        let place = |wall: i64| match self.zone {
-            Some(own) if own != zone => zone.wall(own.reading(Wall(wall)).earlier()).0,
-            _ => wall,
-        };
+        let place = |wall: i64| convert(wall, self.zone, Some(zone));
         for range in &mut found {
             if let Some(moved) = &self.moved {
                 *range = range.start + moved.start..range.start + moved.end;
@@ -79,5 +76,13 @@ impl Event {
             *range = place(range.start)..place(range.end);
         }
         Ok(found)
+    }
+}
+
+/// What the clocks of one zone show when those of another show `wall`. Without both, `wall` itself.
+pub(super) fn convert(wall: i64, from: Option<Zone>, to: Option<Zone>) -> i64 {
+    match from.zip(to) {
+        Some((from, to)) if from != to => to.wall(from.reading(Wall(wall)).earlier()).0,
+        _ => wall,
     }
 }

@@ -31,27 +31,24 @@ impl Holidays {
         let refuse = |message: String, help: &str| {
             Err(error(&INVALID_HOLIDAYS, 0..text.len(), message, help))
         };
+        let backwards =
+            || refuse(format!("{} runs backwards", quoted(text)), "put the first day first");
         let (first, last) = text.split_once("..").unwrap_or((text, text));
         let mut event = Event { name: text.trim().to_owned(), ..Event::default() };
         if let Some((first, last)) = parse_date(first).zip(parse_date(last)) {
             if last < first {
-                return refuse(
-                    format!("{} runs backwards", quoted(text)),
-                    "put the first day first",
-                );
+                return backwards();
             }
             event.listed.push(Wall::new(first, 0).0..Wall::new(last, DAY).0);
         } else if let Some((first, last)) = Yearly::parse(first).zip(Yearly::parse(last)) {
             if first.is_just_after(last) {
-                return refuse(
-                    format!("{} runs backwards", quoted(text)),
-                    "put the first day first",
-                );
+                return backwards();
             }
             event.yearly = Some((first, last));
         } else {
-            let wrong = [first, last].into_iter().filter_map(|day| Moment::parse(day.trim()).err());
-            return match { wrong }.find(|wrong| *wrong.cause != MomentCause::Unreadable) {
+            let mut wrong =
+                [first, last].into_iter().filter_map(|day| Moment::parse(day.trim()).err());
+            return match wrong.find(|wrong| *wrong.cause != MomentCause::Unreadable) {
                 Some(wrong) => refuse(wrong.message(), &wrong.help()),
                 None => refuse(
                     format!("{} is not a holiday", quoted(text)),

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use super::yearly::parse_date;
-use crate::base::diagnostic::{Diagnostic, quoted};
+use crate::base::diagnostic::{Diagnostic, did_you_mean, quoted};
 use crate::base::time::{DAY, HOUR, MINUTE, SECOND, WEEK, Weekday};
 use crate::timer::schedule::codes::{INVALID_HOURS, SUSPICIOUS_HOURS};
 use crate::timer::schedule::error::{error, span_in};
@@ -89,8 +89,7 @@ impl Hours {
     pub(crate) fn review_span(text: &str) -> Option<Diagnostic> {
         let Range { start, end } = Self::parse_span(text).ok()?;
         let warn = |message: String, meant: &str| {
-            let help = format!("did you mean `{meant}`?");
-            Diagnostic::new(&SUSPICIOUS_HOURS, 0..text.len(), message, help)
+            Diagnostic::new(&SUSPICIOUS_HOURS, 0..text.len(), message, did_you_mean(meant))
         };
         if (DAY - MINUTE..DAY).contains(&end) {
             let meant = show(&(start..DAY));

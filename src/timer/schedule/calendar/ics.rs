@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
 
-use super::event::Event;
+use super::event::{Event, convert};
 use super::holidays::Holidays;
 use super::lines::{self, Component, Property};
 use super::recurrence::{OCCURRENCE, Recurrence};
@@ -111,10 +111,7 @@ impl Time {
 
     /// The reading in the zone of an event.
     fn wall_in(self, zone: Option<Zone>) -> i64 {
-        match self.zone.zip(zone) {
-            Some((own, zone)) if own != zone => zone.wall(own.reading(Wall(self.wall)).earlier()).0,
-            _ => self.wall,
-        }
+        convert(self.wall, self.zone, zone)
     }
 }
 
@@ -182,7 +179,7 @@ impl<'a> Feed<'a> {
             let mut moved = None;
             if let Some(name) = name.clone() {
                 let own = self.first(replacement)?;
-                let wall = |wall| Time { wall, zone: own.zone, is_date: false }.wall_in(first.zone);
+                let wall = |wall| convert(wall, own.zone, first.zone);
                 moved = Some(wall(own.range.start) - replaced..wall(own.range.end) - replaced);
                 events.push(Event {
                     name,

@@ -17,11 +17,11 @@ pub(super) struct Tally {
     week: Vec<(Range<i64>, i64)>,
     per_week: i64,
     /// In order. The last one is closed for ever.
-    pieces: Vec<TalliedSpan>,
+    pieces: Vec<TallyPiece>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-struct TalliedSpan {
+struct TallyPiece {
     start: i64,
     mode: Mode,
     /// The total at its start.
@@ -64,7 +64,7 @@ impl Tally {
                 .map_or(Mode::Weekly, |list| list.1);
             let mode = if start == end { Mode::Closed } else { mode };
             let total = tally.pieces.last().map_or(0, |it| it.base + tally.count(it.mode, start));
-            tally.pieces.push(TalliedSpan {
+            tally.pieces.push(TallyPiece {
                 start,
                 mode,
                 total,

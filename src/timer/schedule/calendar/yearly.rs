@@ -64,7 +64,7 @@ impl Yearly {
         date?.checked_add_signed(TimeDelta::days(self.offset.into()))
     }
 
-    /// Whether a range from this day to `last` would take most of a year, as a slip does.
+    /// Whether a range from this day to `last` would take most of a year, as swapped ends do.
     pub(super) fn is_just_after(self, last: Self) -> bool {
         let ends = self.date_in(2000).and_then(|first| Some((first, last.first_from(first)?)));
         ends.is_some_and(|(first, last)| {

@@ -6,9 +6,9 @@ use crate::base::string::Text;
 
 /// Gathers bytes on the stack, where a piece costs far less than in a [`Text`].
 #[derive(Default)]
-pub(super) struct Draft(SmallVec<[u8; 64]>);
+pub(super) struct TextBuffer(SmallVec<[u8; 64]>);
 
-impl Draft {
+impl TextBuffer {
     #[inline]
     pub fn push(&mut self, character: char) {
         self.push_str(character.encode_utf8(&mut [0; 4]));
