@@ -4,7 +4,6 @@ use duetime::import::Loader;
 use duetime::pattern::Symbols;
 use duetime::{Engine, Locale, Schema, Settings, Type, Weekday};
 
-use crate::common::duetime;
 use crate::outcome;
 
 const WEEK: &str = "formatDateTime(beginOfWeek(dateTime(2027, 1, 1)), 'EEE d, ww')";
@@ -36,8 +35,11 @@ fn a_first_day_that_is_set_wins_in_any_order() {
     assert_eq!(week(&plain.with_settings(friday).with_locale(dutch.locale())), "String vr 1, 01");
 }
 
+#[cfg(feature = "cli")]
 #[test]
 fn the_option_wins_over_the_schema() {
+    use crate::common::duetime;
+
     let line = format!(r#"{{"expr": "{WEEK}", "schema": {{"locale": "de_DE"}}}}"#);
     let value = |args: &[&str]| {
         duetime(&[&["eval", "--batch"], args].concat(), &line).json()[0]["value"].take()

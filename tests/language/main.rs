@@ -1,10 +1,9 @@
 //! The expression language: results, mistakes, contexts, embedding, and `duetime eval`.
 
-#![cfg(feature = "cli")]
-
 #[path = "../common/mod.rs"]
 mod common;
 
+#[cfg(feature = "cli")]
 mod command;
 mod contexts;
 mod embedding;
@@ -15,6 +14,7 @@ mod mistakes;
 mod reference;
 mod results;
 mod time;
+#[cfg(feature = "cli")]
 mod vectors;
 
 use duetime::{Engine, Instant, Json, Schema, Zone};

@@ -1,5 +1,6 @@
 //! Tests that always have the same outcome, and so do not do what their author meant.
 
+use std::cell::OnceCell;
 use std::cmp::Ordering;
 
 use foldhash::{HashMap, HashSet};
@@ -8,32 +9,23 @@ use super::codes;
 use crate::base::decimal::Decimal;
 use crate::base::diagnostic::{Diagnostic, Span, quoted};
 use crate::expr::functions::built_in;
-use crate::expr::syntax::{Call, Expr, ExprKind, Link, Operator, Precedence};
+use crate::expr::syntax::{Call, Expr, ExprKind, Link, Operator, Precedence, operands};
 
 /// These give `''` for `empty`.
 const NEVER_EMPTY: [&str; 6] =
     ["trim", "toString", "toLowerCase", "toUpperCase", "getKey", "getCaption"];
 
 pub(super) struct ConstantTests<'a> {
+    tree: &'a Expr<'a>,
     source: &'a str,
-    /// The calls that the expression also compares with `''`, or takes the length of.
-    tested_for_blank: HashSet<String>,
+    tested_for_blank: OnceCell<HashSet<String>>,
     /// The operator that each operand of an `and` or an `or` is joined by.
     joined_by: HashMap<Span, Operator>,
 }
 
 impl<'a> ConstantTests<'a> {
-    pub fn new(tree: &Expr<'_>, source: &'a str) -> Self {
-        let is_blank =
-            |expr: &Expr<'_>| matches!(&expr.kind, ExprKind::String(it) if it.is_empty());
-        let tested = tree.descendants().filter_map(|expr| match (&expr.kind, comparison(expr)) {
-            (ExprKind::Call(call), _) if call.name == "length" => call.arguments.first(),
-            (_, Some((one, _, other))) if is_blank(other) => Some(one),
-            _ => None,
-        });
-        let calls = tested.map(Expr::ungrouped).filter(|it| call_among(it, &NEVER_EMPTY).is_some());
-        let tested_for_blank = calls.map(Expr::to_string).collect();
-        Self { source, tested_for_blank, joined_by: HashMap::default() }
+    pub fn new(tree: &'a Expr<'a>, source: &'a str) -> Self {
+        Self { tree, source, tested_for_blank: OnceCell::new(), joined_by: HashMap::default() }
     }
 
     /// Chains must come in the order of the source, each before those inside it.
@@ -45,8 +37,8 @@ impl<'a> ConstantTests<'a> {
     ) -> Option<Diagnostic> {
         let operator = links.first()?.operator;
         if operator.precedence() < Precedence::Comparison {
-            let operands = chain.children().into_iter();
-            self.joined_by.extend(operands.map(|operand| (operand.ungrouped().span, operator)));
+            let spans = operands(first, links).map(|operand| operand.ungrouped().span);
+            self.joined_by.extend(spans.map(|span| (span, operator)));
             return self.contradiction(first, links);
         }
         self.never_empty(chain).or_else(|| never_negative(chain))
@@ -63,7 +55,10 @@ impl<'a> ConstantTests<'a> {
             _ => return None,
         };
         if self.joined_by.get(&test.span) != Some(&decides)
-            && self.tested_for_blank.contains(&value.to_string())
+            && self
+                .tested_for_blank
+                .get_or_init(|| tested_for_blank(self.tree))
+                .contains(&value.to_string())
         {
             return None;
         }
@@ -110,6 +105,18 @@ impl<'a> ConstantTests<'a> {
         }
         None
     }
+}
+
+/// The calls that an expression compares with `''`, or takes the length of.
+fn tested_for_blank(tree: &Expr<'_>) -> HashSet<String> {
+    let is_blank = |expr: &Expr<'_>| matches!(&expr.kind, ExprKind::String(it) if it.is_empty());
+    let tested = tree.descendants().filter_map(|expr| match (&expr.kind, comparison(expr)) {
+        (ExprKind::Call(call), _) if call.name == "length" => call.arguments.first(),
+        (_, Some((one, _, other))) if is_blank(other) => Some(one),
+        _ => None,
+    });
+    let calls = tested.map(Expr::ungrouped).filter(|it| call_among(it, &NEVER_EMPTY).is_some());
+    calls.map(Expr::to_string).collect()
 }
 
 fn path_against_literal<'e, 's>(

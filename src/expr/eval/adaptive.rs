@@ -25,8 +25,8 @@ const MOST_SHAPES: usize = 256;
 /// What each untyped value of a context could be read as.
 type Shape = SmallVec<[Kinds; 8]>;
 
-/// A shape, and the expression as it is compiled for that.
-type Specialised = (Shape, Expression);
+/// Holds a shape, and the expression as it is compiled for that.
+type ShapeEntry = OnceLock<Box<(Shape, Expression)>>;
 
 /// An expression that is compiled for each shape of context that it meets. Any number of threads
 /// can evaluate it at once.
@@ -41,8 +41,10 @@ pub struct Adaptive {
     survey: Layout,
     /// The slot in `survey` of each untyped read, in the order in which the checker asks.
     asked: Vec<usize>,
-    /// A hash table whose entries are written once, so that finding one takes no lock.
-    shapes: Box<[OnceLock<Box<Specialised>>]>,
+    /// Most expressions meet only one shape.
+    first: ShapeEntry,
+    /// A hash table of the others, whose entries are written once, so that finding one takes no lock.
+    others: OnceLock<Box<[ShapeEntry]>>,
     /// What [`Adaptive::compiled_for`] last lent out.
     lent: Option<Expression>,
 }
@@ -77,9 +79,14 @@ impl Adaptive {
         let mut survey = plain.layout().without_slots();
         let slot = |keys: &Vec<Text>| survey.slot(keys.iter().map(Text::as_str), Want::Kinds);
         let asked: Vec<usize> = paths.iter().map(slot).collect();
-        let places = if asked.is_empty() { 0 } else { MOST_SHAPES };
-        let shapes = (0..places).map(|_| OnceLock::new()).collect();
-        Ok(Self { plain, survey, asked, shapes, lent: None })
+        Ok(Self {
+            plain,
+            survey,
+            asked,
+            first: ShapeEntry::new(),
+            others: OnceLock::new(),
+            lent: None,
+        })
     }
 
     /// What it reads from a context: each path once, in the same order for every shape.
@@ -121,22 +128,36 @@ impl Adaptive {
         let shape = context
             .survey(&self.survey, *zone)
             .map_err(|error| error.in_source(&self.plain.source().into()))?;
+        if let Some(expression) = self.kept_in(&self.first, &shape)? {
+            return Ok(Cow::Borrowed(expression));
+        }
+        let others = self.others.get_or_init(|| vec![ShapeEntry::new(); MOST_SHAPES].into());
         let hash =
             shape.iter().fold(0_u32, |hash, it| (hash ^ u32::from(it.0)).wrapping_mul(0x9E37_79B9));
         let start = (hash >> 24) as usize;
-        for place in (start..start + MOST_PROBES).map(|index| &self.shapes[index % MOST_SHAPES]) {
-            let (known, expression) = &**match place.get() {
-                Some(entry) => entry,
-                None => {
-                    let compiled = self.compile(&shape)?;
-                    place.get_or_init(|| Box::new((shape.clone(), compiled)))
-                }
-            };
-            if known.iter().eq(&shape) {
+        for index in start..start + MOST_PROBES {
+            if let Some(expression) = self.kept_in(&others[index % MOST_SHAPES], &shape)? {
                 return Ok(Cow::Borrowed(expression));
             }
         }
         Ok(Cow::Owned(self.compile(&shape)?))
+    }
+
+    /// The expression for a shape, unless the place is another shape's. A free one is filled.
+    #[inline]
+    fn kept_in<'a>(
+        &self,
+        place: &'a ShapeEntry,
+        shape: &Shape,
+    ) -> Result<Option<&'a Expression>, Report> {
+        let (known, expression) = &**match place.get() {
+            Some(entry) => entry,
+            None => {
+                let compiled = self.compile(shape)?;
+                place.get_or_init(|| Box::new((shape.clone(), compiled)))
+            }
+        };
+        Ok(known.iter().eq(shape).then_some(expression))
     }
 
     fn compile(&self, shape: &Shape) -> Result<Expression, Report> {

@@ -14,6 +14,12 @@ use crate::base::time::{MINUTE, Moment, MomentCause, SECOND};
 
 /// Reads a text that has no space around it.
 pub(super) fn parse(text: &str) -> Parsed<Schedule> {
+    // Without a `/` this can only be a date, and a server reads one for each `schedule`.
+    if let [b'0'..=b'9', b'0'..=b'9', b'0'..=b'9', b'0'..=b'9', b'-', rest @ ..] = text.as_bytes()
+        && !rest.contains(&b'/')
+    {
+        return moment(text);
+    }
     match ScheduleGrammar::parse(Rule::schedule, text).ok().and_then(|mut nodes| nodes.next()) {
         Some(node) if node.as_rule() == Rule::words => {
             schedule(node).or_else(|error| moment(text).or(Err(error)))
