@@ -18,6 +18,7 @@ pub fn check(bytes: &[u8]) {
         b'B' => (Language::Bpmn, &DESCRIBED),
         b'S' => (Language::Schema, &TRUSTING),
         b'P' => (Language::Project, &TRUSTING),
+        b'J' => (Language::Scenario, &TRUSTING),
         b'U' => (Language::Expression(Type::Unknown), &TRUSTING),
         _ => (Language::Expression(Type::DateTime), &DESCRIBED),
     };

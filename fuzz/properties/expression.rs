@@ -46,7 +46,7 @@ fn shape(tree: &Expr<'_>) -> Vec<(String, usize)> {
     tree.descendants().map(|node| (label(node), node.children().len())).collect()
 }
 
-/// A fix may bring to light a mistake that its own hid. But it never spoils what was right, and
+/// A fix may bring to light an error that its own hid. But it never spoils what was right, and
 /// taking one after another comes to an end.
 fn fixes_do_no_harm(engine: &Engine, source: &str) {
     const MOST_FIXES: usize = 4;

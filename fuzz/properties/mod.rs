@@ -11,6 +11,7 @@ pub mod http;
 pub mod pattern;
 #[cfg(feature = "mendix")]
 pub mod project;
+pub mod requests;
 pub mod runtime;
 pub mod schedule;
 pub mod well_typed;

@@ -41,6 +41,7 @@ pub const CONTEXT: &str = r#"{
 pub const LIMITS: Limits = {
     let mut limits = Limits::DEFAULT;
     (limits.work, limits.digits, limits.string_bytes) = (2_000_000, 400, 20_000);
+    limits.listed_firings = 100;
     limits
 };
 

@@ -49,7 +49,7 @@ macro_rules! targets {
 
 targets! {
     expression: 1000, well_typed: 500, schedule: 1000, pattern: 500, files: 500, completion: 200,
-    runtime: 100, formula: 1000
+    runtime: 100, formula: 1000, requests: 300
 }
 
 #[cfg(feature = "mendix")]
