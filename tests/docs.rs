@@ -139,8 +139,8 @@ fn pages_show_the_files_that_they_use() {
     for (page, file) in [
         ("README.md", "examples/expenses.timers.toml"),
         ("docs/server.md", "examples/duetime.service"),
-        ("docs/tutorial.md", "docs/tutorial.in/claims.timers.toml"),
-        ("docs/tutorial.md", "docs/tutorial.in/claims.jsonl"),
+        ("docs/tutorial.md", "docs/tutorial.in/orders.timers.toml"),
+        ("docs/tutorial.md", "docs/tutorial.in/orders.jsonl"),
     ] {
         assert!(read(page).contains(&read(file)), "{page} must show {file}");
     }
@@ -202,7 +202,7 @@ fn the_tutorials_server_answers_as_shown() {
 
     let folder = common::folder(&[]);
     let mut command = Command::new(common::BINARY);
-    command.args(["serve", "docs/tutorial.in/claims.timers.toml", "--listen", "127.0.0.1:0"]);
+    command.args(["serve", "docs/tutorial.in/orders.timers.toml", "--listen", "127.0.0.1:0"]);
     command.arg("--store").arg(folder.path().join("duetime.db")).env_remove("DUETIME_TOKEN");
     let mut server = Server(command.stderr(Stdio::piped()).spawn().unwrap());
     let mut log = BufReader::new(server.0.stderr.take().unwrap()).lines().map(Result::unwrap);
