@@ -31,7 +31,8 @@ mod expr;
 pub mod ide;
 pub mod import;
 #[cfg(all(feature = "cli", feature = "lsp"))]
-mod lsp;
+#[doc(hidden)]
+pub mod lsp;
 pub mod runtime;
 #[cfg(feature = "server")]
 pub mod server;

@@ -13,6 +13,12 @@ pub fn check(bytes: &[u8]) {
     match kind {
         b'V' => packed_values(bytes),
         b'N' => json_lines(bytes),
+        #[cfg(feature = "postgres")]
+        b'P' => postgres_address(&String::from_utf8_lossy(bytes)),
+        #[cfg(feature = "cli")]
+        b'B' => baseline(&String::from_utf8_lossy(bytes)),
+        #[cfg(all(feature = "cli", feature = "lsp"))]
+        b'L' => frames(bytes),
         _ => call(bytes),
     }
 }
@@ -69,4 +75,37 @@ fn json_lines(bytes: &[u8]) {
             (text, written) => assert!(text.is_err() && written.is_none(), "{text:?}"),
         }
     }
+}
+
+/// Nothing connects. The values are quoted so that they read back, and none becomes another option.
+#[cfg(feature = "postgres")]
+fn postgres_address(address: &str) {
+    use duetime::store::client_options;
+
+    match client_options(address) {
+        // Only a URL may have a `;` in a value.
+        Ok(options) if options.contains(';') => {}
+        Ok(options) => assert_eq!(client_options(&options).unwrap(), options, "{address:?}"),
+        Err(error) => assert!(!error.to_string().contains(char::is_control), "{error:?}"),
+    }
+}
+
+#[cfg(feature = "cli")]
+fn baseline(json: &str) {
+    use duetime::api::BaselineFile;
+
+    let written =
+        |json: &str| BaselineFile::parse(json).map(|it| serde_json::to_string(&it).unwrap());
+    if let Ok(json) = written(json) {
+        assert_eq!(written(&json).as_ref(), Ok(&json));
+    }
+}
+
+/// Any bytes are one message of the language server's protocol, which spoils no other.
+#[cfg(all(feature = "cli", feature = "lsp"))]
+fn frames(bytes: &[u8]) {
+    use duetime::lsp::count_messages;
+
+    let framed = [format!("Content-Length: {}\r\n\r\n", bytes.len()).as_bytes(), bytes].concat();
+    assert_eq!(count_messages(&[&framed, bytes].concat()), 1 + count_messages(bytes));
 }

@@ -34,6 +34,8 @@ pub use json::Handle;
 pub use json::json_schema;
 pub use packed::{Dates, pack, value_of};
 pub use query::Query;
+#[cfg(feature = "cli")]
+pub use report::BaselineFile;
 pub use rule::Rule;
 pub use session::{PreparedQuery, Session};
 pub use timers::Summary;

@@ -44,3 +44,8 @@ pub(crate) fn serve(
         }
     }
 }
+
+/// How many messages, sound or not, some bytes hold. For the fuzzer.
+pub fn count_messages(mut bytes: &[u8]) -> usize {
+    std::iter::from_fn(|| transport::read(&mut bytes, &crate::Limits::DEFAULT).ok()?).count()
+}

@@ -64,6 +64,9 @@ pub use dry_run::DryRun;
 pub use entry::Entry;
 pub use error::Error;
 pub use listing::{DeployedWorkflow, Filter, Page, PendingTimer, Statistics};
+#[cfg(feature = "postgres")]
+#[doc(hidden)]
+pub use postgres::client_options;
 pub use record::Record;
 #[cfg(feature = "sqlite")]
 pub(crate) use round::log_firings;

@@ -17,7 +17,8 @@ use crate::timer::codes::{DUPLICATE_NAME, EMPTY_TIMER, MISSING_KEY};
 const VERSION: u32 = 1;
 
 #[derive(Serialize, Deserialize)]
-pub(crate) struct BaselineFile {
+/// The file that `check --baseline` reads.
+pub struct BaselineFile {
     version: u32,
     findings: Vec<KnownFinding>,
 }
@@ -43,7 +44,8 @@ impl BaselineFile {
         Self { version: VERSION, findings }
     }
 
-    pub(crate) fn parse(json: &str) -> Result<Self, String> {
+    /// Reads one, or says why the text is none.
+    pub fn parse(json: &str) -> Result<Self, String> {
         match serde_json::from_str::<Self>(json) {
             Ok(baseline) if baseline.version == VERSION => Ok(baseline),
             Ok(_) => Err("this baseline is from another release of duetime".to_owned()),

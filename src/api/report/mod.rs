@@ -8,5 +8,5 @@ pub(crate) mod junit;
 pub(crate) mod project;
 pub(crate) mod sarif;
 
-pub(crate) use baseline::BaselineFile;
+pub use baseline::BaselineFile;
 pub(crate) use findings::CheckedFile;

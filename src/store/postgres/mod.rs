@@ -13,6 +13,7 @@ use compact_str::CompactString;
 use tokio_postgres::Row;
 
 use self::link::Params;
+pub use self::options::client_options;
 use self::session::Transactions;
 use super::backend::{
     Backend, BundleRow, Changes, Counter, Counts, EventRow, InstanceRow, Placed, ReceiptRow,

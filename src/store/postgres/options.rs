@@ -170,6 +170,13 @@ impl Conninfo {
     }
 }
 
+/// What the client library is told of an address, with no environment. For the fuzzer.
+pub fn client_options(address: &str) -> Result<String, Error> {
+    let options = Conninfo::read(address, &|_| None)?;
+    options.settings();
+    Ok(options.for_client())
+}
+
 pub(super) fn invalid(cause: &str) -> Error {
     Error::Invalid(format!("the PostgreSQL address {cause}"))
 }
