@@ -110,6 +110,7 @@ fn the_tree_has_spans_and_types_and_prints_back() {
 }
 
 #[test]
+#[cfg(feature = "cli")]
 fn errors_are_miette_diagnostics_with_their_source() {
     let render = |error: &dyn miette::Diagnostic| {
         let mut text = String::new();
