@@ -194,7 +194,8 @@ impl Model {
 
     /// Saves it as `App.mpr` in a folder of its own.
     pub fn save(&self, format: Format) -> Saved {
-        let saved = Saved(tempfile::Builder::new().prefix("a b?#%é").tempdir().unwrap());
+        let awkward = if cfg!(windows) { "a b#%é" } else { "a b?#%é" };
+        let saved = Saved(tempfile::Builder::new().prefix(awkward).tempdir().unwrap());
         let database = saved.database();
         let contents = if format == Format::V1 { ", Contents BLOB" } else { "" };
         let tables = format!(
