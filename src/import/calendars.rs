@@ -7,7 +7,7 @@ use indexmap::IndexMap;
 
 use super::named::NamedFiles;
 use super::reader::{Key, Reader, Value};
-use super::table::{FromToml, Named, Texts, table, value};
+use super::table::{FromToml, Named, OneOrList, Texts, entries, items, table, value};
 use crate::base::diagnostic::{Diagnostic, Span, quoted};
 use crate::base::limits::Budget;
 use crate::timer::codes::MISSING_KEY;
@@ -24,7 +24,7 @@ table! {
         /// Days that are closed: dates, ranges such as `2027-12-24..2027-12-31`, yearly holidays
         /// such as `12-25`, `easter+1` and `last mon of may`, and iCalendar files, as `"us.ics"` or
         /// `{ file = "us.ics", only = ["federal"] }`.
-        holidays: HolidayList,
+        holidays: OneOrList<Holiday>,
         /// Dates with hours of their own, even on a holiday: `{ "2027-12-24" = "09:00-13:00" }`.
         dates: Named<Texts>,
         /// The IANA time zone of these hours. Default: that of each instance.
@@ -50,7 +50,7 @@ pub(crate) fn is_icalendar(name: &str) -> bool {
     [".ics", ".ical", ".icalendar"].iter().any(|ending| lower.ends_with(ending))
 }
 
-enum Holiday {
+pub(crate) enum Holiday {
     Days(SourceText),
     Feed(SourceText, Selection),
 }
@@ -71,8 +71,7 @@ impl FromToml for Holiday {
             reader.report(&MISSING_KEY, given.span(), "this needs a `file`", help);
         }
         let [only, except] = [table.only, table.except].map(|words| {
-            let words = value(words).map_or(Vec::new(), |texts| texts.0);
-            words.iter().map(|word| word.as_str().trim().to_lowercase()).collect()
+            items(words).iter().map(|word| word.as_str().trim().to_lowercase()).collect()
         });
         Some(Self::Feed(value(table.file)?, Selection { only, except }))
     }
@@ -83,27 +82,9 @@ impl FromToml for Holiday {
     }
 }
 
-/// A list of holidays, or one alone.
-pub(crate) struct HolidayList(Vec<Holiday>);
-
-impl FromToml for HolidayList {
-    fn read(value: &Value<'_>, key: &str, reader: &mut Reader<'_>) -> Option<Self> {
-        if value.get_ref().is_array() {
-            return Vec::read(value, key, reader).map(Self);
-        }
-        Some(Self(vec![Holiday::read(value, key, reader)?]))
-    }
-
-    #[cfg(feature = "json-schema")]
-    fn schema(generator: &mut schemars::SchemaGenerator) -> schemars::Schema {
-        let forms = [Holiday::schema(generator), Vec::<Holiday>::schema(generator)];
-        schemars::json_schema!({"anyOf": forms})
-    }
-}
-
 /// Gives `None` for each calendar whose errors it has reported.
 pub(super) fn read(
-    tables: Named<CalendarTable>,
+    tables: Vec<(SourceText, Option<CalendarTable>)>,
     files: &mut NamedFiles<'_>,
     reader: &mut Reader<'_>,
 ) -> IndexMap<String, Option<Arc<Calendar>>> {
@@ -112,7 +93,7 @@ pub(super) fn read(
         let calendar = table.and_then(|table| calendar(&name, table, &budget, files, reader));
         (name.as_str().to_owned(), calendar.map(Arc::new))
     };
-    tables.0.into_iter().map(named).collect()
+    tables.into_iter().map(named).collect()
 }
 
 /// Reads a text that holds the keys of one calendar, and nothing else.
@@ -123,7 +104,7 @@ pub(crate) fn read_alone(
 ) -> IndexMap<String, Option<Arc<Calendar>>> {
     let (mut reader, root) = Reader::parse(source, diagnostics);
     let table = CalendarTable::read(&root, "", &mut reader);
-    read(Named(vec![(SourceText::default(), table)]), files, &mut reader)
+    read(vec![(SourceText::default(), table)], files, &mut reader)
 }
 
 fn calendar(
@@ -135,18 +116,17 @@ fn calendar(
 ) -> Option<Calendar> {
     let known = reader.diagnostics.len();
     let (mut hours, mut holidays) = (Hours::default(), Holidays::default());
-    for (days, texts) in value(table.hours).map_or(Vec::new(), |it| it.0) {
+    for (days, texts) in entries(table.hours) {
         let days = reader.accept(&days, Hours::parse_days(days.as_str())).unwrap_or_default();
         hours.open(&days, &spans(texts, reader));
     }
-    for (date, texts) in value(table.dates).map_or(Vec::new(), |it| it.0) {
+    for (date, texts) in entries(table.dates) {
         let opened = hours.open_on(date.as_str(), &spans(texts, reader));
         reader.accept(&date, opened);
     }
     let zone = value(table.zone).and_then(|name| reader.zone(&name));
-    let Keyed { key, value: listed } =
-        table.holidays.unwrap_or(Keyed { key: name.span(), value: HolidayList(Vec::new()) });
-    for holiday in listed.0 {
+    let key = table.holidays.as_ref().map_or(name.span(), |holidays| holidays.key);
+    for holiday in items(table.holidays) {
         match holiday {
             Holiday::Days(text) => drop(reader.accept(&text, holidays.add(text.as_str()))),
             Holiday::Feed(name, selection) => {
@@ -182,12 +162,8 @@ fn report_feed(name: &SourceText, outcome: Result<Vec<String>, String>, reader: 
         }),
         Err(cause) => {
             let help = "repair the file, leave the event out with `except`, or list the dates here";
-            reader.report(
-                &INVALID_HOLIDAYS,
-                name.span(),
-                format!("cannot use {file}: {cause}"),
-                help,
-            );
+            let message = format!("cannot use {file}: {cause}");
+            reader.report(&INVALID_HOLIDAYS, name.span(), message, help);
         }
     }
 }

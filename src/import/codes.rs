@@ -1,4 +1,4 @@
-//! The mistakes that a file can have, apart from those of its timers.
+//! The diagnostics of a file, apart from those of its timers.
 
 use crate::base::diagnostic::{Diagnostic, Span, quoted};
 

@@ -5,7 +5,7 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 /// The project file's name. The nearest one in a file's folder or above applies to that file.
-pub const PROJECT_FILE: &str = "duetime.toml";
+pub(crate) const PROJECT_FILE: &str = "duetime.toml";
 
 /// The kinds of text that hold timers.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -21,7 +21,7 @@ pub enum Format {
 
 impl Format {
     /// The format that a file's name announces.
-    pub fn of_path(path: &Path) -> Option<Self> {
+    pub(crate) fn of_path(path: &Path) -> Option<Self> {
         match FileKind::of_path(path)? {
             FileKind::Workflows(format) => Some(format),
             _ => None,
@@ -29,7 +29,7 @@ impl Format {
     }
 
     /// BPMN if the text begins with `<`, which TOML never does.
-    pub fn of_text(text: &str) -> Self {
+    pub(crate) fn of_text(text: &str) -> Self {
         if start_of(text).starts_with('<') { Self::Bpmn } else { Self::Timers }
     }
 }

@@ -12,14 +12,14 @@ use super::bundle::{Bundle, Options};
 use super::disk::{Disk, read_file};
 use super::document::Document;
 use super::files::Files;
-use super::kind::{Format, PROJECT_FILE, is_outline};
+use super::kind::{Format, is_outline};
 use super::levels::{Exclusions, Levels};
 use super::named::NamedFiles;
+use super::nearest_project::{NearestProject, ProjectCache};
 use super::project_file::ProjectFile;
 use super::{bpmn, codes, outline, timer_file};
 use crate::base::diagnostic::{Diagnostic, Span};
 use crate::base::limits::Limits;
-use crate::base::text::LineIndex;
 use crate::expr::settings::Overrides;
 use crate::timer::WorkflowDefinition;
 use crate::timer::schedule::Weekdays;
@@ -36,6 +36,7 @@ pub struct Loader<'a> {
     /// Where the text lies among the files.
     folder: &'a Path,
     format: Option<Format>,
+    projects: ProjectCache,
 }
 
 /// What holds for a text outside any timer file: an expression, or a file of tests.
@@ -61,8 +62,9 @@ impl<'a> Loader<'a> {
     /// Compiles with this engine's functions and settings, and with its schema unless a file gives
     /// another.
     pub fn new(engine: &Engine) -> Self {
-        let (engine, options) = (engine.clone(), Options::default());
-        Self { engine, options, files: None, folder: Path::new(""), format: None }
+        let (engine, folder) = (engine.clone(), Path::new(""));
+        let (options, projects) = Default::default();
+        Self { engine, options, files: None, folder, format: None, projects }
     }
 
     /// Takes the files that a timer file names from here. By default [`Loader::path`] takes them
@@ -106,9 +108,26 @@ impl<'a> Loader<'a> {
 
     /// Loads a text.
     pub fn text(&self, source: &str) -> Document {
-        let (mut document, levels) = self.compile(source);
-        levels.apply(&mut document.diagnostics);
+        let format = self.format.unwrap_or_else(|| Format::of_text(source));
+        let (project, mut named) = self.project();
+        let mut document = self.compile(source, format, &project, &mut named);
+        self.levels(&project.file).apply(&mut document.diagnostics);
         document.sort_diagnostics();
+        let has_events = document.workflows.iter().any(|workflow| workflow.is_scheduled_event);
+        document.bundle = Bundle {
+            source: document.source.clone(),
+            format,
+            files: named.copies,
+            project: project.way,
+            schema: Some(self.engine.schema().clone()).filter(|it| **it != Schema::default()),
+            settings: self.engine.chosen_settings(),
+            options: Options {
+                scheduled_events: self.options.scheduled_events && has_events,
+                levels: Levels::default(),
+                now: None,
+                ..self.options.clone()
+            },
+        };
         document
     }
 
@@ -163,34 +182,35 @@ impl<'a> Loader<'a> {
     }
 
     pub(crate) fn environment(&self) -> Environment {
-        let (_, project) = self.project(&mut self.named_files());
-        let (error, project) = (project.as_ref().err().cloned(), project.unwrap_or_default());
+        let (NearestProject { file, error, .. }, _) = self.project();
         let mut blank = WorkflowDefinition::default();
-        self.complete(&mut blank, &project);
-        let levels = self.options.levels.clone().or(project.levels);
-        Environment {
-            engine: blank.engine(&self.engine),
-            levels,
-            exclusions: project.exclusions,
-            error: error.map(|it| *it),
-        }
+        self.complete(&mut blank, &file);
+        let (engine, levels) = (blank.engine(&self.engine), self.levels(&file));
+        Environment { engine, levels, exclusions: file.exclusions.clone(), error }
     }
 
     /// The diagnostics of a text that is itself a project file.
     pub(crate) fn check_project(&self, source: &str) -> Vec<Diagnostic> {
         let mut diagnostics = Vec::new();
         let project = ProjectFile::read(source, &mut self.named_files(), &mut diagnostics);
-        self.options.levels.clone().or(project.levels).apply(&mut diagnostics);
+        self.levels(&project).apply(&mut diagnostics);
         diagnostics
     }
 
-    /// Gives the levels apart, since they do not apply to a bundle that is loaded again.
-    fn compile(&self, source: &str) -> (Document, Levels) {
-        let (mut named, mut diagnostics) = (self.named_files(), Vec::new());
-        let (project_way, project) = self.project(&mut named);
-        let project = project.map_err(|error| diagnostics.push(*error)).unwrap_or_default();
-        let format = self.format.unwrap_or_else(|| Format::of_text(source));
-        let most_bytes = self.limits().file_bytes;
+    fn levels(&self, project: &ProjectFile) -> Levels {
+        self.options.levels.clone().or(project.levels.iter().copied())
+    }
+
+    /// Leaves the levels out, since they do not apply to a bundle that is loaded again.
+    fn compile(
+        &self,
+        source: &str,
+        format: Format,
+        project: &NearestProject,
+        named: &mut NamedFiles<'_>,
+    ) -> Document {
+        let mut diagnostics = Vec::from_iter(project.error.clone());
+        let (most_bytes, is_outline) = (self.limits().file_bytes, is_outline(source));
         let mut definitions = match format {
             _ if source.len() > most_bytes => {
                 let message = format!("this is larger than the limit of {most_bytes} bytes");
@@ -199,31 +219,15 @@ impl<'a> Loader<'a> {
                 Vec::new()
             }
             Format::Bpmn => bpmn::read(source, &mut diagnostics),
-            _ if is_outline(source) => outline::workflows(source, &mut named, &mut diagnostics),
-            Format::Timers => vec![timer_file::read(source, &mut named, &mut diagnostics)],
+            Format::Timers if is_outline => outline::workflows(source, named, &mut diagnostics),
+            Format::Timers => vec![timer_file::read(source, named, &mut diagnostics)],
         };
-        definitions.iter_mut().for_each(|definition| self.complete(definition, &project));
+        definitions.iter_mut().for_each(|definition| self.complete(definition, &project.file));
         let mut document = Document::compile(source, definitions, diagnostics, &self.engine);
-        if is_outline(source) {
+        if is_outline {
             outline::name_places(&document.definitions, &mut document.diagnostics);
         }
-        let has_events = document.workflows.iter().any(|workflow| workflow.is_scheduled_event);
-        let scheduled_events = self.options.scheduled_events && has_events;
-        document.bundle = Bundle {
-            source: document.source.clone(),
-            format,
-            files: named.copies,
-            project: project_way,
-            schema: Some(self.engine.schema().clone()).filter(|it| **it != Schema::default()),
-            settings: self.engine.chosen_settings(),
-            options: Options {
-                scheduled_events,
-                levels: Levels::default(),
-                now: None,
-                ..self.options.clone()
-            },
-        };
-        (document, self.options.levels.clone().or(project.levels))
+        document
     }
 
     fn complete(&self, workflow: &mut WorkflowDefinition, project: &ProjectFile) {
@@ -233,30 +237,12 @@ impl<'a> Loader<'a> {
         project.complete(workflow);
     }
 
-    /// The way to the project file that applies here, and what it says.
-    fn project(
-        &self,
-        named: &mut NamedFiles<'_>,
-    ) -> (Option<String>, Result<ProjectFile, Box<Diagnostic>>) {
-        let Some(way) = self.files.and_then(|files| files.project(self.folder)) else {
-            return (None, Ok(ProjectFile::default()));
-        };
-        let project = named.read(&way).map_err(|error| error.to_string()).and_then(|source| {
-            let mut diagnostics = Vec::new();
-            named.way = way.trim_end_matches(PROJECT_FILE).to_owned();
-            let project = ProjectFile::read(&source, named, &mut diagnostics);
-            named.way.clear();
-            diagnostics.iter().find(|found| found.is_error()).map_or(Ok(project), |error| {
-                let (line, _) = LineIndex::new(&source).position(error.span.start);
-                Err(format!("line {line}: {error}; {}", error.help))
-            })
-        });
-        let project = project.map_err(|cause| {
-            let message = format!("`{PROJECT_FILE}` cannot be used: {cause}");
-            let help = format!("repair {}", self.folder.join(&way).display());
-            Box::new(Diagnostic::new(&codes::INVALID_SCHEMA, Span::default(), message, help))
-        });
-        (Some(way), project)
+    /// The project file that applies here, and the reader that has a copy of it for the bundle.
+    fn project(&self) -> (NearestProject, NamedFiles<'a>) {
+        match self.files.and_then(|files| files.project(self.folder)) {
+            Some(way) => self.projects.read(self.folder, way, || self.named_files()),
+            None => (NearestProject::default(), self.named_files()),
+        }
     }
 }
 
@@ -293,10 +279,10 @@ impl Bundle {
         options.settings.limits.extend(Overrides::of(host.settings()).limits);
         let engine = host.only_functions().with_schema(self.schema.clone().unwrap_or_default());
         let engine = engine.with_chosen_settings(&self.settings);
-        let loader = Loader::new(&engine).options(options).files(self).format(Some(self.format));
-        let (mut document, _) = loader.compile(&self.source);
+        let loader = Loader::new(&engine).options(options).files(self);
+        let (project, mut named) = loader.project();
+        let mut document = loader.compile(&self.source, self.format, &project, &mut named);
         document.sort_diagnostics();
-        document.bundle = self.clone();
-        document
+        Document { bundle: self.clone(), ..document }
     }
 }

@@ -28,6 +28,7 @@ mod loader;
 #[doc(hidden)]
 pub mod mendix;
 pub(crate) mod named;
+mod nearest_project;
 mod outline;
 mod overrides;
 mod project_file;

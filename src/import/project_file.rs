@@ -4,15 +4,15 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 
-use super::calendars;
+use super::calendars::{self, CalendarTable};
 use super::codes::INVALID_VALUE;
 use super::levels::{Exclusions, Level};
 use super::named::NamedFiles;
 use super::overrides::TimerOverrides;
 use super::reader::{Key, Reader, Value};
 use super::schema_file::SchemaSource;
-use super::table::{FromToml, Named, Texts, table, value};
-use super::timer_keys::{CalendarTable, keys_in};
+use super::table::{FromToml, Named, Texts, entries, items, table, value};
+use super::timer_keys::keys_in;
 use crate::base::diagnostic::{Diagnostic, Span, quoted};
 use crate::base::time::Zone;
 use crate::expr::schema::Schema;
@@ -76,7 +76,7 @@ impl ProjectFile {
         let file = ProjectTable::read(&root, "", &mut reader).unwrap_or_default();
         let mut levels = Vec::new();
         for (level, codes) in [(Level::Allow, file.allow), (Level::Deny, file.deny)] {
-            for text in value(codes).map_or(Vec::new(), |codes| codes.0) {
+            for text in items(codes) {
                 match level.code(text.as_str()) {
                     Ok(code) => levels.push((code, level)),
                     Err(help) => {
@@ -87,7 +87,7 @@ impl ProjectFile {
             }
         }
         let mut exclusions = Exclusions::default();
-        for text in value(file.exclude).map_or(Vec::new(), |names| names.0) {
+        for text in items(file.exclude) {
             if !exclusions.add(text.as_str()) {
                 let message = format!("{} is no module or document", quoted(text.as_str()));
                 let help =
@@ -97,11 +97,9 @@ impl ProjectFile {
         }
         Self {
             schema: value(file.schema).and_then(|source| named.schema(&source, &mut reader)),
-            variables: value(file.variables).map_or(Vec::new(), Named::into_sound),
+            variables: value(file.variables).map_or(Vec::new(), Named::into_valid),
             zone: value(file.zone).and_then(|name| reader.zone(&name)),
-            calendars: value(file.calendars)
-                .map(|tables| calendars::read(tables, named, &mut reader))
-                .unwrap_or_default(),
+            calendars: calendars::read(entries(file.calendars), named, &mut reader),
             overrides: value(file.r#override).unwrap_or_default(),
             levels,
             exclusions,

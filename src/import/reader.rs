@@ -1,4 +1,4 @@
-//! Parses TOML as far as it goes, and keeps each text's place and each mistake.
+//! Parses TOML as far as it goes, and keeps each text's place and each diagnostic.
 
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
@@ -26,17 +26,17 @@ pub struct Key {
     pub values: &'static [&'static str],
 }
 
-/// The text that is being read, and the mistakes found in it so far.
+/// The text that is being read, and the diagnostics found in it so far.
 pub(crate) struct Reader<'a> {
     pub(crate) source: &'a str,
     pub(crate) diagnostics: &'a mut Vec<Diagnostic>,
-    /// The lines that are not valid TOML, in order. What was salvaged from them is not faulted
+    /// The lines that are not valid TOML, in order. What was salvaged from them is not reported
     /// again.
     broken: Vec<Span>,
 }
 
 impl<'a> Reader<'a> {
-    /// Parses as much of `source` as can be, and reports the first fault of each line.
+    /// Parses as much of `source` as can be, and reports the first error of each line.
     pub(crate) fn parse(
         source: &'a str,
         diagnostics: &'a mut Vec<Diagnostic>,
@@ -64,12 +64,8 @@ impl<'a> Reader<'a> {
             let line_end = line_end.map_or(source.len(), |end| start + end);
             reader.broken.push(Span::new(line_start, line_end));
             let span = Span::new(start, source.ceil_char_boundary(span.end));
-            reader.diagnostics.push(syntax_fault(
-                error.message(),
-                span,
-                &source[line_start..line_end],
-                source,
-            ));
+            let line = &source[line_start..line_end];
+            reader.diagnostics.push(syntax_error(error.message(), span, line, source));
         }
         (reader, Spanned::new(0..0, DeValue::Table(root.into_inner())))
     }
@@ -84,9 +80,9 @@ impl<'a> Reader<'a> {
         self.broken.get(first).is_some_and(|line| line.start <= span.end)
     }
 
-    pub(crate) fn push(&mut self, mistake: Diagnostic) {
-        if !self.is_broken_in(Span::at(mistake.span.start)) {
-            self.diagnostics.push(mistake);
+    pub(crate) fn push(&mut self, found: Diagnostic) {
+        if !self.is_broken_in(Span::at(found.span.start)) {
+            self.diagnostics.push(found);
         }
     }
 
@@ -100,13 +96,13 @@ impl<'a> Reader<'a> {
         self.push(Diagnostic::new(code, span, message, help));
     }
 
-    /// The result of reading `text` further, or `None` once its mistake is reported.
+    /// The result of reading `text` further, or `None` once its error is reported.
     pub(crate) fn accept<T>(
         &mut self,
         text: &SourceText,
         result: Result<T, Box<Diagnostic>>,
     ) -> Option<T> {
-        result.map_err(|mistake| self.push(text.place(*mistake))).ok()
+        result.map_err(|error| self.push(text.place(*error))).ok()
     }
 
     pub(crate) fn zone(&mut self, name: &SourceText) -> Option<Zone> {
@@ -143,7 +139,7 @@ impl<'a> Reader<'a> {
         value.get_ref().as_table().or_else(|| self.mismatch(value, key, "a table", help))
     }
 
-    /// The key of that name or, once reported, the one that it is most likely a slip for.
+    /// The key of that name or, once reported, the one that it is most likely a typo for.
     pub(crate) fn known_key(
         &mut self,
         name: &str,
@@ -186,30 +182,19 @@ impl<'a> Reader<'a> {
         }
         let start = span.start + raw.len() - inner.len();
         let inner = inner.strip_suffix(quote).unwrap_or(inner);
-        // There is no telling what was salvaged from a bad escape, so such a text is taken as
-        // spelled.
+        // What was salvaged from a broken line need not line up with its spelling.
         let has_escapes = quote.starts_with('"') && !self.is_broken_in(span);
         let value = if has_escapes { value } else { inner };
-        // What was salvaged from a faulty string need not line up with its spelling.
-        if self.is_broken_in(span) {
-            return SourceText::aligned(
-                inner.to_owned(),
-                (inner, start),
-                Quoting::Toml(quote),
-                |_| None,
-            );
-        }
-        let value =
-            if inner.contains("\r\n") { value.replace("\r\n", "\n") } else { value.to_owned() };
-        if has_escapes {
-            SourceText::aligned(value, (inner, start), Quoting::Toml(quote), escape)
-        } else {
-            SourceText::aligned(value, (inner, start), Quoting::Toml(quote), |_| None)
-        }
+        let value = match inner.contains("\r\n") && !self.is_broken_in(span) {
+            true => value.replace("\r\n", "\n"),
+            false => value.to_owned(),
+        };
+        let markup = |raw: &str| escape(raw).filter(|_| has_escapes);
+        SourceText::aligned(value, (inner, start), Quoting::Toml(quote), markup)
     }
 }
 
-/// The parser keeps a few hundred bytes for each token, mistaken escape and control character.
+/// The parser keeps a few hundred bytes for each token, bad escape and control character.
 const MOST_TOKENS: usize = 2_000_000;
 
 fn past_most_tokens(source: &str) -> Option<usize> {
@@ -217,14 +202,14 @@ fn past_most_tokens(source: &str) -> Option<usize> {
         return None;
     }
     let tokens = toml_parser::Source::new(source).lex().map(|token| token.span().start());
-    let may_be_mistake =
+    let may_be_error =
         |byte: u8| byte == b'\\' || byte.is_ascii_control() && !b"\t\r\n".contains(&byte);
-    let mistakes = source
+    let errors = source
         .bytes()
         .enumerate()
-        .filter(|&(_, byte)| may_be_mistake(byte))
+        .filter(|&(_, byte)| may_be_error(byte))
         .map(|(offset, _)| offset);
-    mistakes.chain(tokens).nth(MOST_TOKENS)
+    errors.chain(tokens).nth(MOST_TOKENS)
 }
 
 fn escape(raw: &str) -> Option<Markup> {
@@ -238,7 +223,7 @@ fn escape(raw: &str) -> Option<Markup> {
     })
 }
 
-fn syntax_fault(cause: &str, span: Span, line: &str, source: &str) -> Diagnostic {
+fn syntax_error(cause: &str, span: Span, line: &str, source: &str) -> Diagnostic {
     if cause.starts_with("duplicate key") {
         let message = format!("{} is defined twice", quoted(span.of(source)));
         return Diagnostic::new(&DUPLICATE_NAME, span, message, "rename or remove one of the two");

@@ -24,7 +24,7 @@ const MOST_JSON_BYTES: usize = 8 << 20;
 /// Reads a schema file: JSON or a JSON Schema if it begins with `{`, and otherwise TOML. The outline
 /// of a Mendix project is one too.
 ///
-/// Gives the schema unless there is an error, and the mistakes with their places in `text`.
+/// Gives the schema unless there is an error, and the diagnostics with their places in `text`.
 pub fn read_schema(text: &str) -> (Option<Schema>, Vec<Diagnostic>) {
     let mut diagnostics = Vec::new();
     let json = text.trim_start_matches('\u{FEFF}');
@@ -42,7 +42,7 @@ pub fn read_schema(text: &str) -> (Option<Schema>, Vec<Diagnostic>) {
                 json_schema(&root, text, Span::default(), &mut diagnostics)
             }
             Err(error) => {
-                diagnostics.push(json_fault(&error, text));
+                diagnostics.push(json_error(&error, text));
                 None
             }
         }
@@ -102,11 +102,11 @@ fn from_toml(table: &Value<'_>, reader: &mut Reader<'_>) -> Option<Schema> {
     match declarations(table.clone()) {
         Ok(declared) => Some(checked(declared, reader.source, reader.diagnostics)),
         Err(first) => {
-            let mut mistakes = vec![*first];
-            find_mistakes(table, &mut Vec::new(), &mut mistakes);
-            mistakes.sort_by_key(|mistake| mistake.span.start);
-            mistakes.dedup();
-            mistakes.into_iter().for_each(|mistake| reader.push(mistake));
+            let mut errors = vec![*first];
+            find_errors(table, &mut Vec::new(), &mut errors);
+            errors.sort_by_key(|error| error.span.start);
+            errors.dedup();
+            errors.into_iter().for_each(|error| reader.push(error));
             None
         }
     }
@@ -135,35 +135,36 @@ fn declarations(table: Value<'_>) -> Result<Declarations, Box<Diagnostic>> {
         .map_err(|error| reworded(error.message(), error.span().unwrap_or(whole).into()).into())
 }
 
-/// serde stops at its first complaint, so each entry of a faulty table is tried as a schema alone.
-fn find_mistakes<'i>(
+/// serde stops at its first error, so each entry of a faulty table is tried as a schema alone.
+fn find_errors<'i>(
     table: &Value<'i>,
     path: &mut Vec<Spanned<DeString<'i>>>,
-    mistakes: &mut Vec<Diagnostic>,
+    errors: &mut Vec<Diagnostic>,
 ) {
     for (key, value) in table.get_ref().as_table().into_iter().flatten() {
-        if mistakes.len() > MOST_DIAGNOSTICS {
+        if errors.len() > MOST_DIAGNOSTICS {
             return;
         }
         path.push(key.clone());
         let alone = path.iter().rev().fold(value.clone(), |value, key| {
             Spanned::new(value.span(), DeValue::Table(DeTable::from_iter([(key.clone(), value)])))
         });
-        if let Err(mistake) = declarations(alone) {
-            mistakes.push(*mistake);
+        if let Err(error) = declarations(alone) {
+            errors.push(*error);
             // A function's keys need one another, so only an entity is taken further apart.
             if path.len() == 1 || path.len() == 2 && path[0].get_ref() == "entities" {
-                find_mistakes(value, path, mistakes);
+                find_errors(value, path, errors);
             }
         }
         path.pop();
     }
 }
 
-fn json_fault(error: &serde_json::Error, text: &str) -> Diagnostic {
-    let line = LineIndex::new(text).line(error.line().saturating_sub(1));
+fn json_error(error: &serde_json::Error, text: &str) -> Diagnostic {
+    let json = text.trim_start_matches('\u{FEFF}');
+    let line = LineIndex::new(json).line(error.line().saturating_sub(1));
     let offset = line.map_or(0, |(start, _)| start + error.column().saturating_sub(1));
-    let span = Span::at(text.floor_char_boundary(offset));
+    let span = Span::at(text.len() - json.len() + json.floor_char_boundary(offset));
     let message = error.to_string();
     let cause = message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause);
     if error.is_data() {
@@ -173,14 +174,14 @@ fn json_fault(error: &serde_json::Error, text: &str) -> Diagnostic {
     Diagnostic::new(&INVALID_SCHEMA, span, message, "check the quotes, commas and brackets here")
 }
 
-/// Puts serde's complaint in the words of someone who writes a schema.
+/// Puts serde's error in the words of someone who writes a schema.
 fn reworded(cause: &str, span: Span) -> Diagnostic {
     if let Some((name, keys)) =
         cause.strip_prefix("unknown field `").and_then(|rest| rest.split_once("`, expected "))
     {
         let message = format!("a schema has no key {} here", quoted(name));
-        let mistake = Diagnostic::new(&UNKNOWN_KEY, span, message, format!("write {keys}"));
-        return mistake.suggest(nearest(name, keys.split('`').skip(1).step_by(2)));
+        let error = Diagnostic::new(&UNKNOWN_KEY, span, message, format!("write {keys}"));
+        return error.suggest(nearest(name, keys.split('`').skip(1).step_by(2)));
     }
     let message = match cause.rsplit_once(", expected ") {
         Some((_, "a map")) => "a table is needed here".to_owned(),
@@ -194,7 +195,7 @@ fn reworded(cause: &str, span: Span) -> Diagnostic {
     Diagnostic::new(&INVALID_SCHEMA, span, message, help)
 }
 
-/// Any name can be an entity with no members, so only one that looks like a slip draws a warning.
+/// Any name can be an entity with no members, so only one that looks like a typo draws a warning.
 fn checked(declared: Declarations, source: &str, diagnostics: &mut Vec<Diagnostic>) -> Schema {
     const MOST_COMPARED: usize = 25;
     let schema = Schema::from(declared);
@@ -212,10 +213,10 @@ fn checked(declared: Declarations, source: &str, diagnostics: &mut Vec<Diagnosti
         let Some(meant) = meant_type(name, &schema) else { continue };
         let message = format!("{} is no type, and the schema does not describe it", quoted(name));
         let span = place_of_type(name, source);
-        let mut mistake = Diagnostic::new(&UNKNOWN_TYPE, span.unwrap_or_default(), message, "")
+        let mut warning = Diagnostic::new(&UNKNOWN_TYPE, span.unwrap_or_default(), message, "")
             .suggest(Some(meant));
-        mistake.fix.take_if(|_| span.is_none());
-        diagnostics.push(mistake);
+        warning.fix.take_if(|_| span.is_none());
+        diagnostics.push(warning);
     }
     schema
 }

@@ -54,7 +54,7 @@ macro_rules! table {
                             && table.$key.is_none() => stringify!($key),)*)*
                         _ => given,
                     };
-                    // A misspelt key is read as the one meant, so that no other mistake follows.
+                    // A misspelt key is read as the one meant, so that no other error follows.
                     let meant = reader.known_key(given, key, $what, Self::KEYS);
                     let meant = meant.filter(|&meant| meant == given || !entries.contains_key(meant));
                     match meant {
@@ -86,6 +86,16 @@ pub(crate) const fn unraw(field: &'static str) -> &'static str {
 
 pub(super) fn value<T>(entry: Option<Keyed<T>>) -> Option<T> {
     entry.map(|entry| entry.value)
+}
+
+/// The items of a key that may be absent.
+pub(super) fn items<T>(entry: Option<Keyed<OneOrList<T>>>) -> Vec<T> {
+    entry.map_or(Vec::new(), |entry| entry.value.0)
+}
+
+/// The entries of a table that may be absent.
+pub(super) fn entries<T>(entry: Option<Keyed<Named<T>>>) -> Vec<(SourceText, Option<T>)> {
+    entry.map_or(Vec::new(), |entry| entry.value.0)
 }
 
 #[cfg(feature = "json-schema")]
@@ -168,20 +178,22 @@ impl<T: FromToml> FromToml for Vec<T> {
     }
 }
 
-/// A list of texts, or one text alone.
-pub(crate) struct Texts(pub(crate) Vec<SourceText>);
+/// A list, or one item alone.
+pub(crate) struct OneOrList<T>(pub(crate) Vec<T>);
 
-impl FromToml for Texts {
+pub(crate) type Texts = OneOrList<SourceText>;
+
+impl<T: FromToml> FromToml for OneOrList<T> {
     fn read(value: &Value<'_>, key: &str, reader: &mut Reader<'_>) -> Option<Self> {
         if value.get_ref().is_array() {
             return Vec::read(value, key, reader).map(Self);
         }
-        Some(Self(vec![SourceText::read(value, key, reader)?]))
+        Some(Self(vec![T::read(value, key, reader)?]))
     }
 
     #[cfg(feature = "json-schema")]
     fn schema(generator: &mut schemars::SchemaGenerator) -> schemars::Schema {
-        schemars::json_schema!({"anyOf": [SourceText::schema(generator), Vec::<SourceText>::schema(generator)]})
+        schemars::json_schema!({"anyOf": [T::schema(generator), Vec::<T>::schema(generator)]})
     }
 }
 
@@ -190,7 +202,7 @@ pub(crate) struct Named<T>(pub(crate) Vec<(SourceText, Option<T>)>);
 
 impl<T> Named<T> {
     /// The entries that could be read.
-    pub(super) fn into_sound(self) -> Vec<(SourceText, T)> {
+    pub(super) fn into_valid(self) -> Vec<(SourceText, T)> {
         self.0.into_iter().filter_map(|(name, value)| Some((name, value?))).collect()
     }
 }
@@ -214,7 +226,7 @@ impl<T: FromToml> FromToml for Named<T> {
     }
 }
 
-/// Reads one of a few words in any letter case or, once reported, the one that a slip was meant
+/// Reads one of a few words in any letter case or, once reported, the one that a typo was meant
 /// to be. `T::VALUES` spells the `choices`, in their order.
 pub(crate) fn choice<T: FromToml + Copy>(
     choices: &[T],

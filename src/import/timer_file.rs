@@ -4,7 +4,7 @@ use indexmap::IndexSet;
 
 use super::named::NamedFiles;
 use super::reader::Reader;
-use super::table::{FromToml, Named, value};
+use super::table::{FromToml, Named, entries, value};
 use super::timer_keys::{FileTable, RepeatTable, TimerTable};
 use super::{calendars, codes};
 use crate::base::diagnostic::{Diagnostic, Span, nearest, quoted};
@@ -33,17 +33,15 @@ pub(super) fn workflow(
         zone: value(file.zone).and_then(|name| reader.zone(&name)),
         weekdays: value(file.weekdays),
         schema: value(file.schema).and_then(|source| named.schema(&source, reader)),
-        variables: value(file.variables).map_or(Vec::new(), Named::into_sound),
-        calendars: value(file.calendars)
-            .map(|tables| calendars::read(tables, named, reader))
-            .unwrap_or_default(),
+        variables: value(file.variables).map_or(Vec::new(), Named::into_valid),
+        calendars: calendars::read(entries(file.calendars), named, reader),
         ..WorkflowDefinition::default()
     };
     if workflow.name.as_str().trim().is_empty() && !reader.is_broken() {
         let help = "begin the file with a line such as `workflow = \"Expenses\"`";
         reader.report(&MISSING_KEY, workflow.name.span(), "the workflow has no name", help);
     }
-    let tables = value(file.timers).map_or(Vec::new(), |timers| timers.0);
+    let tables = entries(file.timers);
     let starts: Vec<usize> = tables.iter().map(|(name, _)| name.span().start).collect();
     for (index, (name, table)) in tables.into_iter().enumerate() {
         let end = starts.get(index + 1).map_or(reader.source.len(), |next| *next);
@@ -57,11 +55,8 @@ pub(super) fn workflow(
     for [from, to] in paths.iter().flat_map(|path| path.array_windows()) {
         workflow.steps.connect(from.as_str(), to.as_str());
     }
-    check_hosts(
-        &workflow.timers,
-        &paths.iter().flatten().map(SourceText::as_str).collect(),
-        reader,
-    );
+    let steps = paths.iter().flatten().map(SourceText::as_str).collect();
+    check_hosts(&workflow.timers, &steps, reader);
     workflow
 }
 
@@ -86,12 +81,8 @@ pub(super) fn timer(
     for (_, extra) in given {
         let [first, extra_key] = [trigger.key, extra.key].map(|key| quoted(key.of(reader.source)));
         let message = format!("a timer cannot have both {first} and {extra_key}");
-        reader.report(
-            &CONFLICTING_KEYS,
-            extra.key,
-            message,
-            "keep one of `after`, `before`, `at` and `cycle`",
-        );
+        let help = "keep one of `after`, `before`, `at` and `cycle`";
+        reader.report(&CONFLICTING_KEYS, extra.key, message, help);
     }
     let places =
         [table.kind.as_ref().map(|it| it.key), table.attached_to.as_ref().map(|it| it.key)];

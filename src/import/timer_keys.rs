@@ -1,7 +1,6 @@
 //! The tables and keys of a timer file, but for its calendars. Each is listed nowhere else.
 
-pub(super) use super::calendars::CalendarTable;
-use super::calendars::FeedTable;
+use super::calendars::{CalendarTable, FeedTable};
 use super::reader::{Key, Reader, Value};
 use super::schema_file::SchemaSource;
 use super::table::{FromToml, Named, choice, schema_of, table};

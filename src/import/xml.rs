@@ -52,12 +52,8 @@ pub(super) fn parse<T>(
     if let Some(crowded) = crowded_tag(source) {
         let message =
             format!("a tag has over {MOST_NAMES} attributes, or the file as many prefixes");
-        return Err(Box::new(Diagnostic::new(
-            &INVALID_XML,
-            Span::at(crowded),
-            message,
-            "BPMN needs far fewer",
-        )));
+        let help = "BPMN needs far fewer";
+        return Err(Box::new(Diagnostic::new(&INVALID_XML, Span::at(crowded), message, help)));
     }
     let blank = " ".repeat(source.len() - content.len());
     let mut prefixes = Vec::new();

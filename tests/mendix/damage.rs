@@ -81,6 +81,9 @@ fn a_damaged_unit_is_reported_and_hides_no_other() {
     let end = garbled.len() - 1;
     garbled[end - 40..end].fill(0xFF);
     let folder = element("Projects$Folder", json!({}));
+    // The last has 33 generalizations, which is one too many.
+    let heir = |n: usize| entity(&format!("E{}", n + 1), &format!("Market.E{n}"), &[]);
+    let chain = json!({"Entities": Vec::from_iter((0..33).map(heir))});
     let circle = json!({"Entities": [entity("A", "Market.A", &[])]});
     let large = part("Microflow", json!({"Documentation": "x".repeat(20_000)}));
     let cases = [
@@ -99,6 +102,7 @@ fn a_damaged_unit_is_reported_and_hides_no_other() {
             "lead to no module",
         ),
         (model().unit("bad", "Market", &element("DomainModels$DomainModel", circle)), "never end"),
+        (model().unit("bad", "Market", &element("DomainModels$DomainModel", chain)), "too many"),
     ];
     for ((model, cause), format) in
         cases.iter().flat_map(|case| FORMATS.map(|format| (case, format)))

@@ -3,7 +3,7 @@ use duetime::schedule::{Calendar, Clock, Closed, Holidays, Hours, Period, Schedu
 use duetime::time::{DAY, MINUTE, Wall, Weekday};
 use duetime::{Instant, Zone};
 
-use super::{amsterdam, at, common, listed, load};
+use super::{amsterdam, at, listed, load};
 
 pub fn calendar(spans: &[(&str, &str)], holidays: Holidays, zone: Option<Zone>) -> Calendar {
     let mut hours = Hours::default();
@@ -38,11 +38,13 @@ fn fires_with(closed: Closed, calendar: &Calendar, text: &str, armed: &str) -> V
 }
 
 #[test]
+#[cfg(feature = "cli")]
 fn the_vectors_pass() {
-    common::run_command_vectors("calendars.jsonl");
+    crate::common::run_command_vectors("calendars.jsonl");
 }
 
 #[test]
+#[cfg(feature = "cli")]
 fn check_warns_of_what_will_not_fire_as_meant() {
     let file = r#"workflow = "W"
 timers.a = { kind = "start", cycle = "0 20 * * *", calendar = "old", closed = "skip" }
@@ -53,7 +55,7 @@ calendars.old = { hours.mon = "09:00-17:00", holidays = ["2024-12-25", "2025-12-
 calendars.older = { hours.mon = "09:00-17:00", holidays = "2019-12-25" }
 calendars.yearly = { hours.mon = "09:00-17:00", holidays = ["12-25", "2020-05-05"] }
 "#;
-    let run = common::duetime(&["compile", "-", "--json"], file).json().remove(0);
+    let run = crate::common::duetime(&["compile", "-", "--json"], file).json().remove(0);
     let found = run["diagnostics"].as_array().unwrap().iter();
     let found: Vec<_> = found.map(|it| format!("{} {}", it["line"], it["message"])).collect();
     let want = [

@@ -5,7 +5,9 @@ mod common;
 
 mod bpmn;
 mod calendars;
+#[cfg(feature = "cli")]
 mod commands;
+#[cfg(feature = "cli")]
 mod engines;
 mod formulas;
 mod icalendar;

@@ -4,13 +4,15 @@ use duetime::import::{Bundle, Loader};
 use duetime::{Engine, Rounding, Settings};
 use serde_json::json;
 
-use crate::common::{duetime_in, folder};
-
-/// It draws `suspicious-cron`.
-const DOUBTFUL: &str = "workflow = 'W'\ntimers.t = { kind = 'start', cycle = '*/90 * * * *' }";
+#[cfg(feature = "cli")]
+use crate::common::duetime_in;
+use crate::common::folder;
 
 #[test]
+#[cfg(feature = "cli")]
 fn levels_hold_in_every_command_and_an_option_wins() {
+    /// It draws `suspicious-cron`.
+    const DOUBTFUL: &str = "workflow = 'W'\ntimers.t = { kind = 'start', cycle = '*/90 * * * *' }";
     let tests = "[[test]]\nfile = 'w.timers.toml'\nexpr = '1'\nwant = 1";
     let home = folder(&[
         ("duetime.toml", "deny = 'warnings'"),
@@ -34,6 +36,7 @@ fn levels_hold_in_every_command_and_an_option_wins() {
 }
 
 #[test]
+#[cfg(feature = "cli")]
 fn an_option_wins_over_a_batch_line_and_the_line_over_the_project() {
     let home =
         folder(&[("duetime.toml", "schema.rounding = 'half-even'"), ("c.json", r#"{"a": 1}"#)]);
@@ -71,4 +74,22 @@ fn a_bundle_loads_the_same_with_another_engine_and_no_files() {
         assert_eq!(stored, first.bundle);
         assert_eq!(stored.load(&Engine::default()).diagnostics, first.diagnostics);
     }
+}
+
+#[test]
+#[cfg(feature = "cli")]
+fn project_files_with_the_same_text_keep_their_own_schemas() {
+    let (project, file) = ("schema = 's.toml'", "workflow = 'W'\ntimers.t.at = '$Due'");
+    let home = folder(&[
+        ("a/duetime.toml", project),
+        ("a/s.toml", "variables.Due = 'DateTime'"),
+        ("a/v.timers.toml", file),
+        ("a/w.timers.toml", file),
+        ("b/duetime.toml", project),
+        ("b/s.toml", "variables.Due = 'Boolean'"),
+        ("b/w.timers.toml", file),
+    ]);
+    let found = duetime_in(home.path(), &["check", ".", "--json"], "").json();
+    let [error] = &found[..] else { panic!("{found:?}") };
+    assert_eq!(error["file"].as_str().unwrap().replace('\\', "/"), "./b/w.timers.toml");
 }

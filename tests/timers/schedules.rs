@@ -2,7 +2,7 @@ use duetime::schedule::{Clock, Schedule, Series, Weekdays};
 use duetime::time::{DAY, HOUR, MINUTE, Reading, Wall};
 use duetime::{Instant, Zone};
 
-use super::{amsterdam, at, common, listed, load};
+use super::{amsterdam, at, listed, load};
 
 fn series(text: &str) -> Series {
     match text.parse().unwrap() {
@@ -19,9 +19,10 @@ fn shown(text: &str, armed: &str, count: usize) -> Vec<String> {
 }
 
 #[test]
+#[cfg(feature = "cli")]
 fn agrees_with_java_time_and_croniter() {
-    let cases = common::vectors("schedules.jsonl");
-    for (case, answer) in cases.iter().zip(common::batch("next", &cases)) {
+    let cases = crate::common::vectors("schedules.jsonl");
+    for (case, answer) in cases.iter().zip(crate::common::batch("next", &cases)) {
         match case.get("want") {
             Some(want) => assert_eq!(&answer["times"], want, "{case}"),
             None => assert_eq!(answer["error"], "compile", "{case}"),
@@ -426,9 +427,10 @@ fn cron_counts_back_from_the_last_day() {
 }
 
 #[test]
+#[cfg(feature = "cli")]
 fn only_a_likely_slip_draws_a_warning() {
     let help = |line: &str| {
-        let run = common::duetime(
+        let run = crate::common::duetime(
             &["next", "--json", "--from", "2027-01-01", "--deny", "warnings", line],
             "",
         );

@@ -62,3 +62,10 @@ fn every_structural_mistake_is_reported_once() {
     let marked: Vec<_> = mistakes.iter().map(|mistake| mistake.span.of(text)).collect();
     assert_eq!((schema, marked), (None, vec!["varibles", "1", "true", "'Open'", "2", "3"]));
 }
+
+#[test]
+fn a_byte_order_mark_moves_no_error_in_json() {
+    for text in [r#"{"variables": ?}"#, "\u{FEFF}{\"variables\": ?}"] {
+        assert_eq!(read_schema(text).1[0].span.start, text.find('?').unwrap());
+    }
+}

@@ -7,7 +7,7 @@ use roxmltree::Node;
 
 use super::codes;
 use super::xml::{self, Places};
-use crate::base::diagnostic::{Diagnostic, Span, quoted};
+use crate::base::diagnostic::{Code, Diagnostic, Span, quoted};
 use crate::timer::schedule::Vendor;
 use crate::timer::{Form, Keyed, Kind, SourceText, Steps, TimerDefinition, WorkflowDefinition};
 use element::{
@@ -15,7 +15,6 @@ use element::{
     time_outs, vendor, waits, without_prefix,
 };
 
-const DEEPEST: usize = Steps::DEEPEST;
 /// References may have the timer definitions read this many times the file's size.
 const MOST_REREADING: usize = 16;
 
@@ -77,12 +76,7 @@ impl<'a, 'i> Model<'a, 'i> {
             let span =
                 root.first_element_child().map_or(Span::default(), |first| self.places.tag(first));
             let help = "BPMN 2.0 has `<definitions>` at its root, and a fragment has events";
-            self.diagnostics.push(Diagnostic::new(
-                &codes::NOT_BPMN,
-                span,
-                "there is no BPMN here",
-                help,
-            ));
+            self.report(&codes::NOT_BPMN, span, "there is no BPMN here", help);
         }
         workflows
     }
@@ -130,12 +124,7 @@ impl<'a, 'i> Model<'a, 'i> {
                     let message = "references repeat too much of this file";
                     let help = "give each event a short timer definition and an id of its own";
                     let span = self.places.tag(element);
-                    self.diagnostics.push(Diagnostic::new(
-                        &codes::INVALID_XML,
-                        span,
-                        message,
-                        help,
-                    ));
+                    self.report(&codes::INVALID_XML, span, message, help);
                     return workflow;
                 };
                 self.unread = unread;
@@ -177,13 +166,13 @@ impl<'a, 'i> Model<'a, 'i> {
                 && let Some(source) = element.attribute("sourceRef")
             {
                 flow.leaving.entry(source).or_default().extend(element.attribute("id"));
-            } else if SUB_PROCESSES.contains(&name(element)) && open.len() <= DEEPEST {
+            } else if SUB_PROCESSES.contains(&name(element)) && open.len() <= Steps::DEEPEST {
                 open.push(element.children());
             } else if SUB_PROCESSES.contains(&name(element)) {
-                let message = format!("sub-processes nest more than {DEEPEST} deep here");
+                let message = format!("sub-processes nest more than {} deep here", Steps::DEEPEST);
                 let (span, help) =
                     (self.places.tag(element), "move the inner ones to a process of their own");
-                self.diagnostics.push(Diagnostic::new(&codes::INVALID_XML, span, message, help));
+                self.report(&codes::INVALID_XML, span, message, help);
             }
         }
         flow
@@ -243,12 +232,7 @@ impl<'a, 'i> Model<'a, 'i> {
             let message =
                 format!("the event {} cannot wait for a timer", quoted(timer.name.as_str()));
             let help = "it never fires; use a catch event, or the start of a process or an event sub-process";
-            self.diagnostics.push(Diagnostic::new(
-                &codes::MISPLACED_TIMER,
-                timer.name.span(),
-                message,
-                help,
-            ));
+            self.report(&codes::MISPLACED_TIMER, timer.name.span(), message, help);
             timer.faulty = true;
         }
         timer
@@ -300,12 +284,7 @@ impl<'a, 'i> Model<'a, 'i> {
             let message =
                 format!("{} never fires, as its process is not executable", quoted(name.as_str()));
             let help = "set `isExecutable=\"true\"` on the process if it is meant to run";
-            self.diagnostics.push(Diagnostic::new(
-                &codes::NOT_EXECUTABLE,
-                name.span(),
-                message,
-                help,
-            ));
+            self.report(&codes::NOT_EXECUTABLE, name.span(), message, help);
             timer.faulty = true;
         }
     }
@@ -323,12 +302,7 @@ impl<'a, 'i> Model<'a, 'i> {
         } else if is_whole && !flow.ids.contains(id) {
             let message = format!("the process has no activity {}", quoted(id));
             let help = "`attachedToRef` takes the id of a task or a sub-process";
-            self.diagnostics.push(Diagnostic::new(
-                &codes::UNKNOWN_STEP,
-                host.span(),
-                message,
-                help,
-            ));
+            self.report(&codes::UNKNOWN_STEP, host.span(), message, help);
         }
         Some(Keyed { key: self.places.name_of(&attribute), value: host })
     }
@@ -358,6 +332,10 @@ impl<'a, 'i> Model<'a, 'i> {
         timer.engine_calendar = (calendar.into_iter().flatten())
             .find(|name| !["duration", "dueDate", "cycle"].contains(&name.value()))
             .map(|name| self.places.value_of(&name));
+    }
+
+    fn report(&mut self, code: &'static Code, span: Span, message: impl Into<String>, help: &str) {
+        self.diagnostics.push(Diagnostic::new(code, span, message, help));
     }
 
     /// An element's id, or failing that its name or its tag.

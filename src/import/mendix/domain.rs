@@ -10,9 +10,6 @@ use crate::base::decimal::Rounding;
 use crate::base::diagnostic::quoted;
 use crate::expr::schema::{Coverage, Name, Named, Schema, Type};
 
-/// Entities that inherit from one another.
-const MOST_GENERATIONS: usize = 100;
-
 #[derive(Default)]
 struct SchemaBuilder {
     schema: Schema,
@@ -136,16 +133,17 @@ impl SchemaBuilder {
         self.schema.entities.insert(name, members);
     }
 
+    /// A schema follows only so many generalizations, and would silently lose the members beyond.
     fn cut_endless_lineages(&mut self, damage: &mut Vec<Finding>) {
         let parents = &self.schema.generalizations;
         let is_endless = |&entity: &&Name| {
-            let mut lineage = std::iter::successors(Some(entity), |entity| parents.get(*entity));
-            lineage.nth(MOST_GENERATIONS).is_some()
+            self.schema.lineage(entity).last().is_some_and(|last| parents.contains_key(last))
         };
         let endless: HashSet<Name> = parents.keys().filter(is_endless).cloned().collect();
         self.schema.generalizations.retain(|entity, _| {
             if endless.contains(entity) {
-                let message = format!("the generalizations of {} never end", quoted(entity));
+                let message =
+                    format!("the generalizations of {} never end, or are too many", quoted(entity));
                 damage.push(Finding::of_damage(entity.split('.').next(), message));
             }
             !endless.contains(entity)

@@ -23,7 +23,7 @@ impl<'a> Element<'a> {
         RawDocument::from_bytes(bytes).ok().map(Self)
     }
 
-    /// The root of a unit that is sound throughout, so that no damage can pass for an absent key
+    /// The root of a unit that is valid throughout, so that no damage can pass for an absent key
     /// and no walk over it can run out of stack.
     pub fn verified(bytes: &'a [u8]) -> Result<Self, &'static str> {
         let root = Self::unverified(bytes).ok_or(MALFORMED)?;

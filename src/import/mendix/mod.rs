@@ -102,13 +102,8 @@ impl Project {
     pub(crate) fn spelled_out_schema(&self) -> Option<Schema> {
         const MOST_MEMBERS: usize = 100_000;
         let (schema, mut spelled) = self.schema().map(|schema| (schema, (**schema).clone()))?;
-        if schema
-            .entities
-            .keys()
-            .flat_map(|entity| schema.members(entity))
-            .nth(MOST_MEMBERS)
-            .is_none()
-        {
+        let mut all = schema.entities.keys().flat_map(|entity| schema.members(entity));
+        if all.nth(MOST_MEMBERS).is_none() {
             for (entity, members) in &mut spelled.entities {
                 *members =
                     schema.members(entity).map(|(name, ty)| (name.clone(), ty.clone())).collect();
@@ -155,12 +150,8 @@ impl Project {
             let is_foreign = unit.module.as_ref().is_some_and(|module| module.is_from_marketplace);
             unit.kind.is_checked() && !(is_foreign && marketplace == Marketplace::Skip)
         };
-        check::units(
-            &self.contents,
-            self.contents.units.iter().filter(is_wanted).collect(),
-            engine,
-            exclusions,
-        )
+        let units = self.contents.units.iter().filter(is_wanted).collect();
+        check::units(&self.contents, units, engine, exclusions)
     }
 
     /// The schema and the workflows' timers as one text that needs no other file, and holds no

@@ -8,8 +8,7 @@ use crate::expr::check::Analysis;
 use crate::expr::check::codes::{CLIENT_ONLY, DATE_PATTERN, TYPE_MISMATCH, UNKNOWN_VARIABLE};
 use crate::expr::eval::Engine;
 use crate::expr::pattern::DatePattern;
-use crate::expr::schema::split_enumeration;
-use crate::expr::schema::{Name, Schema, Type, lookup};
+use crate::expr::schema::{Name, Schema, Type, lookup, split_enumeration};
 use crate::expr::syntax::{Expr, ExprKind, Step};
 use crate::import::codes::{DOUBTFUL_MEMBER, UNTYPED};
 use crate::import::mendix::element::Element;
@@ -144,10 +143,10 @@ impl<'c> DocumentChecker<'c> {
                 Some(self.analyse(property)).filter(|it| !it.has_errors()).unwrap_or(analysis);
             self.variables.rewind(mark);
         }
-        let is_sound = !analysis.has_errors();
+        let is_valid = !analysis.has_errors();
         let Analysis { tree, mut diagnostics, .. } = analysis;
         diagnostics.retain(|found| !(self.is_in_client && *found.code == CLIENT_ONLY));
-        let parts = || tree.descendants().filter(|_| is_sound);
+        let parts = || tree.descendants().filter(|_| is_valid);
         let paths = parts().filter_map(|part| match &part.kind {
             ExprKind::Path(steps) => Some(steps),
             _ => None,
@@ -169,7 +168,7 @@ impl<'c> DocumentChecker<'c> {
         self.checked.untyped += usize::from(untyped.is_some());
         self.checked.untyped_findings.extend(untyped);
         self.checked.findings.extend(finding);
-        if is_sound { tree.ty } else { Type::Unknown }
+        if is_valid { tree.ty } else { Type::Unknown }
     }
 
     fn analyse<'a>(&self, property: &ExpressionProperty<'a>) -> Analysis<'a> {
