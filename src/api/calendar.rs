@@ -25,7 +25,7 @@ pub struct CalendarHandle {
 /// The days of one year on which a file's calendars depart from their weekly hours.
 #[derive(Debug, Serialize)]
 #[cfg_attr(feature = "json-schema", derive(schemars::JsonSchema))]
-pub struct ClosedDays {
+pub(crate) struct ClosedDays {
     pub(crate) year: i32,
     pub(crate) calendars: Vec<CalendarYear>,
 }
@@ -52,7 +52,7 @@ impl CalendarHandle {
         let period = || match Schedule::parse_working(text, None) {
             Ok(Schedule::Duration(period)) => Ok(period),
             Ok(_) => Err(Failure::request("duration", "write one such as `PT4H` or `3 days`")),
-            Err(error) => Err(Failure::of_one(*error, text, call.unit)),
+            Err(error) => Err(call.single_failure(*error)),
         };
         let at = match name {
             "add" => clock.add(now, &period()?),
@@ -131,7 +131,7 @@ impl PreparedQuery<'_> {
     }
 
     pub(crate) fn closed_days_in(&self, document: &Document) -> Result<ClosedDays, Failure> {
-        let this_year = self.zone.unwrap_or_default().wall(self.now).date().year();
+        let this_year = self.zone_or_utc().wall(self.now).date().year();
         let year = self.query.year.unwrap_or(this_year);
         if !(1..=9999).contains(&year) {
             return Err(Failure::request("year", "give one from 1 to 9999"));
@@ -164,7 +164,7 @@ impl PreparedQuery<'_> {
         }
         if document.has_errors() {
             document.diagnostics.retain(Diagnostic::is_error);
-            return Err(Failure::of(Report::new(&**text, document.diagnostics), text, self.unit));
+            return Err(self.failure(Report::new(&**text, document.diagnostics)));
         }
         Ok(document)
     }

@@ -28,7 +28,7 @@ impl Diff {
     }
 
     /// Leaves an old version with just its errors. It is too late for its warnings, denied or not.
-    pub(crate) fn forgive(mut old: Document) -> Document {
+    pub(crate) fn without_warnings(mut old: Document) -> Document {
         old.diagnostics.retain(|found| found.code.severity == Severity::Error);
         old
     }
@@ -36,10 +36,11 @@ impl Diff {
 
 impl PreparedQuery<'_> {
     /// Compares the query's `old` text with its `text`.
-    pub fn diff(&self) -> Result<Diff, Failure> {
+    pub(super) fn diff(&self) -> Result<Diff, Failure> {
         let old =
             self.query.old.as_deref().ok_or_else(|| Failure::request("old", "give its text"))?;
-        let (old, new) = (Diff::forgive(self.loader.text(old)), self.loader.text(&self.query.text));
+        let (old, new) =
+            (Diff::without_warnings(self.loader.text(old)), self.loader.text(&self.query.text));
         if old.has_errors() {
             return Err(Failure::request("old", Report::new(old.source, old.diagnostics)));
         }

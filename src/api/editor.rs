@@ -11,7 +11,7 @@ use crate::ide::{
 
 impl PreparedQuery<'_> {
     /// Finds every error and warning in a text of any language.
-    pub fn check(&self) -> Checked {
+    pub(crate) fn check(&self) -> Checked {
         match self.query.language {
             None | Some(LanguageName::Expression) => self.check_expression(),
             Some(_) => {
@@ -22,7 +22,7 @@ impl PreparedQuery<'_> {
     }
 
     /// What may be typed at the offset.
-    pub fn complete(&self) -> Completions {
+    pub(super) fn complete(&self) -> Completions {
         let (index, offset) = self.cursor();
         let mut found = self.analysed().complete(offset, self.query.context.as_deref());
         convert(&mut found.span, &index);
@@ -30,7 +30,7 @@ impl PreparedQuery<'_> {
     }
 
     /// What the thing at the offset is.
-    pub fn hover(&self) -> Option<Hover> {
+    pub(super) fn hover(&self) -> Option<Hover> {
         let (index, offset) = self.cursor();
         let mut found = self.analysed().hover(offset, &self.sample())?;
         convert(&mut found.span, &index);
@@ -38,27 +38,36 @@ impl PreparedQuery<'_> {
     }
 
     /// The signatures of the call whose arguments hold the offset.
-    pub fn signature(&self) -> Option<SignatureHelp> {
+    pub(super) fn signature(&self) -> Option<SignatureHelp> {
         self.analysed().signature_help(self.cursor().1)
     }
 
     /// The parts of the text that have a colour.
-    pub fn highlights(&self) -> Vec<Highlight> {
-        let ((index, _), mut found) = (self.cursor(), self.analysed().highlights());
+    pub(super) fn highlights(&self) -> Vec<Highlight> {
+        let (index, mut found) = (self.index(), self.analysed().highlights());
         found.iter_mut().for_each(|part| convert(&mut part.span, &index));
         found
     }
 
     /// When each timer would fire if it were armed now, or an expression's value.
-    pub fn hints(&self) -> Vec<Hint> {
-        let ((index, _), whole) = (self.cursor(), Span::new(0, self.query.text.len()));
-        let mut found = self.analysed().hints(whole, &self.sample());
-        found.iter_mut().for_each(|hint| hint.offset = index.units(hint.offset));
-        found
+    pub(super) fn hints(&self) -> Vec<Hint> {
+        let whole = Span::new(0, self.query.text.len());
+        self.converted(self.analysed().hints(whole, &self.sample()))
+    }
+
+    /// Hints for the query's text, with their places in the caller's unit.
+    pub(super) fn converted(&self, mut hints: Vec<Hint>) -> Vec<Hint> {
+        let index = self.index();
+        hints.iter_mut().for_each(|hint| hint.offset = index.units(hint.offset));
+        hints
+    }
+
+    fn index(&self) -> Utf16<'_> {
+        self.session.unit.index(&self.query.text)
     }
 
     fn cursor(&self) -> (Utf16<'_>, usize) {
-        let index = self.unit.index(&self.query.text);
+        let index = self.index();
         let offset = index.bytes(self.query.offset);
         (index, offset)
     }
@@ -81,6 +90,6 @@ impl PreparedQuery<'_> {
 
     fn sample(&self) -> Sample<'_> {
         let context = self.query.context.as_deref();
-        Sample { now: self.now, zone: self.zone.unwrap_or_default(), context }
+        Sample { now: self.now, zone: self.zone_or_utc(), context }
     }
 }

@@ -11,7 +11,7 @@ use crate::{Context, Instant, Json, Part, Span, Type, Value, Zone};
 /// What `check` finds.
 #[derive(Debug, Serialize)]
 #[cfg_attr(feature = "json-schema", derive(schemars::JsonSchema))]
-pub struct Checked {
+pub(crate) struct Checked {
     /// The type of an expression.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[cfg_attr(feature = "json-schema", schemars(with = "Option<String>"))]
@@ -99,7 +99,7 @@ impl Evaluated {
 
 impl PreparedQuery<'_> {
     /// Finds an expression's type, and every error and warning.
-    pub fn check_expression(&self) -> Checked {
+    pub(super) fn check_expression(&self) -> Checked {
         let environment = self.environment();
         let engine = &environment.engine;
         let mut analysis = engine.check(&self.query.text, self.expected(engine));
@@ -118,7 +118,7 @@ impl PreparedQuery<'_> {
     pub fn rule(&self) -> Result<Rule, Failure> {
         let (text, environment) = (&self.query.text, self.environment());
         let engine = environment.engine.clone();
-        let compile = || Rule::new(text, environment, self.unit, self.session.clock);
+        let compile = || Rule::new(text, environment, self.session.unit, self.session.clock);
         if !self.query.functions.is_empty() {
             return compile();
         }
@@ -126,8 +126,8 @@ impl PreparedQuery<'_> {
     }
 
     /// Compiles an expression and evaluates it. A variable that the command line gives wins.
-    pub fn eval(&self) -> Result<Value, Failure> {
-        let (rule, zone) = (self.rule()?, self.zone.unwrap_or_default());
+    pub(crate) fn eval(&self) -> Result<Value, Failure> {
+        let (rule, zone) = (self.rule()?, self.zone_or_utc());
         match [self.query, self.given].map(|query| query.context.as_deref()) {
             [Some(own), Some(given)] if own != given => {
                 rule.eval(&(Json(own), Json(given)), self.now, zone)
@@ -137,13 +137,13 @@ impl PreparedQuery<'_> {
     }
 
     /// The same, with the value as text.
-    pub fn evaluate(&self) -> Result<Evaluated, Failure> {
-        Ok(Evaluated::of(&self.eval()?, self.zone.unwrap_or_default()))
+    pub(super) fn evaluate(&self) -> Result<Evaluated, Failure> {
+        Ok(Evaluated::of(&self.eval()?, self.zone_or_utc()))
     }
 
     /// Compiles an expression and explains it.
-    pub fn explain(&self) -> Result<Explained, Failure> {
+    pub(super) fn explain(&self) -> Result<Explained, Failure> {
         let context = Json(self.query.context.as_deref().unwrap_or("{}"));
-        self.rule()?.explain(&context, self.now, self.zone.unwrap_or_default())
+        self.rule()?.explain(&context, self.now, self.zone_or_utc())
     }
 }

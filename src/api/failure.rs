@@ -5,8 +5,8 @@ use std::fmt::Display;
 use serde::Serialize;
 
 use super::diagnostics::{Diagnostics, Unit};
+use crate::Error;
 use crate::base::diagnostic::quoted;
-use crate::{Diagnostic, Error};
 
 /// Why there is no result.
 #[derive(Clone, Debug, Serialize, thiserror::Error)]
@@ -73,15 +73,6 @@ impl Failure {
         };
         let diagnostics = Diagnostics { source: source.into(), list, unit };
         Self { diagnostics, ..Self::new(stage, message) }
-    }
-
-    /// For a text that has at most one error, such as a schedule.
-    pub(super) fn of_one(error: Diagnostic, source: &str, unit: Unit) -> Self {
-        let failure = Self::new(Stage::Compile, format_args!("{error}; {}", error.help));
-        Self {
-            diagnostics: Diagnostics { source: source.into(), list: vec![error], unit },
-            ..failure
-        }
     }
 
     /// As the command prints it: `{"error", "message"}`, where a bad line counts as `compile`.

@@ -8,7 +8,6 @@ use serde::Deserialize;
 
 use super::failure::Failure;
 use crate::base::diagnostic::quoted;
-
 use crate::{Engine, Value};
 
 type CallFn = dyn Fn(&str, &[Value]) -> Result<Value, String> + Send + Sync;

@@ -1,7 +1,7 @@
 //! Requests and answers for every caller that is not Rust: `--json`, `--batch`, HTTP and the bindings.
 //!
-//! A [`Session`] makes a [`PreparedQuery`] of a [`Query`], whose methods give answers that serde
-//! writes. That JSON is stable; the Rust types here are not.
+//! A [`Session`] makes a [`PreparedQuery`] of a [`Query`], which answers each call by its name,
+//! as JSON. That JSON is stable; the Rust types here are not.
 
 mod calendar;
 mod diagnostics;

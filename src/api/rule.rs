@@ -73,7 +73,7 @@ impl Rule {
     pub(super) fn is_of(&self, engine: &Engine) -> bool {
         let own = &self.0.environment.engine;
         Arc::ptr_eq(own.schema(), engine.schema())
-            && own.chosen_settings() == engine.chosen_settings()
+            && (own.settings(), own.locale()) == (engine.settings(), engine.locale())
     }
 
     /// What is valid, but almost surely not meant.

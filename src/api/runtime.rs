@@ -20,14 +20,30 @@ impl RuntimeHandle {
     /// The query's text is a file for `deploy`, a list of commands for `apply`, and an id for
     /// `instance`. The first two, and `advance`, answer with their events.
     pub(super) fn call(&self, name: &str, call: &PreparedQuery<'_>) -> Result<String, Failure> {
-        thread_local!(static IS_BUSY: Cell<bool> = const { Cell::new(false) });
+        let _busy = BusyThread::enter()?;
+        answer(&mut self.0.lock().unwrap_or_else(PoisonError::into_inner), name, call)
+    }
+}
+
+thread_local!(static IS_BUSY: Cell<bool> = const { Cell::new(false) });
+
+/// Marks this thread as being inside a runtime, where it would wait for its own lock for ever.
+struct BusyThread;
+
+impl BusyThread {
+    fn enter() -> Result<Self, Failure> {
         if IS_BUSY.replace(true) {
             let cause = "a function that a timer calls cannot use a runtime";
             return Err(Failure::new(Stage::Request, cause));
         }
-        let answer = answer(&mut self.0.lock().unwrap_or_else(PoisonError::into_inner), name, call);
+        Ok(Self)
+    }
+}
+
+// Also when a host's function panics.
+impl Drop for BusyThread {
+    fn drop(&mut self) {
         IS_BUSY.set(false);
-        answer
     }
 }
 

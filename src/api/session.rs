@@ -1,23 +1,23 @@
 //! A caller's engine and options, and what they make of one query.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Mutex, PoisonError};
 
 use super::diagnostics::{Diagnostics, Unit};
-use super::failure::Failure;
+use super::failure::{Failure, Stage};
 use super::query::Query;
 use super::rule::Rule;
 use crate::import::{Environment, Levels, Loader, Options, read_schema};
 use crate::timer::Workflow;
-use crate::{Diagnostic, Engine, Instant, Report, Schema, Zone};
+use crate::{Diagnostic, Engine, Error, Instant, Report, Zone};
 
 /// Answers the queries of one caller. Any number of threads can use it at once.
 pub struct Session {
     engine: Engine,
-    unit: Unit,
+    pub(super) unit: Unit,
     pub(super) clock: fn() -> Instant,
     command_line: Option<CommandLine>,
     // An editor or a batch gives the same schema, and often the same expression, again and again.
-    schema: LastMade<Arc<Schema>>,
+    with_schema: LastMade<Engine>,
     pub(super) rule: LastMade<Rule>,
 }
 
@@ -39,14 +39,13 @@ pub struct PreparedQuery<'a> {
     /// The zone, if the caller names one.
     pub(crate) zone: Option<Zone>,
     pub(crate) now: Instant,
-    pub(super) unit: Unit,
 }
 
 impl Session {
     /// `clock` serves queries that give no `now`.
     pub fn new(unit: Unit, clock: fn() -> Instant) -> Self {
-        let (schema, rule) = (LastMade(Mutex::default()), LastMade(Mutex::default()));
-        Self { engine: Engine::default(), unit, clock, command_line: None, schema, rule }
+        let (with_schema, rule) = (LastMade(Mutex::default()), LastMade(Mutex::default()));
+        Self { engine: Engine::default(), unit, clock, command_line: None, with_schema, rule }
     }
 
     /// For the command: its options and the keys of `given` win over any query's, and the project
@@ -77,8 +76,7 @@ impl Session {
         };
         options.weekdays = options.weekdays.or(query.weekdays);
         let schema = query.schema.as_ref().filter(|_| options.schema.is_none());
-        let schema = schema.map(|text| self.schema(text)).transpose()?;
-        let engine = schema.map_or_else(|| self.engine.clone(), |it| self.engine.with_schema(it));
+        let engine = schema.map_or_else(|| Ok(self.engine.clone()), |it| self.with_schema(it))?;
         let zone = given.zone.as_ref().or(query.zone.as_ref()).map(|name| name.parse::<Zone>());
         let zone = zone.transpose().map_err(|error| Failure::request("zone", error))?;
         let now = match given.now.as_ref().or(query.now.as_ref()) {
@@ -89,20 +87,15 @@ impl Session {
         options.now = Some(now);
         let loader =
             Loader::new(&query.functions.add_to(engine)?).options(options).files(&query.files);
-        Ok(PreparedQuery { session: self, query, given, loader, zone, now, unit: self.unit })
+        Ok(PreparedQuery { session: self, query, given, loader, zone, now })
     }
 
-    fn schema(&self, text: &str) -> Result<Arc<Schema>, Failure> {
-        self.schema.get(
-            text,
-            |_| true,
-            || {
-                let (schema, diagnostics) = read_schema(text);
-                schema
-                    .map(Arc::new)
-                    .ok_or_else(|| Failure::request("schema", Report::new(text, diagnostics)))
-            },
-        )
+    fn with_schema(&self, text: &str) -> Result<Engine, Failure> {
+        let read = || match read_schema(text) {
+            (Some(schema), _) => Ok(Engine::new(schema)),
+            (None, diagnostics) => Err(Failure::request("schema", Report::new(text, diagnostics))),
+        };
+        self.with_schema.get(text, |_| true, read)
     }
 }
 
@@ -127,11 +120,27 @@ impl PreparedQuery<'_> {
     /// The workflows of the query's file.
     pub(super) fn workflows(&self) -> Result<Vec<Workflow>, Failure> {
         let workflows = self.loader.text(&self.query.text).into_workflows();
-        workflows.map_err(|report| Failure::of(report, &self.query.text, self.unit))
+        workflows.map_err(|report| self.failure(report))
+    }
+
+    /// The zone that the caller names, or else UTC.
+    pub(crate) fn zone_or_utc(&self) -> Zone {
+        self.zone.unwrap_or_default()
+    }
+
+    /// An error in the query's text.
+    pub(super) fn failure(&self, error: impl Into<Error>) -> Failure {
+        Failure::of(error, &self.query.text, self.session.unit)
+    }
+
+    /// The same for a text that has at most one error, such as a schedule.
+    pub(super) fn single_failure(&self, error: Diagnostic) -> Failure {
+        let failure = Failure::new(Stage::Compile, format_args!("{error}; {}", error.help));
+        Failure { diagnostics: self.diagnostics(vec![error]), ..failure }
     }
 
     pub(super) fn diagnostics(&self, list: Vec<Diagnostic>) -> Diagnostics {
-        Diagnostics { source: self.query.text.as_str().into(), list, unit: self.unit }
+        Diagnostics { source: self.query.text.as_str().into(), list, unit: self.session.unit }
     }
 }
 

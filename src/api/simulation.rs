@@ -16,7 +16,7 @@ use crate::runtime::{OwnedEvent, Variables};
 /// What a scenario gave.
 #[derive(Debug, Serialize)]
 #[cfg_attr(feature = "json-schema", derive(schemars::JsonSchema))]
-pub struct Simulated {
+pub(crate) struct Simulated {
     /// The events, as `simulate --json` prints them.
     events: Vec<OwnedEvent>,
     /// The same in words.
@@ -35,12 +35,11 @@ pub struct Simulated {
 
 impl PreparedQuery<'_> {
     /// Plays the scenario against a timer file or BPMN. Without one, nobody acts from `now` on.
-    pub fn simulate(&self) -> Result<Simulated, Failure> {
+    pub(super) fn simulate(&self) -> Result<Simulated, Failure> {
         let (query, limits) = (self.query, self.loader.limits());
         let document = self.loader.text(&query.text);
         if document.has_errors() {
-            let report = Report::new(document.source, document.diagnostics);
-            return Err(Failure::of(report, &query.text, self.unit));
+            return Err(self.failure(Report::new(document.source, document.diagnostics)));
         }
         let context = query.context.as_deref().map(Variables::parse).transpose();
         let mut simulation = Simulation::new(document.workflows.clone(), self.zone, *limits);
@@ -69,8 +68,8 @@ impl PreparedQuery<'_> {
             }
             None => (scenario, player.diagnostics(scenario)),
         };
-        self.environment().levels.apply(&mut list);
-        let diagnostics = Diagnostics { source: source.into(), list, unit: self.unit };
+        self.loader.environment().levels.apply(&mut list);
+        let diagnostics = Diagnostics { source: source.into(), list, unit: self.session.unit };
         if let Err((line, error)) = played {
             let message = match error {
                 PlayError::BadLine(cause) => cause,
@@ -83,9 +82,7 @@ impl PreparedQuery<'_> {
             return Err(Failure { line: Some(line), diagnostics, ..failure });
         }
 
-        let (index, mut hints) =
-            (self.unit.index(&query.text), ide::played(&document, &events, zone));
-        hints.iter_mut().for_each(|hint| hint.offset = index.units(hint.offset));
+        let hints = self.converted(ide::played(&document, &events, zone));
         let svg = query.width.map_or_else(|| timeline.svg(), |width| timeline.svg_of_width(width));
         Ok(Simulated { events, story, svg, scenario: unattended, diagnostics, hints })
     }

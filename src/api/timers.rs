@@ -18,7 +18,7 @@ const DEFAULT_COUNT: usize = 5;
 /// When a schedule fires.
 #[derive(Debug, Serialize)]
 #[cfg_attr(feature = "json-schema", derive(schemars::JsonSchema))]
-pub struct Firings {
+pub(crate) struct Firings {
     /// In RFC 3339 and UTC.
     #[cfg_attr(feature = "json-schema", schemars(with = "Vec<String>"))]
     pub times: Vec<Instant>,
@@ -31,7 +31,7 @@ pub struct Firings {
 /// What a schedule says.
 #[derive(Debug, Serialize)]
 #[cfg_attr(feature = "json-schema", derive(schemars::JsonSchema))]
-pub struct Description {
+pub(crate) struct Description {
     /// In English: `at 09:00, on Monday to Friday`.
     pub words: String,
     /// What is valid, but almost surely not meant.
@@ -82,8 +82,8 @@ impl<'a> TestResult<'a> {
 
 impl PreparedQuery<'_> {
     /// When a duration, date, cycle or cron line fires if it is armed now.
-    pub fn next(&self) -> Result<Firings, Failure> {
-        let (schedule, zone) = (self.schedule()?, self.zone.unwrap_or_default());
+    pub(crate) fn next(&self) -> Result<Firings, Failure> {
+        let (schedule, zone) = (self.schedule()?, self.zone_or_utc());
         let count = self.given.count.or(self.query.count).unwrap_or(DEFAULT_COUNT);
         let most = self.loader.limits().listed_firings;
         let times = schedule.times(self.now, zone.into()).take(count.min(most.saturating_add(1)));
@@ -99,14 +99,14 @@ impl PreparedQuery<'_> {
     }
 
     /// Says a duration, date, cycle or cron line in words.
-    pub fn describe(&self) -> Result<Description, Failure> {
+    pub(crate) fn describe(&self) -> Result<Description, Failure> {
         let (schedule, text) = (self.schedule()?, &self.query.text);
-        let (weekdays, zone) = (self.loader.given_weekdays(), self.zone.unwrap_or_default());
+        let (weekdays, zone) = (self.loader.given_weekdays(), self.zone_or_utc());
         let mut found =
             Vec::from_iter(schedule.review(text, weekdays, Some(self.now), zone.into()));
         self.environment().levels.apply(&mut found);
         match found.pop_if(|found| found.is_error()) {
-            Some(denied) => Err(Failure::of_one(denied, text, self.unit)),
+            Some(denied) => Err(self.single_failure(denied)),
             None => {
                 Ok(Description { words: schedule.in_words(), diagnostics: self.diagnostics(found) })
             }
@@ -115,13 +115,13 @@ impl PreparedQuery<'_> {
 
     fn schedule(&self) -> Result<Schedule, Failure> {
         Schedule::parse(&self.query.text, self.loader.given_weekdays())
-            .map_err(|error| Failure::of_one(*error, &self.query.text, self.unit))
+            .map_err(|error| self.single_failure(*error))
     }
 
     /// Compiles a timer file or BPMN.
-    pub fn compile(&self) -> Summary {
+    pub(super) fn compile(&self) -> Summary {
         let mut summary = Summary::from(self.loader.text(&self.query.text));
-        summary.diagnostics.unit = self.unit;
+        summary.diagnostics.unit = self.session.unit;
         summary
     }
 

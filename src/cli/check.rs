@@ -1,4 +1,4 @@
-//! `duetime check`: reports every mistake in files, in folders of them and in expressions.
+//! `duetime check`: reports the errors and warnings in files, in folders of them and in expressions.
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -12,7 +12,7 @@ use crate::api::report::{BaselineFile, CheckedFile, github, sarif};
 use crate::api::{Query, Session};
 use crate::import::{FileKind, Sources};
 
-/// Report every mistake in expressions, timer files, BPMN, schemas and Mendix projects
+/// Report the errors and warnings in expressions, timer files, BPMN, schemas and Mendix projects
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   duetime check workflows/ --deny warnings
@@ -76,10 +76,8 @@ pub(super) fn run(args: &Args, out: &mut Out) -> Outcome {
             .is_some_and(|kind| !matches!(kind, FileKind::MendixUnit | FileKind::Tests))
     })?;
     if let Some(folder) = args.paths.first().filter(|_| paths.is_empty()) {
-        return Err(input::fault(
-            folder,
-            "there is no expression, timer file, BPMN file or project here",
-        ));
+        let cause = "there is no expression, timer file, BPMN file or project here";
+        return Err(input::fault(folder, cause));
     }
     let baseline = args.baseline.as_ref().map(|path| {
         let text = input::read_text(path, sources.limits())?;
@@ -108,12 +106,8 @@ pub(super) fn run(args: &Args, out: &mut Out) -> Outcome {
         let out = if format == CheckFormat::Text { out } else { &mut Out::stderr() };
         let warnings = files.iter().flat_map(CheckedFile::diagnostics).count() - errors;
         if let Some((path, known)) = args.write_baseline.as_ref().zip(known) {
-            writeln!(
-                out,
-                "recorded {} in {}",
-                counted(known, "finding"),
-                printable(&input::name(path))
-            )?;
+            let file = printable(&input::name(path));
+            writeln!(out, "recorded {} in {file}", counted(known, "finding"))?;
         }
         conclude([errors, warnings], paths.len(), known, out)?;
     }
@@ -142,10 +136,8 @@ fn check(path: &Path, sources: &Sources, args: &Args) -> (CheckedFile, Option<St
 fn write(baseline: &BaselineFile, path: &Path) -> Outcome {
     // `--write-baseline *.bpmn` would replace the first of them.
     if FileKind::of_path(path).is_some() {
-        return Err(input::fault(
-            path,
-            "a baseline needs a name of its own, such as baseline.json",
-        ));
+        let cause = "a baseline needs a name of its own, such as baseline.json";
+        return Err(input::fault(path, cause));
     }
     let json = serde_json::to_string_pretty(baseline).map_err(|cause| input::fault(path, cause))?;
     std::fs::write(path, json + "\n").map_err(|cause| input::fault(path, cause))

@@ -5,8 +5,9 @@ use std::path::PathBuf;
 
 use super::input;
 use super::options::LoadOptions;
-use super::output::{BOLD, DIM, Exit, Out, Outcome, counted};
+use super::output::{BOLD, DIM, Exit, Out, Outcome, counted, printable};
 use crate::api::Summary;
+use crate::base::diagnostic;
 use crate::timer::schedule::Closed;
 use crate::timer::{Form, Keyed, Overlap, SourceText, TimerDefinition, WorkflowDefinition};
 
@@ -57,7 +58,7 @@ fn show(workflow: &WorkflowDefinition, out: &mut Out) -> Outcome {
     let (name, about) = (out.paint(BOLD, workflow.name.as_str()), out.paint(DIM, &about));
     writeln!(out, "{name} {about}")?;
     if let Some(event) = &workflow.scheduled_event {
-        writeln!(out, "{}", super::output::printable(&event.to_string()))?;
+        writeln!(out, "{}", printable(&event.to_string()))?;
     }
     if workflow.timers.is_empty() {
         return Ok(());
@@ -120,8 +121,5 @@ fn rows(timer: &TimerDefinition) -> Vec<Vec<String>> {
 fn one_line(text: &SourceText) -> String {
     const MOST_CHARACTERS: usize = 120;
     let line = text.as_str().split_whitespace().collect::<Vec<_>>().join(" ");
-    match line.char_indices().nth(MOST_CHARACTERS) {
-        Some((end, _)) => format!("{}…", &line[..end]),
-        None => line,
-    }
+    diagnostic::one_line(&line, MOST_CHARACTERS)
 }

@@ -37,7 +37,7 @@ pub(super) fn run(args: &Args, out: &mut Out) -> Outcome {
         return Err(Exit::Input("only one version can come from standard input".to_owned()));
     }
     let sources = args.load.sources()?;
-    let old = Diff::forgive(load(&args.old, &args.new, &sources)?);
+    let old = Diff::without_warnings(load(&args.old, &args.new, &sources)?);
     input::review(&args.old, &old.source, &old.diagnostics)?;
     let new = load(&args.new, &args.old, &sources)?;
     input::review(&args.new, &new.source, &new.diagnostics)?;

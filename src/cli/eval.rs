@@ -39,7 +39,8 @@ pub(super) struct Args {
     /// Evaluate for each context in a JSON Lines file, laid over --context
     #[arg(long, value_name = "FILE")]
     each: Option<PathBuf>,
-    /// Move the present through a year, and list where the result surprises
+    /// Move the present through a year, and list where a clock change, a short month or a
+    /// failure affects the result
     #[arg(long, value_name = "YEAR", value_parser = clap::value_parser!(i32).range(1..=9999))]
     #[arg(conflicts_with_all = ["each", "now"])]
     sweep: Option<i32>,
@@ -83,7 +84,7 @@ pub(super) fn run(args: &Args, out: &mut Out) -> Outcome {
         return batch::serve(&session, "expr", out, |call| call.eval());
     }
     let (rule, zone) = match call.rule() {
-        Ok(rule) => (rule, call.zone.unwrap_or_default()),
+        Ok(rule) => (rule, call.zone_or_utc()),
         Err(failure) => return fail(&failure, args, out),
     };
     Out::stderr().diagnostics(NAME, &query.text, &rule.warnings().list)?;
@@ -162,7 +163,7 @@ fn each(
     json: bool,
     out: &mut Out,
 ) -> Outcome {
-    let (mut outcome, zone) = (Ok(()), call.zone.unwrap_or_default());
+    let (mut outcome, zone) = (Ok(()), call.zone_or_utc());
     batch::each_line(path, limits, out, |number, line, out| {
         let line = line.map_err(|cause| api::Failure::new(Stage::Runtime, cause));
         let value = line.and_then(|line| match shared {

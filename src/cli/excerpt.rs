@@ -8,7 +8,7 @@ use crate::Diagnostic;
 use crate::base::text::LineIndex;
 use crate::import::codes::{DAMAGED_PROJECT, UNUSABLE_SCHEDULE};
 
-/// Characters shown on each side of a mistake's start.
+/// Characters shown on each side of a diagnostic's start.
 const REACH: usize = 120;
 
 /// Cutting the line here keeps the time and the output small, however large the file is.

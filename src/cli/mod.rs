@@ -34,9 +34,9 @@ mod timers;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use crate::Zone;
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
+use crate::Zone;
 use output::{Exit, Out, Outcome};
 
 /// Says exactly when a workflow timer fires, and fires it.

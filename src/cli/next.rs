@@ -20,7 +20,7 @@ use crate::{Instant, Zone};
 pub(super) struct Args {
     /// A duration (`PT2H`, `2 days`), a date, an ISO 8601 cycle (`R3/P1D`) or a cron line; `-`
     /// reads it from standard input
-    #[arg(required_unless_present = "batch", conflicts_with = "batch")]
+    #[arg(required_unless_present = "batch", conflicts_with = "batch", value_name = "SCHEDULE")]
     timer: Option<String>,
     /// When the timer is armed [default: now]
     #[arg(long, value_name = "TIME")]
@@ -68,19 +68,19 @@ pub(super) fn run(args: &Args, out: &mut Out) -> Outcome {
         return out.json(&firings);
     }
     writeln!(out, "Fires {}.", description.words)?;
-    show(&firings.times, &call.now, &call.zone.unwrap_or_default(), out)
+    show(&firings.times, call.now, call.zone_or_utc(), out)
 }
 
-fn show(times: &[Instant], armed: &Instant, zone: &Zone, out: &mut Out) -> Outcome {
+fn show(times: &[Instant], armed: Instant, zone: Zone, out: &mut Out) -> Outcome {
     if times.is_empty() {
-        let note = out.paint(DIM, &format!("no firing after {}", zone.show(*armed)));
+        let note = out.paint(DIM, &format!("no firing after {}", zone.show(armed)));
         return Ok(writeln!(out, "{note}")?);
     }
-    let earlier = std::iter::once(armed).chain(times);
+    let earlier = std::iter::once(&armed).chain(times);
     let firings = times.iter().zip(earlier).zip(1..).map(|((&at, earlier), number)| {
         vec![format!("{number}"), zone.show(at), at.to_string(), elapsed(at.0 - earlier.0)]
     });
-    let start = vec!["armed".to_owned(), zone.show(*armed), armed.to_string()];
+    let start = vec!["armed".to_owned(), zone.show(armed), armed.to_string()];
     let rows: Vec<_> = std::iter::once(start).chain(firings).collect();
     out.table(&["", zone.name(), "instant", "wait"], &rows)
 }

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::input;
 use super::options::LoadOptions;
-use super::output::{BAD, BOLD, Exit, GOOD, Out, Outcome, counted};
+use super::output::{BAD, BOLD, Exit, GOOD, Out, Outcome, counted, printable};
 use crate::api::TestResult;
 use crate::api::report::junit::Junit;
 use crate::base::text::LineIndex;
@@ -91,7 +91,7 @@ fn show(name: &str, source: &str, suite: &Suite, out: &mut Out) -> Outcome {
     writeln!(out, "{heading}")?;
     for verdict in &suite.verdicts {
         let (style, word) = if verdict.mismatch.is_none() { (GOOD, "ok  ") } else { (BAD, "FAIL") };
-        let (word, name) = (out.paint(style, word), super::output::printable(&verdict.name));
+        let (word, name) = (out.paint(style, word), printable(&verdict.name));
         writeln!(out, "  {word}  {name}")?;
     }
     writeln!(out)?;

@@ -125,29 +125,21 @@ impl Document {
 
     /// What the thing at `offset` is: its type and meaning, or a timer's next firings.
     pub fn hover(&self, offset: usize, sample: &Sample<'_>) -> Option<Hover> {
+        let source = self.source();
         match self.site_at(offset) {
             Some((Site { text, expects: Expects::Expression(expected, engine), .. }, cursor)) => {
-                let hover = expression::hover(
-                    text.as_str(),
-                    cursor,
-                    expected,
-                    engine,
-                    &self.local(sample),
-                )?;
+                let sample = self.local(sample);
+                let hover = expression::hover(text.as_str(), cursor, expected, engine, &sample)?;
                 Some(Hover { span: text.to_file(hover.span), ..hover })
             }
-            None if self.language == Language::Scenario => scenario::hover(
-                self.source(),
-                self.source().floor_char_boundary(offset),
-                &self.names,
-            ),
+            None if self.language == Language::Scenario => {
+                scenario::hover(source, source.floor_char_boundary(offset), &self.names)
+            }
             site => {
-                firings::hover(&self.file, &self.engine, offset, site.map(|(site, _)| site), sample)
-                    .or_else(|| {
-                        let in_toml =
-                            || toml::hover(self.source(), offset, &self.language, sample.now);
-                        self.is_toml().then(in_toml)?
-                    })
+                let site = site.map(|(site, _)| site);
+                let in_toml = || toml::hover(source, offset, &self.language, sample.now);
+                firings::hover(&self.file, &self.engine, offset, site, sample)
+                    .or_else(|| self.is_toml().then(in_toml)?)
             }
         }
     }

@@ -1,4 +1,4 @@
-//! Places as editors count them. This is the only code that knows UTF-16.
+//! Places as editors and other languages count them.
 
 /// Converts between byte offsets and UTF-16 offsets, or lines and UTF-16 columns, all from 0.
 ///

@@ -34,7 +34,6 @@ mod variables;
 mod version;
 mod view;
 
-pub(crate) use crate::base::diagnostic::hint;
 pub(crate) use adhoc::AD_HOC;
 pub use command::{Action, Command, Due, Token};
 #[cfg(feature = "cli")]

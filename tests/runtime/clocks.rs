@@ -23,6 +23,7 @@ fn wait(from: &str, to: &str) -> String {
 }
 
 #[test]
+#[cfg(feature = "cli")]
 fn the_vectors_pass() {
     crate::common::run_command_vectors("clocks.jsonl");
 }

@@ -1,6 +1,5 @@
 //! `duetime simulate`.
 
-mod drawing;
 mod typos;
 mod unattended;
 

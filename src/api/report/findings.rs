@@ -49,7 +49,7 @@ impl CheckedFile {
     pub(crate) fn of_text(name: String, text: String, kind: FileKind, loader: Loader<'_>) -> Self {
         let diagnostics = match Language::of_kind(kind) {
             Some(language) => ide::Document::load(&text, language, loader).diagnostics().to_vec(),
-            None => Suite::mistakes(&text, &loader),
+            None => Suite::check(&text, &loader),
         };
         let mut file = Self { name, ..Self::default() };
         file.add(Passage { text, diagnostics, in_project: None });

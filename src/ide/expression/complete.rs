@@ -132,12 +132,8 @@ impl Candidates<'_> {
         engine.functions().for_each(|function| self.function(function));
         for (enumeration, values) in &schema.enumerations {
             for key in values.keys() {
-                self.name(
-                    "",
-                    &format!("{enumeration}.{key}"),
-                    Class::EnumerationValue,
-                    Type::Unknown,
-                );
+                let name = format!("{enumeration}.{key}");
+                self.name("", &name, Class::EnumerationValue, Type::Unknown);
             }
         }
         for word in ["if", "empty"] {
@@ -164,12 +160,8 @@ impl Candidates<'_> {
                         Type::Object(target) | Type::List(target)
                             if name.contains('.') && !self.after.starts_with('/') =>
                         {
-                            self.name(
-                                path,
-                                &format!("{name}/{target}"),
-                                Class::Member,
-                                Type::Unknown,
-                            );
+                            let steps = format!("{name}/{target}");
+                            self.name(path, &steps, Class::Member, Type::Unknown);
                         }
                         _ => self.name(path, name, Class::Member, Type::Unknown),
                     }
@@ -182,7 +174,7 @@ impl Candidates<'_> {
         }
     }
 
-    /// Candidates a name if the checker accepts it after `path`, with the type that it gives.
+    /// Offers a name if the checker accepts it after `path`, with the type that it gives.
     fn name(&mut self, path: &str, name: &str, class: Class, likely: Type) {
         self.ranking.offer(name, || {
             let text = [path, name].concat();
@@ -215,7 +207,7 @@ impl Candidates<'_> {
         self.typed(item, signatures.iter().map(|signature| &signature.returns));
     }
 
-    /// Candidates an item that gives one of these types.
+    /// Offers an item that gives one of these types.
     fn typed<'t>(&mut self, item: Completion, types: impl IntoIterator<Item = &'t Type>) {
         let fits = types.into_iter().map(|ty| fit(ty, &self.wanted, self.engine.schema()));
         let best = fits.min().unwrap_or(Fit::Wrong);

@@ -102,9 +102,7 @@ fn values<'s>(
     match (&word.path[..], in_schema) {
         (_, ["variables" | "constants", _] | ["entities" | "functions", _, _]) => {
             let declared: Vec<&str> = named(|role, path| {
-                role != WordRole::Value
-                    && role != WordRole::Comment
-                    && matches!(path, [.., "entities" | "enumerations"])
+                role.is_key() && matches!(path, [.., "entities" | "enumerations"])
             });
             choices([&Type::BUILT_IN.map(|(name, _)| name)[..], &declared].concat(), Class::Type)
         }
@@ -112,16 +110,11 @@ fn values<'s>(
         (["calendars", _, "holidays"], _) => {
             choices(vec!["01-01", "easter+1", "last mon of may", "12-25..12-26"], Class::String)
         }
-        (["timers", _, "calendar"], _) => choices(
-            named(|role, path| {
-                matches!(role, WordRole::Key | WordRole::Heading) && path == ["calendars"]
-            }),
-            Class::String,
-        ),
+        (["timers", _, "calendar"], _) => {
+            choices(named(|role, path| role.is_key() && path == ["calendars"]), Class::String)
+        }
         (["timers", own, "of"], _) => {
-            let timers: Vec<&str> = named(|role, path| {
-                matches!(role, WordRole::Key | WordRole::Heading) && path == ["timers"]
-            });
+            let timers: Vec<&str> = named(|role, path| role.is_key() && path == ["timers"]);
             choices(timers.into_iter().filter(|name| name != own).collect(), Class::String)
         }
         (["timers", _, "attached_to"] | ["paths"], _) => {

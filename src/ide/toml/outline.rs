@@ -32,6 +32,13 @@ pub(super) struct Word<'s> {
     pub text: &'s str,
 }
 
+impl WordRole {
+    /// Whether it names a key or a table.
+    pub fn is_key(self) -> bool {
+        matches!(self, Self::Key | Self::Heading)
+    }
+}
+
 impl Word<'_> {
     /// The place of its `text`.
     pub fn inner(&self) -> Span {
@@ -88,9 +95,7 @@ impl<'s> Walker<'s> {
             }
             (_, role) if is_word(token) => {
                 let word = self.word(span, source);
-                if matches!(role, WordRole::Key | WordRole::Heading)
-                    && self.path.len() < Self::MOST_KEYS
-                {
+                if role.is_key() && self.path.len() < Self::MOST_KEYS {
                     self.path.push(word.text);
                 }
                 if role == WordRole::Heading {

@@ -44,7 +44,9 @@ pub(crate) mod words;
 
 pub(crate) use alone::play_alone;
 pub(crate) use names::KnownNames;
-pub use narrator::{Narrator, Sentence, Tone};
+#[cfg(feature = "cli")]
+pub(crate) use narrator::Tone;
+pub(crate) use narrator::{Narrator, Sentence};
 pub(crate) use player::Player;
 pub(crate) use simulation::is_comment;
 pub use simulation::{Happening, PlayError, Simulation, Source};

@@ -9,7 +9,7 @@ use indexmap::{IndexMap, IndexSet};
 use super::captions::captions_of;
 use super::codes::{UNKNOWN_ACTIVITY, UNREAD_KEY};
 use super::reads::{WORKFLOW_CONTEXT, reads};
-use super::simulation::DISABLE;
+use super::simulation::{DISABLE, SERVER_ONLY};
 use super::words::{JsonWord, escaped, words};
 use crate::base::diagnostic::{Diagnostic, did_you_mean, hint, nearest, quoted};
 use crate::runtime::request::{COMMON_KEYS, FORMS};
@@ -69,6 +69,7 @@ impl KnownNames {
     /// What may stand in the place of a word of a command, each with its caption.
     pub fn choices(&self, line: &str, word: &JsonWord<'_>) -> Vec<(&str, Option<&str>)> {
         let plain = |name| (name, None);
+        let is_playable = |word: &&str| !SERVER_ONLY.contains(word);
         let of_workflows = |pick: fn(&WorkflowNames) -> &IndexSet<String>| {
             let all = self.workflows.values().flat_map(|names| {
                 let captioned = |id: &String| names.captions.get(id).map(String::as_str);
@@ -83,12 +84,16 @@ impl KnownNames {
                     FORMS.iter().find(|form| verb.as_ref().is_some_and(|it| it.raw == form.0));
                 let own = form.map_or(&[][..], |form| form.1);
                 let (first, rest) = COMMON_KEYS.split_at(3);
-                [first, own, rest].concat().into_iter().map(plain).collect()
+                [first, own, rest].concat().into_iter().filter(is_playable).map(plain).collect()
             }
             (true, ["context", path @ ..]) => self.keys_in(&path.join("/")).map(plain).collect(),
-            (false, ["do"]) => {
-                FORMS.iter().map(|form| form.0).chain([DISABLE]).map(plain).collect()
-            }
+            (false, ["do"]) => FORMS
+                .iter()
+                .map(|form| form.0)
+                .filter(is_playable)
+                .chain([DISABLE])
+                .map(plain)
+                .collect(),
             (false, ["workflow"]) => self.workflows.keys().map(|name| plain(name)).collect(),
             (false, ["activity" | "from" | "to"]) => of_workflows(|names| &names.activities),
             (false, ["timer"]) => of_workflows(|names| &names.timers),

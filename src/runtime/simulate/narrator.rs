@@ -5,13 +5,14 @@ use serde::Serialize;
 
 use super::captions::{Captions, title_of};
 use super::simulation::Happening;
+use crate::base::diagnostic::one_line;
 use crate::base::string::Text;
 use crate::base::time::{Instant, Zone};
 use crate::runtime::{Action, Command, Due, Event, EventKind, OwnedEvent, Reason, Token};
 
 /// Turns what happens into sentences, in local time.
 #[derive(Debug)]
-pub struct Narrator {
+pub(crate) struct Narrator {
     zone: Zone,
     captions: Captions,
     /// The workflow of each live instance, and its zone if it has one of its own.
@@ -26,7 +27,7 @@ pub struct Narrator {
 /// One line of a narration. Its texts hold what users wrote, unescaped.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[cfg_attr(feature = "json-schema", derive(schemars::JsonSchema))]
-pub struct Sentence {
+pub(crate) struct Sentence {
     /// `Mon 2027-03-01 (CET)`, if the day or the offset is new.
     pub heading: Option<String>,
     /// The time of day, unless this only follows from the sentence before.
@@ -43,7 +44,7 @@ pub struct Sentence {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[cfg_attr(feature = "json-schema", derive(schemars::JsonSchema), schemars(inline))]
 #[serde(rename_all = "lowercase")]
-pub enum Tone {
+pub(crate) enum Tone {
     /// The host did something.
     Command,
     /// A timer fired.
@@ -94,6 +95,7 @@ impl Narrator {
     }
 
     /// The sentence for an event of a stored history, which has no commands.
+    #[cfg_attr(not(all(feature = "cli", feature = "server")), expect(dead_code))]
     pub fn retell(&mut self, event: &OwnedEvent) -> Sentence {
         let (tone, text) = event.lend(|event| self.event(event));
         let subject = event.instance.clone().unwrap_or_default();
@@ -133,7 +135,7 @@ impl Narrator {
             Action::Start { context, zone } | Action::Update { context, zone } => {
                 let zone = zone.map(|zone| format!(" in {zone}")).unwrap_or_default();
                 let patch = context.as_ref().filter(|_| verb == "update");
-                let patch = patch.map(|patch| format!(" {}", shortened(patch.json(), 70)));
+                let patch = patch.map(|patch| format!(" {}", one_line(patch.json(), 70)));
                 format!("{verb}{}{zone}", patch.unwrap_or_default())
             }
             Action::Enter { activity: name, token, .. }
@@ -261,17 +263,13 @@ impl Narrator {
 
 /// `10:00`, with seconds only where there are some.
 pub(super) fn clock(zone: Zone, at: Instant) -> String {
-    let mut text = zone.wall(at).to_string();
-    text.split_off(text.find(' ').map_or(0, |space| space + 1))
+    match zone.wall(at).clock() {
+        [hour, minute, 0, 0] => format!("{hour:02}:{minute:02}"),
+        [hour, minute, second, 0] => format!("{hour:02}:{minute:02}:{second:02}"),
+        [hour, minute, second, milli] => format!("{hour:02}:{minute:02}:{second:02}.{milli:03}"),
+    }
 }
 
 pub(super) fn with_token(name: &str, token: Option<&Token>) -> String {
     token.map_or_else(|| name.to_owned(), |token| format!("{name} [{token}]"))
-}
-
-fn shortened(text: &str, most_characters: usize) -> String {
-    match text.char_indices().nth(most_characters) {
-        Some((end, _)) => format!("{}…", &text[..end]),
-        None => text.to_owned(),
-    }
 }

@@ -16,6 +16,9 @@ use crate::timer::Workflow;
 /// The command that cancels a workflow's `start` timers.
 pub(super) const DISABLE: &str = "disable";
 
+/// The command and the keys that a scenario refuses.
+pub(super) const SERVER_ONLY: [&str; 3] = ["undeploy", "files", "dry_run"];
+
 /// A [`Runtime`] whose clock jumps from each due time or command to the next.
 #[derive(Debug)]
 pub struct Simulation {

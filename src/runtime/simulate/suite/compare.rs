@@ -4,9 +4,8 @@ use serde_json::Value as JsonValue;
 
 use super::keys::Data;
 use super::mismatch::{Mismatch, TestOutcome, invalid};
-use crate::base::diagnostic::{Diagnostic, Span, quoted};
+use crate::base::diagnostic::{Diagnostic, Span, hint, quoted};
 use crate::base::time::{Instant, Zone};
-use crate::runtime::hint;
 use crate::runtime::simulate::codes::TEST_FAILED;
 use crate::{Decimal, Value};
 

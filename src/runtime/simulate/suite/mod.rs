@@ -41,8 +41,8 @@ pub struct Verdict {
 }
 
 impl Suite {
-    /// The errors that keep a file's tests from being run.
-    pub fn mistakes(source: &str, loader: &Loader<'_>) -> Vec<Diagnostic> {
+    /// The diagnostics of a file of tests itself. No test is run.
+    pub fn check(source: &str, loader: &Loader<'_>) -> Vec<Diagnostic> {
         read_tests(source, loader).0
     }
 

@@ -1,6 +1,7 @@
 //! Sets each test up with what it takes from the top of its file, and tests expressions.
 
 use std::collections::BTreeMap;
+use std::io;
 use std::sync::Arc;
 
 use super::keys::{Data, FileTable, TestTable};
@@ -15,11 +16,12 @@ use crate::timer::{Keyed, SourceText};
 use crate::{Engine, Json, Schema};
 
 pub(super) fn read(loader: &Loader<'_>, name: &str, span: Span) -> TestOutcome<String> {
+    loader.named_files().read(name).map_err(|error| unreadable(name, span, &error))
+}
+
+fn unreadable(name: &str, span: Span, error: &io::Error) -> Box<Mismatch> {
     let help = "a path counts from the folder of the file that names it";
-    loader
-        .named_files()
-        .read(name)
-        .map_err(|error| invalid(span, format!("cannot read {}: {error}", quoted(name)), help))
+    invalid(span, format!("cannot read {}: {error}", quoted(name)), help)
 }
 
 fn load_schema(source: &SchemaSource, loader: &Loader<'_>) -> TestOutcome<Arc<Schema>> {
@@ -95,25 +97,16 @@ impl Runner<'_> {
     }
 
     fn document(&mut self, name: &SourceText) -> TestOutcome<Arc<Document>> {
-        if let Some(document) = self.documents.get(name.as_str()) {
+        let (path, span) = (name.as_str(), name.span());
+        if let Some(document) = self.documents.get(path) {
             return Ok(document.clone());
         }
-        let document = Arc::new(self.load(name.as_str(), name.span())?);
-        self.documents.insert(name.as_str().to_owned(), document.clone());
-        Ok(document)
-    }
-
-    fn load(&self, path: &str, span: Span) -> TestOutcome<Document> {
-        let document =
-            self.loader.at(&self.loader.path_of(path)).text(&read(&self.loader, path, span)?);
+        let document = self.loader.named(path).map_err(|error| unreadable(path, span, &error))?;
         if document.has_errors() {
-            return Err(invalid_file(
-                path,
-                span,
-                Report::new(document.source, document.diagnostics),
-            ));
+            let report = Report::new(document.source, document.diagnostics);
+            return Err(invalid_file(path, span, report));
         }
-        Ok(document)
+        Ok(self.documents.entry(path.to_owned()).or_insert(Arc::new(document)).clone())
     }
 
     pub fn check_expression(&self, case: &TestCase<'_>, source: &SourceText) -> TestOutcome {
