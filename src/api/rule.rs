@@ -57,8 +57,7 @@ impl Rule {
     ) -> Result<Self, Failure> {
         let fail = |report: Report| Failure::of(report, source, unit);
         let expression = environment.engine.compile_adaptive(source).map_err(fail)?;
-        // Tokens read the present, and so does a year of two digits.
-        let clock = (source.contains("[%") || source.contains("parseDateTime")).then_some(clock);
+        let clock = expression.reads_clock().then_some(clock);
         let may_refuse = environment.error.is_some() || environment.levels.denies_any();
         let (source, warnings) = (source.into(), OnceLock::new());
         let rule =
