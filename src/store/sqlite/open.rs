@@ -30,7 +30,7 @@ const SETTINGS: &str = "
     PRAGMA journal_size_limit = 67108864;";
 
 /// Gives a connection to a store of the present format, the lock that keeps others out, and the
-/// file itself for appending.
+/// file itself for growing.
 pub(super) fn open(path: &Path) -> Result<(Connection, File, File)> {
     let path = std::path::absolute(path).map_err(unusable)?;
     if path.is_dir() {
@@ -62,7 +62,9 @@ pub(super) fn open(path: &Path) -> Result<(Connection, File, File)> {
         connection.execute(SKIP_TO, [chrono::Utc::now().timestamp_micros()])?;
     }
     connection.set_prepared_statement_cache_capacity(64);
-    Ok((connection, lock, File::options().append(true).open(path).map_err(unusable)?))
+    // Windows cannot set the length of a file that is open for appending.
+    let file = File::options().write(true).append(!cfg!(windows)).open(path).map_err(unusable)?;
+    Ok((connection, lock, file))
 }
 
 fn needed_migrations(connection: &Connection) -> Result<&'static [&'static str]> {
@@ -84,7 +86,8 @@ fn needed_migrations(connection: &Connection) -> Result<&'static [&'static str]>
 
 /// The lock is on a file of its own, so that a backup can still read the store.
 fn lock(path: &Path) -> Result<File> {
-    let file = File::options().append(true).create(true).open(beside(path, "-lock"));
+    // Windows refuses to lock a file that is open only for appending.
+    let file = File::options().write(true).create(true).truncate(false).open(beside(path, "-lock"));
     let file = file.map_err(unusable)?;
     match file.try_lock() {
         Ok(()) => Ok(file),

@@ -14,7 +14,7 @@ use crate::store::error::{Error, Result};
 const SPARE_BYTES: i64 = 256 << 10;
 
 pub(super) struct Reserve {
-    /// The store's file, for appending. Closing it would end SQLite's locks, so it must outlive the
+    /// The store's file, for growing. Closing it would end SQLite's locks, so it must outlive the
     /// connection.
     file: File,
     page_bytes: u64,
@@ -65,6 +65,11 @@ impl Reserve {
 
     fn grow(&self, length: u64) -> io::Result<()> {
         let missing = length.saturating_sub(self.file.metadata()?.len());
+        // Windows reserves room for a new length, and would refuse zeros in the bytes at 1 GiB that
+        // SQLite has locked.
+        if cfg!(windows) && missing > 0 {
+            return self.file.set_len(length);
+        }
         let mut zeros = io::BufReader::with_capacity(256 << 10, io::repeat(0).take(missing));
         io::copy(&mut zeros, &mut &self.file).map(drop)
     }
