@@ -10,9 +10,9 @@ use crate::{Instant, Zone};
 
 /// Run the language server, for an editor to start
 ///
-/// It checks `.mxexpr`, `.timers.toml`, `.schema.toml` and BPMN files as they are typed, and shows
-/// when each timer fires. A file's schema is the one that it names, or else the one named in the
-/// nearest `duetime.toml` above it.
+/// It checks `.mxexpr`, `.timers.toml`, `.schema.toml` and BPMN files, scenarios and `duetime.toml`
+/// as they are typed, and shows when each timer fires. A file's schema is the one that it names, or
+/// else the one named in the nearest `duetime.toml` above it.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   duetime lsp
@@ -27,6 +27,9 @@ pub(super) struct Args {
     /// Talk over standard input and output, as it always does; some editors pass this
     #[arg(long)]
     stdio: bool,
+    /// The editor's process; some editors pass this, and the server ends with its input anyway
+    #[arg(long = "clientProcessId", value_name = "PID")]
+    client_process_id: Option<u32>,
     #[command(flatten)]
     load: LoadOptions,
 }

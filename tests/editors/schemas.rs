@@ -36,6 +36,19 @@ fn a_timer_file_names_its_schema_and_a_watcher_reports_its_change() {
 }
 
 #[test]
+fn a_uri_may_be_spelt_as_vs_code_spells_it() {
+    let folder =
+        folder(&[("duetime.toml", "schema = 'a.toml'"), ("a.toml", DUE), ("my flows/keep", "")]);
+    let usual = uri(&folder.path().join("my flows/due.mxexpr"));
+    // `file:///C:/…` becomes `file:///c%3A/…`.
+    let file = match usual.strip_prefix("file:///").unwrap().split_once(':') {
+        Some((drive, rest)) => format!("file:///{}%3A{rest}", drive.to_lowercase()),
+        None => usual,
+    };
+    assert_eq!(codes(&Client::start(json!({})).open(&file, "$End")), ["unknown-variable"]);
+}
+
+#[test]
 fn the_nearest_project_file_applies_and_changes_are_noticed_unasked() {
     let folder = folder(&[
         ("duetime.toml", "schema = 'a.json'"),

@@ -18,6 +18,15 @@ fn requests_are_answered_between_initialize_and_shutdown() {
 }
 
 #[test]
+fn an_editor_may_name_its_process() {
+    for options in [&["--clientProcessId=4711"][..], &["--clientProcessId", "4711"]] {
+        let mut client = Client::spawn(options).initialized(json!({}));
+        assert_eq!(codes(&client.open("untitled:a", "1 +")), ["missing-value"]);
+        assert_eq!(client.status(), Some(0));
+    }
+}
+
+#[test]
 fn the_exit_status_tells_how_the_client_left() {
     assert_eq!(Client::start(json!({})).status(), Some(0));
     let mut client = Client::start(json!({}));
