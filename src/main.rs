@@ -1,5 +1,15 @@
 //! The `duetime` command.
 
-fn main() -> std::process::ExitCode {
-    duetime::cli::main()
+use std::process::ExitCode;
+use std::thread;
+
+/// What Linux gives the main thread. Windows gives 1 MiB, and the limits on nesting count on 2.
+const STACK_BYTES: usize = 8 << 20;
+
+fn main() -> ExitCode {
+    let spawn = || thread::Builder::new().stack_size(STACK_BYTES).spawn(duetime::cli::main);
+    match cfg!(windows).then(spawn) {
+        Some(Ok(thread)) => thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
+        _ => duetime::cli::main(),
+    }
 }

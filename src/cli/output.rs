@@ -2,6 +2,7 @@
 
 use std::io::{self, BufWriter, Write};
 
+use anstream::stream::{AsLockedWrite, RawStream};
 use anstream::{AutoStream, ColorChoice};
 use anstyle::{AnsiColor, Style};
 use miette::{GraphicalReportHandler, GraphicalTheme, ThemeCharacters, ThemeStyles};
@@ -43,18 +44,20 @@ pub(super) struct Out {
 
 impl Out {
     pub(super) fn stdout() -> Self {
-        Self::new(AutoStream::choice(&io::stdout()), Box::new(io::stdout()))
+        Self::new(io::stdout())
     }
 
     pub(super) fn stderr() -> Self {
-        Self::new(AutoStream::choice(&io::stderr()), Box::new(io::stderr()))
+        Self::new(io::stderr())
     }
 
-    fn new(choice: ColorChoice, stream: Box<dyn Write>) -> Self {
-        Self {
-            stream: BufWriter::with_capacity(64 << 10, stream),
-            colour: choice != ColorChoice::Never,
-        }
+    fn new(raw: impl RawStream + AsLockedWrite + 'static) -> Self {
+        let choice = AutoStream::choice(&raw);
+        let colour = choice != ColorChoice::Never;
+        // A Windows console prints escape codes as text until `AutoStream` has switched them on.
+        let stream: Box<dyn Write> =
+            if colour { Box::new(AutoStream::new(raw, choice)) } else { Box::new(raw) };
+        Self { stream: BufWriter::with_capacity(64 << 10, stream), colour }
     }
 
     /// Writes a value as one line of JSON.
