@@ -24,7 +24,10 @@ use crate::expr::schema::Schema;
 /// Fails if the file cannot be read or decoded, or is past the limits.
 pub fn read_file(path: &Path, limits: &Limits) -> io::Result<String> {
     if !is_mendix(path) {
-        return decode(&text::read_bytes(File::open(path)?, limits)?);
+        // Of a folder, Windows says only that access is denied.
+        let explain =
+            |error| if path.is_dir() { io::ErrorKind::IsADirectory.into() } else { error };
+        return decode(&text::read_bytes(File::open(path).map_err(explain)?, limits)?);
     }
     cfg_select! {
         feature = "mendix" => super::mendix::Project::open(path, limits)?.outline(),
@@ -55,6 +58,8 @@ pub(crate) struct Disk {
     limits: Limits,
     kept: RefCell<HashMap<PathBuf, Rc<Snapshot>>>,
     used: RefCell<HashMap<PathBuf, Rc<Snapshot>>>,
+    /// The way from each folder to its project file, which all the files in it ask for.
+    projects: RefCell<HashMap<PathBuf, Option<String>>>,
 }
 
 /// A file as it was when it was read, or its absence.
@@ -78,22 +83,26 @@ impl Snapshot {
         stamp(&self.path) == self.stamp
     }
 
-    /// Whether this may be the file at `path`, by whatever way through folders and links.
+    /// Whether this may be the file at `path`, by whatever way through folders and links, and in
+    /// whatever letter case.
     pub(crate) fn may_be(&self, path: &Path) -> bool {
-        self.path.file_name() == path.file_name()
+        let names = self.path.file_name().zip(path.file_name());
+        names.is_some_and(|(own, other)| own.eq_ignore_ascii_case(other))
     }
 }
 
 impl Disk {
     pub(crate) fn new(limits: &Limits) -> Self {
-        Self { limits: *limits, kept: RefCell::default(), used: RefCell::default() }
+        let (kept, used, projects) = Default::default();
+        Self { limits: *limits, kept, used, projects }
     }
 
     /// The files that were read or looked for since the last call. Any that nobody holds any more
-    /// are let go.
+    /// are let go, and project files are looked for afresh.
     #[cfg(all(feature = "cli", feature = "lsp"))]
     pub(crate) fn take_used(&self) -> Vec<Rc<Snapshot>> {
         self.kept.borrow_mut().retain(|_, kept| Rc::strong_count(kept) > 1);
+        self.projects.borrow_mut().clear();
         self.used.take().into_values().collect()
     }
 
@@ -117,15 +126,23 @@ impl Disk {
         self.used.borrow_mut().insert(key, snapshot.clone());
         snapshot
     }
+
+    fn find_project(&self, folder: &Path) -> Option<String> {
+        // Unix follows a link before it goes up from there. Windows goes up by the path's text.
+        let resolve = if cfg!(windows) { std::path::absolute } else { std::fs::canonicalize };
+        let depth = resolve(Path::new(".").join(folder)).ok()?.ancestors().count();
+        let mut ways = (0..depth).map(|up| "../".repeat(up) + PROJECT_FILE);
+        ways.find(|way| self.snapshot(&folder.join(way)).stamp.is_some())
+    }
 }
 
 impl Files for Disk {
     fn read(&self, name: &str) -> io::Result<String> {
-        self.read_path(name.as_ref())
+        self.read_from(Path::new(""), name)
     }
 
-    fn read_path(&self, path: &Path) -> io::Result<String> {
-        self.snapshot(path).text.clone().map_err(io::Error::other)
+    fn read_from(&self, folder: &Path, way: &str) -> io::Result<String> {
+        self.snapshot(&folder.join(way)).text.clone().map_err(io::Error::other)
     }
 
     fn kept_schema(&self, path: &Path) -> Option<Arc<Schema>> {
@@ -138,8 +155,7 @@ impl Files for Disk {
     }
 
     fn project(&self, folder: &Path) -> Option<String> {
-        let depth = Path::new(".").join(folder).canonicalize().ok()?.ancestors().count();
-        let mut ways = (0..depth).map(|up| "../".repeat(up) + PROJECT_FILE);
-        ways.find(|way| self.snapshot(&folder.join(way)).stamp.is_some())
+        let mut projects = self.projects.borrow_mut();
+        projects.entry(folder.to_owned()).or_insert_with(|| self.find_project(folder)).clone()
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::io;
-use std::path::Path;
+use std::path::{MAIN_SEPARATOR, Path};
 use std::sync::Arc;
 
 use super::kind::PROJECT_FILE;
@@ -21,10 +21,14 @@ pub trait Files {
     /// The error's text is shown at the place that names the file.
     fn read(&self, name: &str) -> io::Result<String>;
 
-    /// The same for a path, which need not be Unicode.
+    /// The same for a way from a folder, whose name need not be Unicode. They are joined with `/` on
+    /// every system.
     #[doc(hidden)]
-    fn read_path(&self, path: &Path) -> io::Result<String> {
-        self.read(&path.to_string_lossy())
+    fn read_from(&self, folder: &Path, way: &str) -> io::Result<String> {
+        if is_rooted(way) {
+            return self.read(way);
+        }
+        self.read(&(folder.join("").to_string_lossy().replace(MAIN_SEPARATOR, "/") + way))
     }
 
     /// The schema in a file, if it is sound and need not be parsed again.
@@ -52,6 +56,15 @@ impl Files for BTreeMap<String, String> {
     }
 
     fn project(&self, folder: &Path) -> Option<String> {
-        self.read_path(&folder.join(PROJECT_FILE)).ok().map(|_| PROJECT_FILE.to_owned())
+        self.read_from(folder, PROJECT_FILE).ok().map(|_| PROJECT_FILE.to_owned())
     }
+}
+
+/// Whether a name starts at a root or a drive. A bundle may be loaded on another system than the one
+/// that made it, so the answer is the same on all.
+pub(super) fn is_rooted(name: &str) -> bool {
+    matches!(
+        name.as_bytes(),
+        [b'/' | b'\\', ..] | [b'a'..=b'z' | b'A'..=b'Z', b':', b'/' | b'\\', ..]
+    )
 }

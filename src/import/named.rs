@@ -6,7 +6,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::codes::UNREADABLE_FILE;
-use super::files::Files;
+use super::files::{Files, is_rooted};
 use super::kind::is_outline;
 use super::reader::{MOST_DIAGNOSTICS, Reader};
 use super::schema_file::{SchemaSource, read_schema};
@@ -35,7 +35,7 @@ impl<'a> NamedFiles<'a> {
 
     fn way_to(&self, name: &str) -> String {
         let name = name.trim();
-        if Path::new(name).is_absolute() { name.to_owned() } else { self.way.clone() + name }
+        if is_rooted(name) { name.to_owned() } else { self.way.clone() + name }
     }
 
     pub(crate) fn read(&mut self, name: &str) -> io::Result<String> {
@@ -45,7 +45,7 @@ impl<'a> NamedFiles<'a> {
             return Err(io::Error::other(cause));
         }
         let way = self.way_to(name);
-        let text = self.files.read_path(&self.folder.join(&way))?;
+        let text = self.files.read_from(self.folder, &way)?;
         self.bytes_read += text.len();
         self.copies.insert(way, text.clone());
         Ok(text)
@@ -85,5 +85,23 @@ impl<'a> NamedFiles<'a> {
             reader.push(Diagnostic { span: name.span(), message, fix: None, ..found });
         }
         schema.map(Arc::new)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_name_leads_to_the_same_file_on_every_system() {
+        let files = |name: &str| Ok(name.to_owned());
+        let mut named = NamedFiles::new(&files, Path::new("flows"), &Limits::default());
+        named.way = "../".to_owned();
+        for name in ["a.ics", r"data\a.ics"] {
+            assert_eq!(named.read(name).unwrap(), format!("flows/../{name}"));
+        }
+        for name in ["/data/a.ics", r"C:\data\a.ics", "c:/data/a.ics", r"\\host\data\a.ics"] {
+            assert_eq!(named.read(name).unwrap(), name);
+        }
     }
 }
