@@ -29,7 +29,7 @@ server listens on loopback only. GET /openapi.json describes the calls.
 
 Examples:
   duetime serve expenses.timers.toml
-  duetime serve --store postgres://duetime@db/timers?sslmode=verify-full --listen 0.0.0.0:7420")]
+  duetime serve --store \"postgres://duetime@db/timers?sslmode=verify-full\" --listen 0.0.0.0:7420")]
 pub(super) struct Args {
     /// Timer files, BPMN or Mendix projects to deploy, each only if it differs from the one last
     /// given here
@@ -40,6 +40,7 @@ pub(super) struct Args {
     store: String,
     /// The address to listen on; with the port 0, the log names the one chosen
     #[arg(long, value_name = "HOST:PORT", default_value = DEFAULT_ADDRESS, env = "DUETIME_LISTEN")]
+    #[arg(hide_env_values = true)]
     listen: String,
     /// The form of the log on standard error [default: text on a terminal, otherwise json]
     #[arg(long, value_name = "FORMAT")]
