@@ -2,6 +2,7 @@ package duetime;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -22,6 +23,7 @@ final class Native {
   /** Serves the calls that need no handle. */
   static final Native NONE = new Native(0);
 
+  private static final String FOLDER_PREFIX = "duetime-jni-";
   private static final Cleaner CLEANER = Cleaner.create();
   private static final ThreadLocal<Running> RUNNING = new ThreadLocal<>();
 
@@ -52,16 +54,29 @@ final class Native {
         throw new UnsatisfiedLinkError(
             "this jar has no library for " + system + " on " + machine + "; build one there");
       }
-      Path folder = Files.createTempDirectory("duetime");
+      Path folder = Files.createTempDirectory(FOLDER_PREFIX);
       Path file = folder.resolve(name);
       Files.copy(library, file);
       System.load(file.toAbsolutePath().toString());
-      // Windows cannot delete a library that is loaded.
       if (file.toFile().delete()) {
         Files.delete(folder);
+      } else {
+        deleteLeftovers(folder.toAbsolutePath().getParent().toFile(), name);
       }
     } catch (IOException cause) {
       throw new UncheckedIOException("cannot unpack duetime's native library", cause);
+    }
+  }
+
+  /** Windows cannot delete a library that is loaded, so each run deletes those of earlier runs. */
+  private static void deleteLeftovers(File temporary, String name) {
+    // A newer one may be about to be loaded.
+    long before = System.currentTimeMillis() - 60_000;
+    File[] folders = temporary.listFiles((parent, child) -> child.startsWith(FOLDER_PREFIX));
+    for (File folder : folders == null ? new File[0] : folders) {
+      if (folder.lastModified() < before && new File(folder, name).delete()) {
+        folder.delete();
+      }
     }
   }
 
