@@ -3,6 +3,11 @@
 use std::process::ExitCode;
 use std::thread;
 
+/// The server's threads free what others have allocated, which the system's allocator is slow at.
+#[cfg(feature = "server")]
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// What Linux gives the main thread. Windows gives 1 MiB, and the limits on nesting count on 2.
 const STACK_BYTES: usize = 8 << 20;
 
