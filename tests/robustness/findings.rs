@@ -39,6 +39,18 @@ fn a_fix_makes_a_path_that_parses() {
 }
 
 #[test]
+fn a_fix_offers_only_names_that_an_expression_can_hold() {
+    let schema = r#"{"variables": {"o": "O", "due-date": "DateTime"}, "constants": {"M.a-b": "String"},
+        "entities": {"O": {"order-status": "M.S"}}, "enumerations": {"M.S": ["in-progress"]}}"#;
+    let engine = Engine::new(serde_json::from_str::<Schema>(schema).unwrap());
+    for source in
+        ["a.5b/Name", "o.5", "$o.5", "$due_date", "$o/order_status", "@M.a_b", "M.S.in_progress"]
+    {
+        assert_eq!(engine.check(source, Type::Unknown).diagnostics[0].fix, None, "{source}");
+    }
+}
+
+#[test]
 fn a_space_before_the_arguments_changes_no_mistake() {
     assert_eq!(fixed("total/abs (2)"), "total div abs (2)");
 }

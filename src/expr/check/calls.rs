@@ -5,6 +5,7 @@ use smallvec::SmallVec;
 use super::checker::{ANYTHING, Checker, Inferred, is_open};
 use super::codes;
 use super::equivalents::{equivalent, hyphenated_call};
+use super::names::writable;
 use crate::base::diagnostic::{Diagnostic, Span, nearest, quoted};
 use crate::base::time::Date;
 use crate::expr::functions::{Function, ParamRole, Signature};
@@ -243,7 +244,8 @@ impl<'s> Checker<'_, '_, 's> {
         let help = "see the function reference; a function of the host's is declared under \
                     `[functions]` in the schema";
         let names = self.scope.functions().map(|function| function.name.as_str());
-        Diagnostic::new(&codes::UNKNOWN_FUNCTION, span, message, help).suggest(nearest(name, names))
+        Diagnostic::new(&codes::UNKNOWN_FUNCTION, span, message, help)
+            .suggest(nearest(name, writable(names)))
     }
 }
 

@@ -2,10 +2,10 @@
 
 use super::checker::{Checker, is_open, kinds};
 use super::codes;
-use super::names::{keys, listing};
+use super::names::{keys, listing, writable};
 use crate::base::diagnostic::{Diagnostic, nearest, quoted};
-use crate::expr::schema::Type;
-use crate::expr::syntax::{Expr, ExprKind, Kinds, Link, Operator};
+use crate::expr::schema::{Type, split_enumeration};
+use crate::expr::syntax::{Expr, ExprKind, Kinds, Link, Operator, is_writable};
 
 /// What a node is, as part of a sentence.
 fn described(expr: &Expr<'_>) -> String {
@@ -76,8 +76,8 @@ impl Checker<'_, '_, '_> {
     fn value_meant(&self, expr: &Expr<'_>, enumeration: &str) -> Result<String, String> {
         let values = self.scope.schema.enumerations.get(enumeration);
         let key = match (&expr.ungrouped().kind, values) {
-            (ExprKind::String(text), Some(values)) => {
-                nearest(crate::expr::schema::split_enumeration(text).1, keys(values))
+            (ExprKind::String(text), Some(values)) if is_writable(enumeration) => {
+                nearest(split_enumeration(text).1, writable(keys(values)))
             }
             _ => None,
         };

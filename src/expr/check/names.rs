@@ -7,10 +7,15 @@ use crate::base::diagnostic::{Diagnostic, Span, listed, nearest, quoted};
 use crate::base::spelling::only;
 use crate::expr::functions::{token, tokens};
 use crate::expr::schema::{Named, Type, lookup, split_enumeration};
-use crate::expr::syntax::{ExprKind, string_literal};
+use crate::expr::syntax::{ExprKind, is_writable, string_literal};
 
 pub(super) fn keys<T>(named: &Named<T>) -> impl Iterator<Item = &str> {
     named.keys().map(|name| &**name)
+}
+
+/// Those of a schema's names that a fix may offer.
+pub(super) fn writable<'a>(names: impl Iterator<Item = &'a str>) -> impl Iterator<Item = &'a str> {
+    names.filter(|name| is_writable(name))
 }
 
 /// "it has `a`, `b` and `c`".
@@ -82,9 +87,9 @@ impl<'s> Checker<'_, '_, 's> {
                 return self.on_trust(&[span.of(self.source)]);
             }
             None => self.report(|_| {
-                let meant = nearest(name, keys(&schema.constants)).or_else(|| {
-                    only(keys(&schema.constants).filter(|known| split_enumeration(known).1 == name))
-                });
+                let known = || writable(keys(&schema.constants));
+                let meant = nearest(name, known())
+                    .or_else(|| only(known().filter(|known| split_enumeration(known).1 == name)));
                 let help = match is_qualified(name, 2) {
                     true => listing(
                         "the schema",
@@ -108,8 +113,8 @@ impl<'s> Checker<'_, '_, 's> {
                 let is_trusted = || schema.trusts(known) && is_qualified(name, 3);
                 if !values.contains_key(key) && !is_trusted() {
                     self.report(|_| {
-                        let meant =
-                            nearest(key, keys(values)).map(|key| format!("{enumeration}.{key}"));
+                        let meant = nearest(key, writable(keys(values)))
+                            .map(|key| format!("{enumeration}.{key}"));
                         let message = format!("`{known}` has no value {}", quoted(key));
                         let help =
                             listing("it", keys(values).map(|key| format!("{enumeration}.{key}")));
@@ -138,17 +143,16 @@ impl<'s> Checker<'_, '_, 's> {
         let first = name.split(['.', '/']).next().unwrap_or_default();
         let with_key = || {
             let enumerations = schema.enumerations.iter();
-            enumerations.filter(|(_, values)| values.contains_key(key)).map(|(name, _)| &**name)
+            let having = enumerations.filter(|(_, values)| values.contains_key(key));
+            writable(having.map(|(name, _)| &**name))
         };
+        let path = |path: String| is_writable(&path).then(|| format!("${path}"));
         let meant = if name.contains('/') && name.split(['.', '/']).any(str::is_empty) {
             None
         } else if let Some((variable, members)) = name.split_once('/') {
-            Some(format!("${}/{members}", variable.replace('.', "/")))
+            path(format!("{}/{members}", variable.replace('.', "/")))
         } else if self.scope.variable(first).is_some() {
-            Some(format!(
-                "${}",
-                name.split('.').filter(|step| !step.is_empty()).collect::<Vec<_>>().join("/")
-            ))
+            path(name.split('.').filter(|step| !step.is_empty()).collect::<Vec<_>>().join("/"))
         } else if token(name).is_some() {
             Some(format!("[%{name}%]"))
         } else if schema.constants.contains_key(name) {

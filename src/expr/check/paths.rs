@@ -2,11 +2,11 @@
 
 use super::checker::{ANYTHING, Checker, Inferred, Untyped};
 use super::codes;
-use super::names::{is_qualified, listing};
+use super::names::{is_qualified, listing, writable};
 use crate::base::diagnostic::{Diagnostic, Span, nearest, quoted};
 use crate::base::spelling::only;
 use crate::expr::schema::{Name, Type, lookup};
-use crate::expr::syntax::{Kinds, Step};
+use crate::expr::syntax::{Kinds, Step, is_writable};
 
 fn is_association(step: &Step<'_>) -> bool {
     step.key.is_some() && step.name.contains('.')
@@ -57,7 +57,7 @@ impl<'s> Checker<'_, '_, 's> {
         if found.is_none() {
             self.report(|this| {
                 let names = || this.scope.variables().map(|(name, _)| &**name);
-                let meant = nearest(step.name, names()).map(|name| format!("${name}"));
+                let meant = nearest(step.name, writable(names())).map(|name| format!("${name}"));
                 let message = format!("there is no variable {}", quoted(step.span.of(this.source)));
                 let help = listing("the schema", names().map(|name| format!("${name}")));
                 Diagnostic::new(&codes::UNKNOWN_VARIABLE, step.span, message, help).suggest(meant)
@@ -103,7 +103,8 @@ impl<'s> Checker<'_, '_, 's> {
             (None, _) => self.report(|_| {
                 let message = format!("there is no entity {}", quoted(step.name));
                 let help = "an association is followed by its entity, as `Module.Entity`";
-                Diagnostic::new(&codes::BAD_PATH, step.span, message, help).suggest(target)
+                let meant = target.filter(|target| is_writable(target));
+                Diagnostic::new(&codes::BAD_PATH, step.span, message, help).suggest(meant)
             }),
         }
         None
@@ -136,8 +137,8 @@ impl<'s> Checker<'_, '_, 's> {
         }
         self.report(|_| {
             let names = || schema.members(entity).map(|(name, _)| &**name);
-            let meant = nearest(step.name, names()).or_else(|| {
-                only(names().filter(|name| name.rsplit('.').next() == Some(step.name)))
+            let meant = nearest(step.name, writable(names())).or_else(|| {
+                only(writable(names()).filter(|name| name.rsplit('.').next() == Some(step.name)))
             });
             let owner = if entity.is_empty() { owner.name } else { entity };
             let message = format!("{} has no member {}", quoted(owner), quoted(step.name));
@@ -172,9 +173,9 @@ fn lacks_entity(association: &Step<'_>, entity: &str, step: &Step<'_>) -> Diagno
         message,
         format!("write {}", quoted(&format!("{shown}/{}", step.name))),
     );
-    if entity.is_empty() {
-        found
-    } else {
+    if is_writable(entity) {
         found.fix(Span::at(step.span.start), format!("{entity}/"))
+    } else {
+        found
     }
 }

@@ -8,7 +8,7 @@ use super::ast::{Expr, ExprKind, Operator, Step};
 use super::builder::Builder;
 use super::codes;
 use super::grammar::Rule;
-use super::print::string_literal;
+use super::print::{is_writable, string_literal};
 use crate::base::decimal::Decimal;
 use crate::base::diagnostic::{Diagnostic, Span, quoted, span_of};
 use crate::base::limits::Budget;
@@ -73,7 +73,10 @@ impl<'s> Builder<'s, '_> {
             "`.` does not select a member",
             help,
         );
-        self.report(found.fix(Span::new(start, start + name.len()), right));
+        // In `$Order.` a member is still to be typed, but `$n.5` has none.
+        let has_members = is_writable(right.trim_end_matches('/'));
+        let place = Span::new(start, start + name.len());
+        self.report(if has_members { found.fix(place, right) } else { found });
     }
 
     /// The name after `$`, `@` or `/`, reported if it is missing.

@@ -27,6 +27,7 @@ use pest::Parser;
 pub(crate) use ast::operands;
 pub use ast::{Branch, Call, Expr, ExprKind, Link, Operator, Precedence, Step};
 pub(crate) use kinds::Kinds;
+pub(crate) use print::is_writable;
 pub use print::string_literal;
 
 use crate::base::diagnostic::{Diagnostic, Span};

@@ -9,6 +9,15 @@ pub fn string_literal(text: &str) -> String {
     format!("'{}'", text.replace('\'', "''"))
 }
 
+/// Whether a name, or several with `/` between them, can stand in an expression. A schema may have
+/// others, such as `order-status`, which as a fix would be a subtraction.
+pub(crate) fn is_writable(path: &str) -> bool {
+    path.split('/').all(|name| {
+        name.starts_with(|first: char| first.is_ascii_alphabetic() || first == '_')
+            && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_.".contains(&byte))
+    })
+}
+
 impl Display for Expr<'_> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.kind {
