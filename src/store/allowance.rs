@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use super::backend::{EventRow, InstanceRow, Placed, ReceiptRow};
+use super::backend::{EventRow, InstanceRow, ReceiptRow};
 use super::error::Result;
 
 /// A read of rows stops at the first that brings it to this size. PostgreSQL's queries repeat it.
@@ -22,12 +22,6 @@ pub(super) trait Weighed {
 impl Weighed for InstanceRow {
     fn bytes(&self) -> usize {
         self.body.len() + self.history.len()
-    }
-}
-
-impl Weighed for Placed {
-    fn bytes(&self) -> usize {
-        self.1.bytes()
     }
 }
 

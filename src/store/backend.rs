@@ -20,6 +20,12 @@ pub(super) trait Backend: Send {
     /// `exclusive` transaction overlaps with no other.
     fn begin(&mut self, exclusive: bool, known: i64) -> Result<Vec<VersionRow>>;
 
+    /// As `begin` for one that is not exclusive. To save a round trip it may give no versions
+    /// without looking; if there are some, the first read then fails as interrupted.
+    fn begin_unchecked(&mut self, known: i64) -> Result<Vec<VersionRow>> {
+        self.begin(false, known)
+    }
+
     /// Adds to the totals and makes everything durable. `news` wakes the other servers' claims.
     fn commit(&mut self, change: &Totals, news: bool) -> Result<()>;
 
@@ -64,7 +70,12 @@ pub(super) trait Backend: Send {
     fn instances(&mut self, select: Select<'_>) -> Result<Vec<InstanceRow>>;
 
     /// The running or the halted instances that have a due time, from a due time and place on.
-    fn by_due(&mut self, halted: bool, from: (Instant, &str), most: usize) -> Result<Vec<Placed>>;
+    fn by_due(
+        &mut self,
+        halted: bool,
+        from: (Instant, i64),
+        most: usize,
+    ) -> Result<Vec<InstanceRow>>;
 
     /// The next instances in whichever order is cheapest to rewrite. It moves `cursor`, which
     /// starts empty.
@@ -103,8 +114,9 @@ pub(super) trait Backend: Send {
     /// Writes their `attempt`, `status`, `until` and `error`.
     fn update_events(&mut self, rows: &[EventRow]) -> Result<()>;
 
-    /// Gives the events that existed, perhaps without their bodies.
-    fn delete_events(&mut self, ids: &[i64]) -> Result<Vec<EventRow>>;
+    /// Takes ranges of ids, from a first to a last. Gives the events that existed, perhaps without
+    /// their bodies.
+    fn delete_events(&mut self, ids: &[[i64; 2]]) -> Result<Vec<EventRow>>;
 
     fn totals(&mut self) -> Result<Totals>;
 
@@ -182,10 +194,9 @@ pub(super) struct InstanceRow {
     pub history: String,
     /// JSON that tells which of its firings are still current, or nothing.
     pub stamps: String,
+    /// Its place among those with the same due time, which the backend gives when it is inserted.
+    pub place: i64,
 }
-
-/// A row, and a text that gives its place among those with the same due time.
-pub(super) type Placed = (CompactString, InstanceRow);
 
 /// An instance's id, workflow and version.
 pub(super) type Scanned = (CompactString, CompactString, i64);
@@ -274,12 +285,12 @@ impl RowStatus {
     }
 }
 
-/// What a transaction writes besides events. Instances and receipts are in order of id.
+/// What a transaction writes besides events. New instances and receipts are in order of id.
 #[derive(Default)]
 pub(super) struct Changes {
     pub inserted: Vec<InstanceRow>,
     pub updated: Vec<InstanceRow>,
-    pub deleted: Vec<CompactString>,
+    pub deleted: Vec<InstanceRow>,
     pub receipts: Vec<ReceiptRow>,
     /// Workflows whose stored versions before this number no instance has any more.
     pub retired: Vec<(CompactString, u32)>,

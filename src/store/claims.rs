@@ -36,7 +36,7 @@ pub(super) fn serve(
         }
         let mut events = match claim.context {
             true => with_contexts(&rows, queue, catalogue, step)?,
-            false => rows.iter().map(Delivery::of).collect(),
+            false => rows.iter().map(|row| queue.delivery(row)).collect(),
         };
         rows.truncate(events.len());
         queue.lease(&mut rows, claim.lease)?;
@@ -69,7 +69,7 @@ fn with_contexts(
             continue;
         }
         for row in part {
-            let mut delivery = Delivery::of(row);
+            let mut delivery = queue.delivery(row);
             let own = found.iter().find(|it| row.line() == Some((&it.workflow, &it.id)));
             match own.map(|own| (own, Stored::read(own))) {
                 _ if row.instance.is_none() || row.stamp == Some(NEVER_STALE) => {}

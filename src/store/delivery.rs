@@ -90,6 +90,10 @@ impl Delivery {
             let kind = EventKind::Failed { timer: "", reason: "the stored event is damaged" };
             Record::bare(row.at, Some(workflow), instance, kind)
         });
+        Self::new(row, event)
+    }
+
+    pub(super) fn new(row: &EventRow, event: Record) -> Self {
         Self {
             id: row.id,
             attempt: row.attempt,

@@ -327,7 +327,12 @@ impl Store {
     ) -> Result<T> {
         let mut attempts = 1..ATTEMPTS;
         loop {
-            let versions = self.backend.begin(exclusive, self.memo.catalogue.last_serial);
+            let known = self.memo.catalogue.last_serial;
+            // Unless the clock stands still, asking for the time is a read that checks the versions.
+            let versions = match attempts.start == 1 && !exclusive && self.clock.still.is_none() {
+                true => self.backend.begin_unchecked(known),
+                false => self.backend.begin(exclusive, known),
+            };
             let outcome = versions.and_then(|versions| work(self, &versions));
             match outcome.inspect_err(|_| self.backend.rollback()) {
                 Err(Error::Interrupted(_)) if attempts.next().is_some() => {}

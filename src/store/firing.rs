@@ -54,6 +54,7 @@ impl Backlog {
             let watch = Allowance::start(is_bounded);
             let (is_large, count) = (is_cut(&rows), rows.len());
             (is_behind, reached) = (count == most, rows.last().and_then(|row| row.due));
+            space.reserve(count);
             for (row, done) in rows.into_iter().zip(1..) {
                 let workflow = row.workflow.clone();
                 space.admit(row, catalogue);

@@ -178,9 +178,9 @@ impl Store {
         let cursor = filter.cursor(|after| {
             let (due, rest) = after.split_once('.')?;
             let (shown, place) = rest.split_once('.')?;
-            Some(((Instant(due.parse().ok()?), place), shown.parse().ok()?))
+            Some(((Instant(due.parse().ok()?), place.parse().ok()?), shown.parse().ok()?))
         })?;
-        let (from, shown) = cursor.unwrap_or(((Instant(i64::MIN), ""), 0));
+        let (from, shown) = cursor.unwrap_or(((Instant(i64::MIN), 0), 0));
         let (lists, now) = self.read(|backend, _, now| {
             let is_wanted = |&halted: &bool| {
                 filter.state.is_none_or(|state| (state != State::Running) == halted)
@@ -192,19 +192,14 @@ impl Store {
         })?;
         // Past the end of a list that has more, the other would leave gaps.
         let unfinished = lists.iter().filter(|list| list.len() == SLICE || is_cut(list));
-        let end = unfinished
-            .filter_map(|list| list.last())
-            .map(|(place, row)| (row.due, place.clone()))
-            .min();
+        let key = |row: &InstanceRow| (row.due.unwrap_or_default(), row.place);
+        let end = unfinished.filter_map(|list| list.last()).map(key).min();
         let is_in_time = |due: Instant| filter.due_before.is_none_or(|before| due < before);
         let mut rows: Vec<_> = lists.into_iter().flatten().collect();
-        rows.retain(|(place, row)| {
-            row.due.is_some_and(is_in_time)
-                && end.as_ref().is_none_or(|end| (row.due, place) <= (end.0, &end.1))
-        });
-        rows.sort_by(|a, b| (a.1.due, &a.0).cmp(&(b.1.due, &b.0)));
-        let timers = rows.iter().flat_map(|(place, row)| {
-            let key = (row.due.unwrap_or_default(), place.as_str());
+        rows.retain(|row| row.due.is_some_and(is_in_time) && end.is_none_or(|end| key(row) <= end));
+        rows.sort_by_key(key);
+        let timers = rows.iter().flat_map(|row| {
+            let key = key(row);
             let cursor = move |count: usize| format!("{}.{count}.{}", key.0.0, key.1);
             let mut timers = if filter.takes(row) { timers_of(row, now) } else { Vec::new() };
             timers.retain(|timer| is_in_time(timer.due));
@@ -212,7 +207,7 @@ impl Store {
             let timers = timers.into_iter().zip(1..).skip(if key == from { shown } else { 0 });
             timers.map(move |(timer, count)| (cursor(count), Some(timer))).chain([end])
         });
-        Ok(filter.page(timers, end.is_some_and(|(due, _)| due.is_some_and(is_in_time))))
+        Ok(filter.page(timers, end.is_some_and(|(due, _)| is_in_time(due))))
     }
 
     /// The events that have not been acknowledged, oldest first. It claims none.
@@ -255,7 +250,7 @@ impl Store {
             let since = |then: Option<Instant>| {
                 Duration::from_millis(then.map_or(0, |then| now.0.abs_diff(then.min(now).0)))
             };
-            let first = backend.by_due(false, (Instant(i64::MIN), ""), 1)?.pop();
+            let first = backend.by_due(false, (Instant(i64::MIN), 0), 1)?.pop();
             let oldest = backend.events(SelectEvents::After { id: 0, dead: false, most: 1 })?.pop();
             let mut counts = Counts::default();
             backend.totals()?.values().for_each(|part| counts.add(part));
@@ -265,7 +260,7 @@ impl Store {
                 events: counts.events,
                 oldest_event: since(oldest.map(|row| row.at)),
                 dead_events: counts.dead,
-                behind: since(first.and_then(|(_, row)| row.due)),
+                behind: since(first.and_then(|row| row.due)),
                 versions: versions.collect(),
                 suspended: memo.catalogue.suspended().len(),
                 is_migrating: memo.is_sweeping(),

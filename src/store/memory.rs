@@ -7,8 +7,8 @@ use compact_str::CompactString;
 
 use super::allowance::within;
 use super::backend::{
-    Backend, BundleRow, Changes, Counter, EventRow, InstanceRow, Line, Placed, ReceiptRow,
-    RowStatus, Scanned, Select, SelectEvents, Totals, VersionRow,
+    Backend, BundleRow, Changes, Counter, EventRow, InstanceRow, Line, ReceiptRow, RowStatus,
+    Scanned, Select, SelectEvents, Totals, VersionRow,
 };
 use super::error::Result;
 use crate::base::time::Instant;
@@ -20,7 +20,8 @@ pub(super) struct Memory {
     versions: Vec<VersionRow>,
     instances: BTreeMap<CompactString, InstanceRow>,
     /// The running instances, then the halted ones.
-    by_due: [BTreeSet<(Instant, CompactString)>; 2],
+    by_due: [BTreeMap<(Instant, i64), CompactString>; 2],
+    last_place: i64,
     events: BTreeMap<i64, EventRow>,
     /// The events that are ready, by workflow.
     ready: BTreeSet<(CompactString, i64)>,
@@ -35,14 +36,19 @@ pub(super) struct Memory {
 }
 
 impl Memory {
-    fn due_index(&mut self, row: &InstanceRow) -> &mut BTreeSet<(Instant, CompactString)> {
+    fn due_index(&mut self, row: &InstanceRow) -> &mut BTreeMap<(Instant, i64), CompactString> {
         &mut self.by_due[usize::from(row.state != State::Running)]
     }
 
     fn remove(&mut self, id: &str) {
         if let Some(row @ InstanceRow { due: Some(due), .. }) = self.instances.remove(id) {
-            self.due_index(&row).remove(&(due, row.id.clone()));
+            self.due_index(&row).remove(&(due, row.place));
         }
+    }
+
+    fn insert(&mut self, row: InstanceRow) {
+        self.due_index(&row).extend(row.due.map(|due| ((due, row.place), row.id.clone())));
+        self.instances.insert(row.id.clone(), row);
     }
 
     /// Adds an event to the indexes, or takes it out of them.
@@ -101,18 +107,18 @@ impl Backend for Memory {
 
     fn instances(&mut self, select: Select<'_>) -> Result<Vec<InstanceRow>> {
         let row = |id: &str| self.instances.get(id).cloned();
-        let unless = |except: &[&str], (_, id): &(Instant, CompactString)| {
+        let unless = |except: &[&str], (_, id): (_, &CompactString)| {
             self.instances.get(id).filter(|row| !except.contains(&&*row.workflow)).cloned()
         };
         Ok(match select {
             Select::Ids(ids) | Select::Unlocked(ids) => within(ids.iter().filter_map(|id| row(id))),
             Select::Due { now, except, most } => {
-                let due = self.by_due[0].iter().take_while(|(due, _)| *due <= now);
+                let due = self.by_due[0].range(..=(now, i64::MAX));
                 within(due.filter_map(|key| unless(except, key)).take(most))
             }
             Select::Recent { after, now, except, most } => {
-                let due = self.by_due[0].range(..(Instant(now.0 + 1), CompactString::default()));
-                let due = due.rev().take_while(|(due, _)| *due > after);
+                let due = self.by_due[0].range(..=(now, i64::MAX));
+                let due = due.rev().take_while(|((due, _), _)| *due > after);
                 within(due.filter_map(|key| unless(except, key)).take(most))
             }
             Select::ById { only_halted, from, most } => {
@@ -126,11 +132,11 @@ impl Backend for Memory {
     fn by_due(
         &mut self,
         halted: bool,
-        (due, place): (Instant, &str),
+        from: (Instant, i64),
         most: usize,
-    ) -> Result<Vec<Placed>> {
-        let keys = self.by_due[usize::from(halted)].range((due, place.into())..).take(most);
-        Ok(within(keys.filter_map(|(_, id)| Some((id.clone(), self.instances.get(id)?.clone())))))
+    ) -> Result<Vec<InstanceRow>> {
+        let keys = self.by_due[usize::from(halted)].range(from..).take(most);
+        Ok(within(keys.filter_map(|(_, id)| self.instances.get(id).cloned())))
     }
 
     fn scan(&mut self, cursor: &mut String, most: usize) -> Result<Vec<Scanned>> {
@@ -145,9 +151,9 @@ impl Backend for Memory {
 
     fn next_deadline(&mut self, now: Instant) -> Result<Option<Instant>> {
         let later = Instant(now.0.saturating_add(1));
-        let due = self.by_due[0].range((later, CompactString::default())..).next();
+        let due = self.by_due[0].range((later, 0)..).next();
         let lease = self.deadlines.range((later, 0)..).next();
-        Ok(due.map(|it| it.0).into_iter().chain(lease.map(|it| it.0)).min())
+        Ok(due.map(|(key, _)| key.0).into_iter().chain(lease.map(|it| it.0)).min())
     }
 
     fn draw(&mut self, counter: Counter, count: usize) -> Result<Vec<i64>> {
@@ -177,11 +183,11 @@ impl Backend for Memory {
     }
 
     fn save(&mut self, changes: &Changes) -> Result<()> {
-        changes.deleted.iter().for_each(|id| self.remove(id));
-        for row in changes.inserted.iter().chain(&changes.updated) {
-            self.remove(&row.id);
-            self.due_index(row).extend(row.due.map(|due| (due, row.id.clone())));
-            self.instances.insert(row.id.clone(), row.clone());
+        changes.deleted.iter().chain(&changes.updated).for_each(|row| self.remove(&row.id));
+        changes.updated.iter().for_each(|row| self.insert(row.clone()));
+        for row in &changes.inserted {
+            self.last_place += 1;
+            self.insert(InstanceRow { place: self.last_place, ..row.clone() });
         }
         for row in &changes.receipts {
             self.receipts.insert(row.id.clone(), row.clone());
@@ -245,8 +251,11 @@ impl Backend for Memory {
         self.insert_events(rows)
     }
 
-    fn delete_events(&mut self, ids: &[i64]) -> Result<Vec<EventRow>> {
-        let rows: Vec<EventRow> = ids.iter().filter_map(|id| self.events.remove(id)).collect();
+    fn delete_events(&mut self, ids: &[[i64; 2]]) -> Result<Vec<EventRow>> {
+        let mut rows = Vec::new();
+        for &[first, last] in ids {
+            rows.extend(self.events.extract_if(first..=last, |_, _| true).map(|(_, row)| row));
+        }
         rows.iter().for_each(|row| self.index(row, false));
         Ok(rows)
     }

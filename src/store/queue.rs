@@ -5,12 +5,13 @@
 
 use std::time::Duration;
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
 use super::allowance::is_cut;
 use super::backend::{Backend, Counter, EventRow, Line, RowStatus, SelectEvents, Totals};
-use super::delivery::{LeaseChange, Release};
+use super::delivery::{Delivery, LeaseChange, Release};
 use super::error::Result;
+use super::record::Record;
 use crate::base::time::Instant;
 
 const LONGEST_BACKOFF: Duration = Duration::from_secs(3_600);
@@ -25,6 +26,8 @@ pub(super) struct EventQueue<'a> {
     /// New events that wait behind no stored one. They are written last, so that one which a claim
     /// takes at once is written only once.
     fresh: Vec<EventRow>,
+    /// The new events by id, which need not be read back from their JSON.
+    records: HashMap<i64, &'a Record>,
     /// A stored event has become ready.
     has_freed: bool,
     /// The events that have died, for the log.
@@ -40,8 +43,8 @@ impl<'a> EventQueue<'a> {
         max_attempts: Option<u32>,
         totals: &'a mut Totals,
     ) -> Self {
-        let (fresh, has_freed, died, soonest) = Default::default();
-        Self { backend, now, max_attempts, totals, fresh, has_freed, died, soonest }
+        let (fresh, records, has_freed, died, soonest) = Default::default();
+        Self { backend, now, max_attempts, totals, fresh, records, has_freed, died, soonest }
     }
 
     /// Writes the new events, and gives those that have died.
@@ -50,12 +53,16 @@ impl<'a> EventQueue<'a> {
     }
 
     /// Deletes events, and gives the ids of those that existed.
-    pub fn acknowledge(&mut self, ids: &[i64]) -> Result<HashSet<i64>> {
+    pub fn acknowledge(&mut self, mut ids: Vec<i64>) -> Result<HashSet<i64>> {
         if ids.is_empty() {
             return Ok(HashSet::default());
         }
         self.backend.lock_events()?;
-        let rows = self.backend.delete_events(ids)?;
+        // A claim's ids are mostly consecutive.
+        ids.sort_unstable();
+        let ranges =
+            ids.chunk_by(|a, b| a.abs_diff(*b) <= 1).map(|run| [run[0], run[run.len() - 1]]);
+        let rows = self.backend.delete_events(&Vec::from_iter(ranges))?;
         rows.iter().for_each(|row| self.count(row, -1));
         self.move_up(&rows)?;
         Ok(rows.iter().map(|row| row.id).collect())
@@ -172,19 +179,20 @@ impl<'a> EventQueue<'a> {
     }
 
     /// Numbers new events, and puts each at the end of its line.
-    pub fn push(&mut self, mut rows: Vec<EventRow>) -> Result<()> {
+    pub fn push(&mut self, mut rows: Vec<EventRow>, records: &'a [Record]) -> Result<()> {
         if rows.is_empty() {
             return Ok(());
         }
         self.backend.lock_events()?;
         let ids = self.backend.draw(Counter::Events, rows.len())?;
+        self.records.extend(ids.iter().copied().zip(records));
         let fronts = self.fronts(&rows)?;
         let stored: HashSet<_> = fronts.iter().map(EventRow::line).collect();
-        let mut seen = HashSet::default();
-        for (row, id) in rows.iter_mut().zip(ids) {
-            let line = row.instance.clone().map(|instance| (row.workflow.clone(), instance));
-            let is_first =
-                line.is_none_or(|line| seen.insert(line)) && !stored.contains(&row.line());
+        let mut taken = stored.clone();
+        taken.reserve(rows.len());
+        let firsts: Vec<bool> =
+            rows.iter().map(|row| row.instance.is_none() || taken.insert(row.line())).collect();
+        for ((row, id), is_first) in rows.iter_mut().zip(ids).zip(firsts) {
             (row.id, row.status) =
                 (id, if is_first { RowStatus::Ready } else { RowStatus::Queued });
             self.count(row, 1);
@@ -222,6 +230,14 @@ impl<'a> EventQueue<'a> {
         });
         rows.extend(fresh.take(most - rows.len()).cloned());
         Ok(rows)
+    }
+
+    /// An event as a worker gets it.
+    pub fn delivery(&self, row: &EventRow) -> Delivery {
+        match self.records.get(&row.id) {
+            Some(&record) => Delivery::new(row, record.clone()),
+            None => Delivery::of(row),
+        }
     }
 
     /// Leases the first so many of what [`EventQueue::available`] gave.
@@ -276,10 +292,8 @@ impl<'a> EventQueue<'a> {
 }
 
 fn lines(rows: &[EventRow]) -> Vec<Line<'_>> {
-    let mut lines: Vec<_> = rows.iter().filter_map(EventRow::line).collect();
-    lines.sort_unstable();
-    lines.dedup();
-    lines
+    let mut seen = HashSet::with_capacity_and_hasher(rows.len(), Default::default());
+    rows.iter().filter_map(EventRow::line).filter(|line| seen.insert(*line)).collect()
 }
 
 fn backoff(attempt: i64) -> Duration {

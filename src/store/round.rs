@@ -23,7 +23,7 @@ use super::queue::EventQueue;
 use super::record::Record;
 use super::stored::Stored;
 use super::sweep::Sweep;
-use super::workspace::Workspace;
+use super::workspace::{Outbox, Workspace};
 use crate::base::text::LineIndex;
 use crate::base::time::{DAY, Instant, MINUTE};
 use crate::runtime::{Action, OwnedEventKind, Rejection, RejectionCode, State};
@@ -167,7 +167,8 @@ impl Transaction<'_> {
         }
         space.write_to(&mut changes, &mut totals)?;
         self.backend.save(&changes)?;
-        (results.delays, results.events) = (space.delays, space.outbox.records);
+        let Outbox { rows: new_rows, records } = space.outbox;
+        results.delays = space.delays;
 
         // A lease begins when its event is handed out, however long the commands took.
         let later = if watch.is_step_over() { clock.now(self.backend)? } else { now };
@@ -177,8 +178,9 @@ impl Transaction<'_> {
         if rewinds {
             queue.end_after(horizon(now))?;
         }
-        is_behind |= deliver(round, space.outbox.rows, &mut queue, self.memo, &mut results)?;
+        is_behind |= deliver(round, (new_rows, &records), &mut queue, self.memo, &mut results)?;
         let (news, soonest, died) = (queue.has_news(), queue.soonest, queue.finish()?);
+        results.events = records;
 
         if rewinds {
             self.memo.catalogue.owes_sweep = true;
@@ -304,6 +306,7 @@ impl Transaction<'_> {
             entries.iter().filter_map(|it| it.deployment()).flat_map(|it| it.workflows()).collect();
         let mut new_receipts = BTreeMap::<&str, ReceiptRow>::new();
         let mut answers = Vec::with_capacity(entries.len());
+        space.reserve(entries.len());
         let step = Allowance::start(round.is_bounded);
         let (mut request, mut starts) =
             (step, round.requests.iter().skip_while(|&&it| it == 0).peekable());
@@ -370,14 +373,14 @@ fn may_begin_run(entry: &Entry) -> bool {
 }
 
 /// Does the round's work on events, and tells whether lapsed leases are left over.
-fn deliver(
+fn deliver<'a>(
     round: &Round<'_>,
-    new: Vec<EventRow>,
-    queue: &mut EventQueue<'_>,
+    (new, records): (Vec<EventRow>, &'a [Record]),
+    queue: &mut EventQueue<'a>,
     memo: &Memo,
     results: &mut Results,
 ) -> Result<bool> {
-    let mut deleted = queue.acknowledge(&round.acks.concat())?;
+    let mut deleted = queue.acknowledge(round.acks.concat())?;
     let own = |ids: &&[i64]| ids.iter().filter(|id| deleted.remove(id)).count();
     results.acks = round.acks.iter().map(own).collect();
     for (ids, change) in &round.leases {
@@ -387,7 +390,7 @@ fn deliver(
     let wanted = round.claims.iter().map(|claim| claim.max).max().unwrap_or_default();
     let is_behind = (must_look || round.upkeep && memo.max_attempts.is_some())
         && queue.end_lapsed(memo.room_for(wanted.max(SLICE)))?;
-    queue.push(new)?;
+    queue.push(new, records)?;
     results.claims = match must_look || queue.has_news() {
         true => claims::serve(
             &round.claims,

@@ -77,7 +77,7 @@ impl Backend for Failing {
         bundle(id: i64) -> String;
         save_bundle(row: &BundleRow, body: &str) -> ();
         instances(select: Select<'_>) -> Vec<InstanceRow>;
-        by_due(halted: bool, from: (Instant, &str), most: usize) -> Vec<Placed>;
+        by_due(halted: bool, from: (Instant, i64), most: usize) -> Vec<InstanceRow>;
         scan(cursor: &mut String, most: usize) -> Vec<Scanned>;
         next_deadline(now: Instant) -> Option<Instant>;
         draw(counter: Counter, count: usize) -> Vec<i64>;
@@ -90,7 +90,7 @@ impl Backend for Failing {
         events(select: SelectEvents<'_>) -> Vec<EventRow>;
         insert_events(rows: &[EventRow]) -> ();
         update_events(rows: &[EventRow]) -> ();
-        delete_events(ids: &[i64]) -> Vec<EventRow>;
+        delete_events(ids: &[[i64; 2]]) -> Vec<EventRow>;
         totals() -> Totals;
     }
 

@@ -1,9 +1,8 @@
 //! The instances that one transaction has locked, while the state machine works on them.
 
-use std::collections::BTreeMap;
-
 use compact_str::CompactString;
 use foldhash::HashMap;
+use indexmap::IndexMap;
 
 use super::backend::{Changes, EventRow, InstanceRow, RowStatus, Totals};
 use super::catalogue::Catalogue;
@@ -24,7 +23,7 @@ pub(super) struct Workspace {
     pub rewinds: bool,
     /// Locked rows that nothing has needed yet. One that stays here costs no more work.
     staged: HashMap<CompactString, InstanceRow>,
-    slots: BTreeMap<CompactString, LoadedInstance>,
+    slots: IndexMap<CompactString, LoadedInstance, foldhash::fast::RandomState>,
     pub outbox: Outbox,
     /// Milliseconds by which each stored timer was late.
     pub delays: Vec<i64>,
@@ -110,6 +109,11 @@ impl Workspace {
         let staged = locked.into_iter().map(|row| (row.id.clone(), row)).collect();
         let (slots, outbox, delays, stuck) = Default::default();
         Self { now, rewinds: false, staged, slots, outbox, delays, stuck }
+    }
+
+    /// Makes room for so many more instances.
+    pub fn reserve(&mut self, count: usize) {
+        self.slots.reserve(count);
     }
 
     /// Admits the row of this id, if it is among those that were locked.
@@ -282,7 +286,10 @@ impl Workspace {
             std::mem::take(&mut self.slots)
         {
             let row = match (instance, obstacle) {
-                (Some(instance), _) => Some(row_of(&id, &instance, history)?),
+                (Some(instance), _) => {
+                    let place = stored.as_ref().map_or(0, |row| row.place);
+                    Some(row_of(&id, place, &instance, history)?)
+                }
                 // Halted, a damaged row is never due again, and its text is left to be repaired.
                 (_, Some(Rejection::Damaged { .. })) => {
                     stored.clone().map(|row| InstanceRow { state: State::Failed, due: None, ..row })
@@ -299,18 +306,19 @@ impl Workspace {
             match (stored, row) {
                 (None, Some(row)) => changes.inserted.push(row),
                 (Some(stored), Some(row)) if stored != row => changes.updated.push(row),
-                (Some(_), None) => changes.deleted.push(id),
+                (Some(stored), None) => changes.deleted.push(stored),
                 _ => {}
             }
         }
+        changes.inserted.sort_unstable_by(|a, b| a.id.cmp(&b.id));
         Ok(())
     }
 }
 
-fn row_of(id: &CompactString, instance: &Instance, history: History) -> Result<InstanceRow> {
+fn row_of(id: &str, place: i64, instance: &Instance, history: History) -> Result<InstanceRow> {
     let (history, stamps) = history.into_columns()?;
     Ok(InstanceRow {
-        id: id.clone(),
+        id: id.into(),
         workflow: instance.workflow().into(),
         version: instance.version().into(),
         state: instance.state(),
@@ -318,5 +326,6 @@ fn row_of(id: &CompactString, instance: &Instance, history: History) -> Result<I
         body: serde_json::to_string(instance)?,
         history,
         stamps,
+        place,
     })
 }

@@ -30,6 +30,8 @@ pub(super) struct Pipeline {
     plans: HashMap<&'static str, (Vec<Type>, Option<Statement>)>,
     /// What goes out with the next query whose answer is needed.
     unsent: Vec<Unsent>,
+    /// Which of those must give no row.
+    guard: Option<usize>,
     in_transaction: bool,
     /// An error has left it in a state that only a new connection is sure to mend.
     is_suspect: bool,
@@ -39,7 +41,7 @@ pub(super) struct Pipeline {
 impl Pipeline {
     /// Until it is known to be direct, it is treated as pooled.
     pub fn new(connection: Connection) -> Self {
-        let (settings, plans, unsent, in_transaction, is_suspect) = Default::default();
+        let (settings, plans, unsent, guard, in_transaction, is_suspect) = Default::default();
         let (is_pooled, patience) = (true, PATIENCE);
         Self {
             connection,
@@ -47,6 +49,7 @@ impl Pipeline {
             settings,
             plans,
             unsent,
+            guard,
             in_transaction,
             is_suspect,
             patience,
@@ -76,7 +79,7 @@ impl Pipeline {
 
     /// Tells whether the connection can still be used.
     pub fn roll_back(&mut self) -> bool {
-        self.unsent.clear();
+        (self.unsent, self.guard) = Default::default();
         !self.is_suspect && (!self.in_transaction || self.end("ROLLBACK").is_ok())
     }
 
@@ -117,6 +120,11 @@ impl Pipeline {
         Ok(())
     }
 
+    /// Queues a query. If that gives a row, whatever sends it fails as interrupted.
+    pub fn expect_none(&mut self, sql: &'static str, params: Params<'_>) -> Result<()> {
+        self.send(sql, params).map(|()| self.guard = Some(self.unsent.len() - 1))
+    }
+
     /// Prepares a statement at its first use.
     pub fn plan(&mut self, sql: &'static str) -> Result<(Vec<Type>, Option<Statement>)> {
         if let Some(plan) = self.plans.get(sql) {
@@ -147,7 +155,7 @@ impl Pipeline {
 
     /// Sends what is queued, and gives the first error or else the rows of the last statements.
     pub fn flush<const N: usize>(&mut self) -> Result<[Vec<Row>; N]> {
-        let queries = std::mem::take(&mut self.unsent);
+        let (queries, guard) = (std::mem::take(&mut self.unsent), self.guard.take());
         let responses = self.connection.exchange(queries, self.in_transaction, self.patience);
         let responses = responses.inspect_err(|_| self.is_suspect = true)?;
         let last = responses.len().saturating_sub(1);
@@ -160,6 +168,9 @@ impl Pipeline {
                 let is_in_doubt = !self.in_transaction && (index == last || cause.code().is_none());
                 if is_in_doubt { Error::Unavailable(describe(&cause)) } else { cause.into() }
             })?;
+            if guard == Some(index) && !rows.is_empty() {
+                return Err(Error::Interrupted("another server has deployed".to_owned()));
+            }
             all.push(rows);
         }
         let mut last = all.drain(all.len().saturating_sub(N)..);

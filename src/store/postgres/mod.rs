@@ -16,8 +16,8 @@ use self::link::Params;
 pub use self::options::client_options;
 use self::session::Transactions;
 use super::backend::{
-    Backend, BundleRow, Changes, Counter, Counts, EventRow, InstanceRow, Placed, ReceiptRow,
-    RowStatus, Scanned, Select, SelectEvents, Totals, VersionRow,
+    Backend, BundleRow, Changes, Counter, Counts, EventRow, InstanceRow, ReceiptRow, RowStatus,
+    Scanned, Select, SelectEvents, Totals, VersionRow,
 };
 use super::error::{Error, Result};
 use crate::base::time::Instant;
@@ -37,7 +37,8 @@ macro_rules! select_instances {
     ($rest:literal) => {
         within!(
             "octet_length(body) + octet_length(history)",
-            "SELECT id, workflow, version, state, due, body, history, stamps FROM duetime_instances ",
+            "SELECT id, workflow, version, state, due, body, history, stamps, place
+             FROM duetime_instances ",
             $rest
         )
     };
@@ -58,6 +59,9 @@ macro_rules! select_events {
         )
     };
 }
+
+/// This locks the table in a mode that waits only for the exclusive one.
+const NEW_VERSIONS: &str = "SELECT * FROM duetime_versions WHERE serial > $1 AND NOT retired ORDER BY serial FOR KEY SHARE";
 
 const NOW: &str = "SELECT floor(extract(epoch FROM clock_timestamp()) * 1000)::bigint";
 
@@ -103,6 +107,17 @@ impl Postgres {
         row.ok_or_else(|| Error::Database("a query gave no row".to_owned()))
     }
 
+    fn start(&mut self) -> Result<()> {
+        self.is_new |= self.session.begin()?;
+        if self.is_new {
+            (self.holds_events, self.clock) = (false, None);
+            self.skip_past_ids()?;
+            self.is_new = self.session.begin()?;
+        }
+        (self.holds_events, self.clock) = (false, None);
+        Ok(())
+    }
+
     /// A restored backup or a replica that has taken over has counters behind the ids that workers
     /// have seen. No store uses a number each microsecond, so the clock is ahead of them all.
     fn skip_past_ids(&mut self) -> Result<()> {
@@ -112,6 +127,7 @@ impl Postgres {
         if self.one(sql, &[], |row| row.try_get(0))? {
             // Closer than this, another server's draws could overtake the jump.
             let (micros, margin) = (self.now()?.0.saturating_mul(1_000), 100_000_i64);
+            self.lock_events()?;
             self.execute(SKIP_TO, &[&micros, &margin])?;
         }
         self.session.commit(false)
@@ -137,19 +153,16 @@ impl Postgres {
 
 impl Backend for Postgres {
     fn begin(&mut self, exclusive: bool, known: i64) -> Result<Vec<VersionRow>> {
-        (self.holds_events, self.clock) = (false, None);
-        self.is_new |= self.session.begin()?;
-        if self.is_new {
-            self.skip_past_ids()?;
-            self.is_new = self.session.begin()?;
-        }
+        self.start()?;
         if exclusive {
             self.execute("LOCK duetime_versions IN EXCLUSIVE MODE", &[])?;
         }
-        // This locks the table in a mode that waits only for the exclusive one.
-        let sql = "SELECT * FROM duetime_versions WHERE serial > $1 AND NOT retired
-                   ORDER BY serial FOR KEY SHARE";
-        self.query(sql, &[&known], version)
+        self.query(NEW_VERSIONS, &[&known], version)
+    }
+
+    fn begin_unchecked(&mut self, known: i64) -> Result<Vec<VersionRow>> {
+        self.start()?;
+        self.session.link()?.expect_none(NEW_VERSIONS, &[&known]).map(|()| Vec::new())
     }
 
     fn commit(&mut self, change: &Totals, news: bool) -> Result<()> {
@@ -252,22 +265,20 @@ impl Backend for Postgres {
     fn by_due(
         &mut self,
         halted: bool,
-        (due, place): (Instant, &str),
+        (due, place): (Instant, i64),
         most: usize,
-    ) -> Result<Vec<Placed>> {
+    ) -> Result<Vec<InstanceRow>> {
         let sql = match halted {
             false => select_instances!(
-                "WHERE state = 'running' AND due IS NOT NULL AND (due, id) >= ($1, $2)
-                 ORDER BY due, id LIMIT $3"
+                "WHERE state = 'running' AND due IS NOT NULL AND (due, place) >= ($1, $2)
+                 ORDER BY due, place LIMIT $3"
             ),
             true => select_instances!(
-                "WHERE state <> 'running' AND due IS NOT NULL AND (due, id) >= ($1, $2)
-                 ORDER BY due, id LIMIT $3"
+                "WHERE state <> 'running' AND due IS NOT NULL AND (due, place) >= ($1, $2)
+                 ORDER BY due, place LIMIT $3"
             ),
         };
-        self.query(sql, &[&due.0, &place, &(most as i64)], |row| {
-            Ok((name(row, 0)?, instance(row)?))
-        })
+        self.query(sql, &[&due.0, &place, &(most as i64)], instance)
     }
 
     fn scan(&mut self, cursor: &mut String, most: usize) -> Result<Vec<Scanned>> {
@@ -292,19 +303,19 @@ impl Backend for Postgres {
     }
 
     fn draw(&mut self, counter: Counter, count: usize) -> Result<Vec<i64>> {
-        let spare = self.spare_runs.len();
-        let mut draw = |sequence: &str, count: usize| {
-            self.one(
-                "SELECT array_agg(nextval((SELECT $1::text::regclass))) FROM generate_series(1, $2::bigint)",
-                &[&sequence, &(count as i64)],
-                |row| row.try_get(0),
-            )
-        };
         match counter {
-            Counter::Events => draw("duetime_event_ids", count),
+            // Whoever moves this sequence holds the lock, so one step takes them all.
+            Counter::Events => {
+                self.lock_events()?;
+                let sql = "SELECT setval('duetime_event_ids', nextval('duetime_event_ids') - 1 + $1) - $1";
+                let last: i64 = self.one(sql, &[&(count as i64)], |row| row.try_get(0))?;
+                Ok((last + 1..).take(count).collect())
+            }
             Counter::Runs => {
-                if spare < count {
-                    self.spare_runs = draw("duetime_runs", count.max(256))?;
+                if self.spare_runs.len() < count {
+                    let sql = "SELECT array_agg(nextval('duetime_runs')) FROM generate_series(1, $1::bigint)";
+                    self.spare_runs =
+                        self.one(sql, &[&(count.max(256) as i64)], |row| row.try_get(0))?;
                 }
                 Ok(self.spare_runs.drain(..count).collect())
             }
@@ -342,8 +353,9 @@ impl Backend for Postgres {
     fn save(&mut self, changes: &Changes) -> Result<()> {
         let Changes { inserted, updated, deleted, receipts, versions, retired } = changes;
         self.write_instances(
-            "INSERT INTO duetime_instances SELECT * FROM unnest($1::text[], $2::text[], $3::bigint[],
-                 $4::text[], $5::bigint[], $6::text[], $7::text[], $8::text[])",
+            "INSERT INTO duetime_instances
+             SELECT unnest($1::text[]), unnest($2::text[]), unnest($3::bigint[]), unnest($4::text[]),
+                 unnest($5::bigint[]), unnest($6::text[]), unnest($7::text[]), unnest($8::text[])",
             inserted,
         )?;
         self.write_instances(
@@ -355,7 +367,7 @@ impl Backend for Postgres {
             updated,
         )?;
         if !deleted.is_empty() {
-            let ids = column(deleted, CompactString::as_str);
+            let ids = column(deleted, |row| row.id.as_str());
             self.execute("DELETE FROM duetime_instances WHERE id = ANY ($1)", &[&ids])?;
         }
         if !receipts.is_empty() {
@@ -412,11 +424,14 @@ impl Backend for Postgres {
                 ),
                 &[&{ workflows }, &limit(most)],
             ),
+            // Usually no line has any, and one scan finds that out for them all.
             SelectEvents::Front(lines) => (
                 select_events!(
                     "FROM unnest($1::text[], $2::text[]) AS line (of, name), LATERAL (
                          SELECT * FROM duetime_events WHERE instance = name AND workflow = of
-                         AND status <> 'queued' AND status <> 'dead' LIMIT 1) AS front"
+                         AND status <> 'queued' AND status <> 'dead' LIMIT 1) AS front
+                     WHERE (SELECT true FROM duetime_events WHERE instance = ANY ($2)
+                         AND status <> 'queued' AND status <> 'dead' ORDER BY instance LIMIT 1)"
                 ),
                 &[&column(lines, |line| line.0), &column(lines, |line| line.1)],
             ),
@@ -425,7 +440,9 @@ impl Backend for Postgres {
                     "FROM unnest($1::text[], $2::text[]) AS line (of, name), LATERAL (
                          SELECT * FROM duetime_events
                          WHERE instance = name AND workflow BETWEEN of AND of AND status = 'queued'
-                         ORDER BY workflow, id LIMIT 1) AS next"
+                         ORDER BY workflow, id LIMIT 1) AS next
+                     WHERE (SELECT true FROM duetime_events WHERE instance = ANY ($2)
+                         AND status = 'queued' ORDER BY instance LIMIT 1)"
                 ),
                 &[&column(lines, |line| line.0), &column(lines, |line| line.1)],
             ),
@@ -434,7 +451,9 @@ impl Backend for Postgres {
                     bodies "FROM unnest($1::text[], $2::text[]) AS line (of, name), LATERAL (
                          SELECT * FROM duetime_events
                          WHERE instance = name AND workflow BETWEEN of AND of AND status = 'queued'
-                         ORDER BY workflow, id LIMIT $3) AS queued"
+                         ORDER BY workflow, id LIMIT $3) AS queued
+                     WHERE (SELECT true FROM duetime_events WHERE instance = ANY ($2)
+                         AND status = 'queued' ORDER BY instance LIMIT 1)"
                 ),
                 &[&column(lines, |line| line.0), &column(lines, |line| line.1), &limit(each)],
             ),
@@ -467,8 +486,9 @@ impl Backend for Postgres {
         self.execute(
             "INSERT INTO duetime_events
                  (id, workflow, instance, at, attempt, status, until, error, stamp, body)
-             SELECT * FROM unnest($1::bigint[], $2::text[], $3::text[], $4::bigint[], $5::bigint[],
-                 $6::text[], $7::bigint[], $8::text[], $9::bigint[], $10::text[])",
+             SELECT unnest($1::bigint[]), unnest($2::text[]), unnest($3::text[]), unnest($4::bigint[]),
+                 unnest($5::bigint[]), unnest($6::text[]), unnest($7::bigint[]), unnest($8::text[]),
+                 unnest($9::bigint[]), unnest($10::text[])",
             &[
                 &column(rows, |row| row.id),
                 &column(rows, |row| row.workflow.as_str()),
@@ -504,10 +524,11 @@ impl Backend for Postgres {
         )
     }
 
-    fn delete_events(&mut self, ids: &[i64]) -> Result<Vec<EventRow>> {
-        let sql = "DELETE FROM duetime_events WHERE id = ANY ($1)
+    fn delete_events(&mut self, ids: &[[i64; 2]]) -> Result<Vec<EventRow>> {
+        let sql = "DELETE FROM duetime_events USING unnest($1::bigint[], $2::bigint[]) AS ids (first, last)
+                   WHERE id BETWEEN first AND last
                    RETURNING id, workflow, instance, at, attempt, status, until, NULL, stamp, ''";
-        self.query(sql, &[&ids], event)
+        self.query(sql, &[&column(ids, |ids| ids[0]), &column(ids, |ids| ids[1])], event)
     }
 
     fn totals(&mut self) -> Result<Totals> {
@@ -553,6 +574,7 @@ fn instance(row: &Row) -> Result<InstanceRow, tokio_postgres::Error> {
         body: row.try_get(5)?,
         history: row.try_get(6)?,
         stamps: row.try_get(7)?,
+        place: row.try_get(8)?,
     })
 }
 

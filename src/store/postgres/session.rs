@@ -17,7 +17,7 @@ use super::link::{PATIENCE, Params, Pipeline};
 use crate::store::error::{Error, Result, migrations_after};
 
 /// Each brings the format one further. One that has been released never changes.
-const MIGRATIONS: &[&str] = &[include_str!("1.sql"), include_str!("2.sql")];
+const MIGRATIONS: &[&str] = &[include_str!("1.sql"), include_str!("2.sql"), include_str!("3.sql")];
 
 const SETTINGS: &[(&str, &str)] = &[
     // These tables swing between empty and huge faster than their statistics follow, and every
@@ -116,7 +116,7 @@ impl Transactions {
         self.link.take_if(|link| !link.roll_back());
     }
 
-    fn link(&mut self) -> Result<&mut Pipeline> {
+    pub fn link(&mut self) -> Result<&mut Pipeline> {
         self.link.as_mut().ok_or_else(|| Error::Interrupted("the connection is closed".to_owned()))
     }
 

@@ -6,14 +6,14 @@ mod reserve;
 use std::fs::File;
 use std::path::Path;
 
-use compact_str::{CompactString, format_compact};
-use rusqlite::{Connection, ErrorCode, Params, Row};
+use compact_str::CompactString;
+use rusqlite::{Connection, ErrorCode, Params, Row, ToSql};
 
 use self::reserve::{Reserve, is_full};
 use super::allowance::{MOST_BYTES, Weighed};
 use super::backend::{
-    Backend, BundleRow, Changes, Counter, Counts, EventRow, InstanceRow, Placed, ReceiptRow,
-    RowStatus, Scanned, Select, SelectEvents, Totals, VersionRow,
+    Backend, BundleRow, Changes, Counter, Counts, EventRow, InstanceRow, ReceiptRow, RowStatus,
+    Scanned, Select, SelectEvents, Totals, VersionRow,
 };
 use super::error::{Error, Result};
 use crate::base::time::Instant;
@@ -39,6 +39,10 @@ macro_rules! select_events {
     };
 }
 
+const ANY_FRONT: &str =
+    "SELECT 1 FROM events INDEXED BY events_front WHERE status <> 'queued' AND status <> 'dead'";
+const ANY_QUEUED: &str = "SELECT 1 FROM events INDEXED BY events_queued WHERE status = 'queued'";
+
 pub(super) struct Sqlite {
     connection: Connection,
     reserve: Reserve,
@@ -62,6 +66,10 @@ impl Sqlite {
     fn execute_each(&self, sql: &str, sets: impl IntoIterator<Item: Params>) -> Result<()> {
         let mut statement = self.connection.prepare_cached(sql)?;
         Ok(sets.into_iter().try_for_each(|params| statement.execute(params).map(drop))?)
+    }
+
+    fn exists(&self, sql: &str) -> Result<bool> {
+        Ok(self.connection.prepare_cached(sql)?.exists([])?)
     }
 
     fn one<T>(&self, sql: &str, params: impl Params, read: Read<T>) -> Result<T> {
@@ -199,9 +207,9 @@ impl Backend for Sqlite {
     fn by_due(
         &mut self,
         halted: bool,
-        (due, place): (Instant, &str),
+        (due, place): (Instant, i64),
         most: usize,
-    ) -> Result<Vec<Placed>> {
+    ) -> Result<Vec<InstanceRow>> {
         // As one comparison of pairs, this would read all the earlier rows with that due time.
         let state = if halted { "state <> 'running'" } else { "state = 'running'" };
         let select = select_instances!("WHERE");
@@ -209,9 +217,7 @@ impl Backend for Sqlite {
             "{select} {state} AND due = ?1 AND rowid >= ?2
              UNION ALL {select} {state} AND due > ?1 ORDER BY due, rowid"
         );
-        self.query_each(&sql, [[due.0, place.parse().unwrap_or(0)]], most, |row| {
-            Ok((format_compact!("{:019}", row.get::<_, i64>(8)?), instance(row)?))
-        })
+        self.query_each(&sql, [[due.0, place]], most, instance)
     }
 
     fn scan(&mut self, cursor: &mut String, most: usize) -> Result<Vec<Scanned>> {
@@ -267,16 +273,16 @@ impl Backend for Sqlite {
     fn save(&mut self, changes: &Changes) -> Result<()> {
         self.execute_each(
             "INSERT INTO instances VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-            changes.inserted.iter().map(columns),
+            changes.inserted.iter().map(|row| columns(row.id.as_str(), row)),
         )?;
         self.execute_each(
             "UPDATE instances SET (workflow, version, state, due, body, history, stamps)
-                 = (?2, ?3, ?4, ?5, ?6, ?7, ?8) WHERE id = ?1",
-            changes.updated.iter().map(columns),
+                 = (?2, ?3, ?4, ?5, ?6, ?7, ?8) WHERE rowid = ?1",
+            changes.updated.iter().map(|row| columns(row.place, row)),
         )?;
         self.execute_each(
-            "DELETE FROM instances WHERE id = ?",
-            changes.deleted.iter().map(|id| [id.as_str()]),
+            "DELETE FROM instances WHERE rowid = ?",
+            changes.deleted.iter().map(|row| [row.place]),
         )?;
         self.execute_each(
             "INSERT INTO receipts VALUES (?, ?, ?, ?)",
@@ -309,6 +315,11 @@ impl Backend for Sqlite {
                 ids.sort_unstable();
                 let ids = ids.iter().take(most).map(|id| [id]);
                 self.query_each(select_events!("body", "WHERE id = ?"), ids, 1, event)
+            }
+            // While the workers keep up, one look at an empty index does for all the lines.
+            SelectEvents::Front(_) if !self.exists(ANY_FRONT)? => Ok(Vec::new()),
+            SelectEvents::Next(_) | SelectEvents::Queued { .. } if !self.exists(ANY_QUEUED)? => {
+                Ok(Vec::new())
             }
             SelectEvents::Front(lines) => {
                 let sql = select_events!(
@@ -369,10 +380,13 @@ impl Backend for Sqlite {
         )
     }
 
-    fn delete_events(&mut self, ids: &[i64]) -> Result<Vec<EventRow>> {
-        let sql = "DELETE FROM events WHERE id = ?
-                   RETURNING id, workflow, instance, at, attempt, status, NULL, NULL, NULL, ''";
-        self.query_each(sql, ids.iter().map(|id| [id]), usize::MAX, event)
+    fn delete_events(&mut self, ids: &[[i64; 2]]) -> Result<Vec<EventRow>> {
+        // `RETURNING` would make a temporary table for each statement.
+        let sql = "SELECT id, workflow, instance, at, attempt, status, NULL, NULL, NULL, ''
+                   FROM events WHERE id BETWEEN ? AND ?";
+        let rows = self.query_each(sql, ids.iter().copied(), usize::MAX, event)?;
+        self.execute_each("DELETE FROM events WHERE id BETWEEN ? AND ?", ids.iter().copied())?;
+        Ok(rows)
     }
 
     fn totals(&mut self) -> Result<Totals> {
@@ -385,10 +399,10 @@ impl Backend for Sqlite {
     }
 }
 
-fn columns(row: &InstanceRow) -> impl Params {
-    let InstanceRow { id, workflow, version, state, due, body, history, stamps } = row;
+fn columns(key: impl ToSql, row: &InstanceRow) -> impl Params {
+    let InstanceRow { workflow, version, state, due, body, history, stamps, .. } = row;
     let due = due.map(|due| due.0);
-    (id.as_str(), workflow.as_str(), version, state.name(), due, body, history, stamps)
+    (key, workflow.as_str(), version, state.name(), due, body, history, stamps)
 }
 
 fn version(row: &Row<'_>) -> rusqlite::Result<VersionRow> {
@@ -406,6 +420,7 @@ fn instance(row: &Row<'_>) -> rusqlite::Result<InstanceRow> {
         body: text(row, 5)?,
         history: text(row, 6)?,
         stamps: text(row, 7)?,
+        place: row.get(8)?,
     })
 }
 
