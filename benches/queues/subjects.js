@@ -43,7 +43,8 @@ export async function emptySchema(url) {
   const [client, name] = [new pg.Client(url), uniqueName()];
   await client.connect();
   await client.query(`CREATE SCHEMA ${name}`).finally(() => client.end());
-  return `${url}?options=-csearch_path%3D${name}`;
+  // The peers' driver does not encrypt either, unless it is told to.
+  return `${url}?sslmode=disable&options=-csearch_path%3D${name}`;
 }
 
 /** @type {(binary: string, folder: string, store?: string) => Promise<Subject>} */

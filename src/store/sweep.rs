@@ -10,7 +10,7 @@ use super::catalogue::Catalogue;
 use super::error::Result;
 
 /// Instances that a sweep looks at in one transaction: a few milliseconds' work.
-const SLICE: usize = 256;
+const SLICE: usize = 128;
 
 #[derive(Clone, Debug)]
 pub(super) struct Sweep {

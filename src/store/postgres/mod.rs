@@ -4,24 +4,28 @@
 mod address;
 mod connection;
 mod error;
+mod floor;
 mod link;
 mod options;
+mod rows;
 mod session;
 mod tls;
 
-use compact_str::CompactString;
+use foldhash::HashMap;
 use tokio_postgres::Row;
+use tokio_postgres::types::ToSql;
 
+use self::floor::Floor;
 use self::link::Params;
 pub use self::options::client_options;
+use self::rows::{Tid, column, event, instance, name, receipt, time, version};
 use self::session::Transactions;
 use super::backend::{
-    Backend, BundleRow, Changes, Counter, Counts, EventRow, InstanceRow, ReceiptRow, RowStatus,
-    Scanned, Select, SelectEvents, Totals, VersionRow,
+    Backend, BundleRow, Changes, Counter, Counts, EventRow, InstanceRow, ReceiptRow, Scanned,
+    Select, SelectEvents, Totals, VersionRow,
 };
 use super::error::{Error, Result};
 use crate::base::time::Instant;
-use crate::runtime::State;
 
 /// Cuts a query's rows as [`within`](super::allowance::within) does, before any is sent.
 macro_rules! within {
@@ -37,7 +41,7 @@ macro_rules! select_instances {
     ($rest:literal) => {
         within!(
             "octet_length(body) + octet_length(history)",
-            "SELECT id, workflow, version, state, due, body, history, stamps, place
+            "SELECT id, workflow, version, state, due, body, history, stamps, place, ctid
              FROM duetime_instances ",
             $rest
         )
@@ -61,7 +65,8 @@ macro_rules! select_events {
 }
 
 /// This locks the table in a mode that waits only for the exclusive one.
-const NEW_VERSIONS: &str = "SELECT * FROM duetime_versions WHERE serial > $1 AND NOT retired ORDER BY serial FOR KEY SHARE";
+const NEW_VERSIONS: &str = "SELECT * FROM duetime_versions WHERE serial > $1 AND NOT retired
+                            ORDER BY serial FOR KEY SHARE";
 
 const NOW: &str = "SELECT floor(extract(epoch FROM clock_timestamp()) * 1000)::bigint";
 
@@ -80,6 +85,9 @@ pub(super) struct Postgres {
     is_new: bool,
     /// The time as it was read right after the latest locks, which saves a round trip.
     clock: Option<Instant>,
+    /// The instances that this transaction has locked, by their places.
+    locked: HashMap<i64, Tid>,
+    floor: Floor,
 }
 
 type Read<T> = fn(&Row) -> Result<T, tokio_postgres::Error>;
@@ -87,7 +95,8 @@ type Read<T> = fn(&Row) -> Result<T, tokio_postgres::Error>;
 impl Postgres {
     pub fn open(url: &str) -> Result<Self> {
         let session = Transactions::new(url)?;
-        Ok(Self { session, holds_events: false, spare_runs: Vec::new(), is_new: true, clock: None })
+        let (holds_events, spare_runs, clock, locked, floor) = Default::default();
+        Ok(Self { session, holds_events, spare_runs, is_new: true, clock, locked, floor })
     }
 
     pub fn name(&self) -> String {
@@ -114,7 +123,7 @@ impl Postgres {
             self.skip_past_ids()?;
             self.is_new = self.session.begin()?;
         }
-        (self.holds_events, self.clock) = (false, None);
+        (self.holds_events, self.clock, self.locked) = Default::default();
         Ok(())
     }
 
@@ -133,12 +142,33 @@ impl Postgres {
         self.session.commit(false)
     }
 
-    fn write_instances(&mut self, sql: &'static str, rows: &[InstanceRow]) -> Result<()> {
+    fn keep_locked(&mut self, rows: &[Row]) -> Result<Vec<InstanceRow>> {
+        self.locked.reserve(rows.len());
+        let keep = |row: &Row| {
+            let found = instance(row)?;
+            self.locked.insert(found.place, row.try_get(9)?);
+            Ok(found)
+        };
+        rows.iter().map(keep).collect()
+    }
+
+    fn tids(&self, rows: &[InstanceRow]) -> Result<Vec<Tid>> {
+        let tids: Option<_> = rows.iter().map(|row| self.locked.get(&row.place).copied()).collect();
+        tids.ok_or_else(|| Error::Database("an instance was changed without its lock".to_owned()))
+    }
+
+    fn write_instances(
+        &mut self,
+        sql: &'static str,
+        keys: &(dyn ToSql + Sync),
+        rows: &[InstanceRow],
+    ) -> Result<()> {
         if rows.is_empty() {
             return Ok(());
         }
+        rows.iter().filter_map(|row| row.due).for_each(|due| self.floor.written(due));
         let columns: Params<'_> = &[
-            &column(rows, |row| row.id.as_str()),
+            keys,
             &column(rows, |row| row.workflow.as_str()),
             &column(rows, |row| row.version),
             &column(rows, |row| row.state.name()),
@@ -231,24 +261,31 @@ impl Backend for Postgres {
                 let sql = select_instances!("WHERE id = ANY ($1) ORDER BY id FOR UPDATE");
                 let [rows, now] = self.session.query_and(sql, &[&ids], NOW)?;
                 self.clock = now.first().map(|row| time(row, 0)).transpose()?.flatten();
-                Ok(rows.iter().map(instance).collect::<Result<_, _>>()?)
+                self.keep_locked(&rows)
             }
             Select::Unlocked(ids) => {
                 self.query(select_instances!("WHERE id = ANY ($1)"), &[&ids], instance)
             }
             Select::Due { now, except, most } => {
                 let sql = select_instances!(
-                    "WHERE state = 'running' AND due <= $1 AND workflow <> ALL ($3)
+                    "WHERE state = 'running' AND due BETWEEN $4 AND $1 AND workflow <> ALL ($3)
                      ORDER BY due LIMIT $2 FOR UPDATE SKIP LOCKED"
                 );
-                self.query(sql, &[&now.0, &(most as i64), &except], instance)
+                let params: Params<'_> = &[&now.0, &(most as i64), &except, &self.floor.get().0];
+                let rows = self.session.query(sql, params)?;
+                let rows = self.keep_locked(&rows)?;
+                if except.is_empty() {
+                    self.floor.found(rows.first().and_then(|row| row.due).unwrap_or(now));
+                }
+                Ok(rows)
             }
             Select::Recent { after, now, except, most } => {
                 let sql = select_instances!(
                     "WHERE state = 'running' AND due > $4 AND due <= $1 AND workflow <> ALL ($3)
                      ORDER BY due DESC LIMIT $2 FOR UPDATE SKIP LOCKED"
                 );
-                self.query(sql, &[&now.0, &(most as i64), &except, &after.0], instance)
+                let rows = self.session.query(sql, &[&now.0, &(most as i64), &except, &after.0])?;
+                self.keep_locked(&rows)
             }
             Select::ById { only_halted, from, most } => {
                 let sql = match only_halted {
@@ -356,19 +393,21 @@ impl Backend for Postgres {
             "INSERT INTO duetime_instances
              SELECT unnest($1::text[]), unnest($2::text[]), unnest($3::bigint[]), unnest($4::text[]),
                  unnest($5::bigint[]), unnest($6::text[]), unnest($7::text[]), unnest($8::text[])",
+            &column(inserted, |row| row.id.as_str()),
             inserted,
         )?;
         self.write_instances(
             "UPDATE duetime_instances AS old SET (workflow, version, state, due, body, history, stamps)
                  = (new.workflow, new.version, new.state, new.due, new.body, new.history, new.stamps)
-             FROM unnest($1::text[], $2::text[], $3::bigint[], $4::text[], $5::bigint[], $6::text[],
-                 $7::text[], $8::text[]) AS new (id, workflow, version, state, due, body, history, stamps)
-             WHERE old.id = new.id",
+             FROM unnest($1::tid[], $2::text[], $3::bigint[], $4::text[], $5::bigint[], $6::text[],
+                 $7::text[], $8::text[]) AS new (tid, workflow, version, state, due, body, history, stamps)
+             WHERE old.ctid = new.tid",
+            &self.tids(updated)?,
             updated,
         )?;
         if !deleted.is_empty() {
-            let ids = column(deleted, |row| row.id.as_str());
-            self.execute("DELETE FROM duetime_instances WHERE id = ANY ($1)", &[&ids])?;
+            let sql = "DELETE FROM duetime_instances WHERE ctid = ANY ($1)";
+            self.execute(sql, &[&self.tids(deleted)?])?;
         }
         if !receipts.is_empty() {
             self.execute(
@@ -547,61 +586,4 @@ impl Backend for Postgres {
     fn watch(&mut self, wake: Box<dyn Fn() + Send>) {
         self.session.watch(wake);
     }
-}
-
-fn column<'a, T, V>(rows: &'a [T], value: impl Fn(&'a T) -> V) -> Vec<V> {
-    rows.iter().map(value).collect()
-}
-
-fn version(row: &Row) -> Result<VersionRow, tokio_postgres::Error> {
-    Ok(VersionRow {
-        serial: row.try_get(0)?,
-        workflow: row.try_get(1)?,
-        number: row.try_get(2)?,
-        at: Instant(row.try_get(3)?),
-        retired: row.try_get(4)?,
-        bundle: row.try_get(5)?,
-    })
-}
-
-fn instance(row: &Row) -> Result<InstanceRow, tokio_postgres::Error> {
-    Ok(InstanceRow {
-        id: name(row, 0)?,
-        workflow: name(row, 1)?,
-        version: row.try_get(2)?,
-        state: name(row, 3)?.parse().unwrap_or(State::Failed),
-        due: time(row, 4)?,
-        body: row.try_get(5)?,
-        history: row.try_get(6)?,
-        stamps: row.try_get(7)?,
-        place: row.try_get(8)?,
-    })
-}
-
-fn receipt(row: &Row) -> Result<ReceiptRow, tokio_postgres::Error> {
-    let (id, at, answer) = (name(row, 0)?, Instant(row.try_get(1)?), row.try_get(2)?);
-    Ok(ReceiptRow { id, at, answer, digest: row.try_get(3)? })
-}
-
-fn event(row: &Row) -> Result<EventRow, tokio_postgres::Error> {
-    Ok(EventRow {
-        id: row.try_get(0)?,
-        workflow: name(row, 1)?,
-        instance: row.try_get::<_, Option<&str>>(2)?.map(Into::into),
-        at: Instant(row.try_get(3)?),
-        attempt: row.try_get(4)?,
-        status: RowStatus::named(row.try_get(5)?),
-        until: time(row, 6)?,
-        error: row.try_get(7)?,
-        stamp: row.try_get(8)?,
-        body: row.try_get(9)?,
-    })
-}
-
-fn name(row: &Row, column: usize) -> Result<CompactString, tokio_postgres::Error> {
-    row.try_get::<_, &str>(column).map(Into::into)
-}
-
-fn time(row: &Row, column: usize) -> Result<Option<Instant>, tokio_postgres::Error> {
-    Ok(row.try_get::<_, Option<i64>>(column)?.map(Instant))
 }

@@ -29,6 +29,7 @@ const SETTINGS: &[(&str, &str)] = &[
     ("enable_hashjoin", "off"),
     ("enable_mergejoin", "off"),
     ("enable_sort", "off"),
+    ("enable_tidscan", "on"),
     ("jit", "off"),
     // A frozen server loses its locks when it stops sending, or stops reading.
     ("idle_in_transaction_session_timeout", "1200"),

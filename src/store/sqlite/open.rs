@@ -19,12 +19,14 @@ pub(super) const SKIP_TO: &str =
 const APPLICATION_ID: i32 = i32::from_be_bytes(*b"duet");
 
 /// `fullfsync` makes a sync real on macOS. Nothing fires during a checkpoint, so those are kept
-/// small. The cache, of 16 MiB, is all that grows with the file.
+/// to 4 MiB. The cache, of 16 MiB, is all that grows with the file. A new file's pages are as large
+/// as PostgreSQL's: larger ones speed up batches, but each scattered row then costs more to write.
 const SETTINGS: &str = "
+    PRAGMA page_size = 8192;
     PRAGMA journal_mode = WAL;
     PRAGMA synchronous = FULL;
     PRAGMA fullfsync = ON;
-    PRAGMA wal_autocheckpoint = 256;
+    PRAGMA wal_autocheckpoint = 512;
     PRAGMA cache_size = -16384;
     PRAGMA temp_store = MEMORY;
     PRAGMA journal_size_limit = 67108864;";

@@ -11,7 +11,7 @@ use rusqlite::Connection;
 
 use crate::store::error::{Error, Result};
 
-const SPARE_BYTES: i64 = 256 << 10;
+const SPARE_PAGES: u64 = 64;
 
 pub(super) struct Reserve {
     /// The store's file, for growing. Closing it would end SQLite's locks, so it must outlive the
@@ -34,7 +34,8 @@ impl Reserve {
     pub fn hold(&mut self, connection: &Connection) -> Result<()> {
         if !std::mem::replace(&mut self.is_held.1, true) {
             connection.execute("DELETE FROM reserve", [])?;
-            connection.execute("INSERT INTO reserve VALUES (zeroblob(?))", [SPARE_BYTES])?;
+            let bytes = (SPARE_PAGES * self.page_bytes) as i64;
+            connection.execute("INSERT INTO reserve VALUES (zeroblob(?))", [bytes])?;
         }
         Ok(())
     }
