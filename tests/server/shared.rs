@@ -10,7 +10,7 @@ use duetime::store::{Claim, Entry, Store};
 use serde_json::json;
 
 use crate::places::{Place, setting};
-use crate::process::{Server, refusal, serve};
+use crate::process::{Server, eventually, refusal, serve};
 use crate::{ALARM, REVIEW, each, start_alarm};
 
 /// Runs the same work on four stores at once, which also race to create the tables.
@@ -78,6 +78,43 @@ fn a_server_hears_of_the_events_and_versions_of_another() {
     });
     assert!(is_woken);
     assert_eq!(each(&servers[0].claim(), "instance")[0], json!("0"));
+}
+
+#[test]
+#[ignore = "needs PostgreSQL"]
+fn every_call_knows_the_version_that_another_store_has_just_deployed() {
+    let place = Place::schema();
+    let (mut one, mut other) = (place.open(), place.open());
+    one.deploy(ALARM).unwrap();
+    assert_eq!(other.workflows().unwrap().len(), 1);
+    one.deploy(REVIEW).unwrap();
+    let start = Command::start("a").of_workflow("Review");
+    let answers = other.apply([start, Command::enter("a", "review")]).unwrap();
+    assert_eq!(answers.concat().iter().filter_map(|it| it.kind.timer()).count(), 2);
+    assert_eq!(one.statistics().unwrap().instances[0].1, 1);
+}
+
+#[test]
+#[ignore = "needs PostgreSQL"]
+fn an_instance_that_was_passed_over_while_locked_still_fires() {
+    let place = Place::schema();
+    let mut store = place.open();
+    store.set_time("2027-03-01T09:00Z".parse().unwrap());
+    store.apply([Command::schedule("a", "PT1H", Default::default())]).unwrap();
+    store.set_time("2027-03-02T09:00Z".parse().unwrap());
+    let mut client = place.connect();
+    client.batch_execute("BEGIN; SELECT FROM duetime_instances FOR UPDATE").unwrap();
+    store.fire_due().unwrap();
+    assert_eq!(store.statistics().unwrap().events, 0);
+    client.batch_execute("ROLLBACK").unwrap();
+    eventually("it fires", || store.fire_due().is_ok() && store.statistics().unwrap().events == 1);
+
+    // What this store writes itself is found at once, however far back it lies.
+    store.set_time("2027-01-01T09:00Z".parse().unwrap());
+    store.apply([Command::schedule("b", "PT1H", Default::default())]).unwrap();
+    store.set_time("2027-03-02T09:00Z".parse().unwrap());
+    store.fire_due().unwrap();
+    assert_eq!(store.statistics().unwrap().events, 2);
 }
 
 #[test]

@@ -10,6 +10,8 @@ contract! {
     a_dead_event_holds_up_nothing_and_can_be_revived
     events_die_after_their_attempts
     a_claim_that_is_undone_uses_no_attempt
+    an_acknowledgement_takes_just_its_ids_in_any_order
+    a_new_event_is_claimed_as_it_is_stored
     claims_follow_a_plain_model
     a_claim_with_context_tells_what_is_stale
     a_claim_reads_no_blocked_event;
@@ -32,6 +34,25 @@ fn three_events(place: &Place) -> (Store, [i64; 3]) {
         .unwrap();
     let ids = ids(&listed(&mut store, false));
     (store, ids.try_into().unwrap())
+}
+
+fn an_acknowledgement_takes_just_its_ids_in_any_order(place: &Place) {
+    let (mut store, [a, b, c]) = three_events(place);
+    assert_eq!(store.ack(&[c, i64::MAX, a, c, i64::MIN, a - 1, c + 1]).unwrap(), 2);
+    assert_eq!(ids(&claim(&mut store, 9)), [b]);
+    assert_eq!(store.statistics().unwrap().events, 1);
+}
+
+fn a_new_event_is_claimed_as_it_is_stored(place: &Place) {
+    let mut store = open(place, &[REVIEW, ALARM]);
+    store.apply(review("r").into_iter().chain([schedule("s", "PT1H")])).unwrap();
+    store.set_time(at(DAY));
+    let (failing, claim) = (alarm("a", "soon").into(), Claim::default());
+    let round =
+        Round { upkeep: true, entries: vec![&failing], claims: vec![&claim], ..Round::default() };
+    let claimed = store.run(&round).unwrap().claims.concat();
+    assert_eq!(each(&shown(&claimed), "instance"), json!(["r", "r", "s", "a"]));
+    assert_eq!(claimed, listed(&mut store, false));
 }
 
 fn a_release_backs_off_from_a_second_to_an_hour(place: &Place) {
