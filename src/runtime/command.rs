@@ -200,12 +200,6 @@ impl Command {
     pub fn of_workflow(self, workflow: &str) -> Self {
         Self { workflow: Some(workflow.into()), ..self }
     }
-
-    /// Names the run that the command is meant for.
-    #[must_use]
-    pub fn in_run(self, run: u64) -> Self {
-        Self { run: Some(run), ..self }
-    }
 }
 
 impl Action {

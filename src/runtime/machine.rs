@@ -148,10 +148,11 @@ impl Machine {
         new_run: &mut dyn FnMut() -> u64,
         sink: &mut Sink<'_>,
     ) -> Result<(), Rejection> {
-        let outcome = match (&mut *place, &command.action) {
-            (_, Action::Schedule { .. }) => self.schedule(place, command, now, new_run, sink),
-            (Some(instance), _) => self.carry_on(instance, command, now, new_run, sink),
-            (None, _) => self.begin(place, command, now, new_run, sink),
+        let outcome = match place {
+            Some(instance) if !matches!(command.action, Action::Schedule { .. }) => {
+                self.carry_on(instance, command, now, new_run, sink)
+            }
+            _ => self.begin(place, command, now, new_run, sink),
         };
         match &outcome {
             Ok(()) if matches!(command.action, Action::Abort | Action::Complete) => *place = None,
@@ -161,40 +162,7 @@ impl Machine {
         outcome
     }
 
-    /// Begins an ad-hoc timer, in the place of any earlier one.
-    fn schedule(
-        &self,
-        place: &mut Option<Instance>,
-        command: &Command,
-        now: Instant,
-        new_run: &mut dyn FnMut() -> u64,
-        sink: &mut Sink<'_>,
-    ) -> Result<(), Rejection> {
-        let Action::Schedule { when, context, zone } = &command.action else { return Ok(()) };
-        let id = command.instance.as_str();
-        let cause = |error| Rejection::BadTime { cause: format!("`when`: {error}") };
-        let schedule = Schedule::parse(when, None).map_err(|error| cause(error.to_string()))?;
-        check_period(&schedule, &self.limits).map_err(cause)?;
-        context.iter().try_for_each(|context| context.check_limits(&self.limits))?;
-        match place {
-            Some(earlier) => self.carry_on(earlier, command, now, new_run, sink)?,
-            None if command.run.is_some() => {
-                return Err(Rejection::NoInstance { instance: id.into() });
-            }
-            None => {}
-        }
-        for version in adhoc::VERSIONS.iter() {
-            let instance = place.insert(Instance::new(version.label.clone(), new_run()));
-            instance.context.clone_from(context);
-            let status = instance.status_mut();
-            (status.zone, status.when) = (*zone, Some(when.into()));
-            let mut transition = Transition::new(version, &self.limits, id, instance, now, sink);
-            transition.begin_run();
-            transition.fire_due();
-        }
-        Ok(())
-    }
-
+    /// Starts an instance, or an ad-hoc timer in the place of any earlier one.
     fn begin(
         &self,
         place: &mut Option<Instance>,
@@ -203,18 +171,34 @@ impl Machine {
         new_run: &mut dyn FnMut() -> u64,
         sink: &mut Sink<'_>,
     ) -> Result<(), Rejection> {
-        let (Action::Start { context, zone }, None) = (&command.action, command.run) else {
-            return Err(Rejection::NoInstance { instance: command.instance.to_string() });
+        let id = command.instance.as_str();
+        let missing = || Rejection::NoInstance { instance: id.into() };
+        let (version, context, zone, when) = match &command.action {
+            Action::Start { context, zone } if command.run.is_none() => {
+                let version = self.version_to_start(command.workflow.as_deref())?;
+                (version, context.as_ref().filter(|it| it.json() != "{}"), *zone, None)
+            }
+            Action::Schedule { when, context, zone } => {
+                let cause = |error| Rejection::BadTime { cause: format!("`when`: {error}") };
+                let schedule = Schedule::parse(when, None).map_err(|it| cause(it.to_string()))?;
+                check_period(&schedule, &self.limits).map_err(cause)?;
+                (adhoc::VERSIONS.first().ok_or_else(missing)?, context.as_ref(), *zone, Some(when))
+            }
+            _ => return Err(missing()),
         };
-        let version = self.version_to_start(command.workflow.as_deref())?;
         context.iter().try_for_each(|context| context.check_limits(&self.limits))?;
-        let instance = place.insert(Instance::new(version.label.clone(), new_run()));
-        instance.context = context.as_ref().filter(|it| it.json() != "{}").cloned();
-        if zone.is_some() {
-            instance.status_mut().zone = *zone;
+        match place {
+            Some(earlier) => self.carry_on(earlier, command, now, new_run, sink)?,
+            None if command.run.is_some() => return Err(missing()),
+            None => {}
         }
-        let mut transition =
-            Transition::new(version, &self.limits, &command.instance, instance, now, sink);
+        let instance = place.insert(Instance::new(version.label.clone(), new_run()));
+        instance.context = context.cloned();
+        if zone.is_some() || when.is_some() {
+            let status = instance.status_mut();
+            (status.zone, status.when) = (zone, when.cloned());
+        }
+        let mut transition = Transition::new(version, &self.limits, id, instance, now, sink);
         transition.begin_run();
         transition.fire_due();
         Ok(())

@@ -2,6 +2,7 @@
 
 use super::backend::{Backend, Changes, Counter, Counts, Select, SelectEvents, Totals};
 use super::error::{Error, Result};
+use super::id::key_after;
 
 /// Rows in memory at once, each of which may hold a large context.
 const SLICE: usize = 200;
@@ -30,8 +31,7 @@ pub(super) fn copy(from: &mut dyn Backend, to: &mut dyn Backend) -> Result<Total
         from.instances(Select::ById { only_halted: false, from: &after, most: SLICE })?
         && let Some(last) = inserted.last()
     {
-        // No id holds a null character, so nothing lies between.
-        after = format!("{}\u{1}", last.id);
+        after = key_after(&last.id);
         to.save(&Changes { inserted, ..Changes::default() })?;
         flush(to)?;
     }

@@ -10,6 +10,7 @@ use super::backend::Select;
 use super::deployment::Deployment;
 use super::driver::Store;
 use super::error::{Error, Result};
+use super::id::key_after;
 use super::stored::Stored;
 use crate::runtime::{State, WorkflowDiff};
 
@@ -68,8 +69,7 @@ impl Store {
             for row in
                 backend.instances(Select::ById { only_halted: false, from: &from, most: SLICE })?
             {
-                // No id holds a null character, so nothing lies between.
-                next = Some(format!("{}\u{1}", row.id));
+                next = Some(key_after(&row.id));
                 if trial.number(&row.workflow) > memo.catalogue.number(&row.workflow)
                     && let Ok(mut instance) = Stored::read(&row)
                 {

@@ -9,6 +9,11 @@ pub(super) fn holder_key(workflow: &str) -> CompactString {
     format_compact!("{HOLDER_MARK}{workflow}")
 }
 
+/// The least key that sorts after this one, as no id holds a null character.
+pub(super) fn key_after(key: &str) -> String {
+    format!("{key}\u{1}")
+}
+
 /// Whether an instance can have this id.
 pub(super) fn is_id(key: &str) -> bool {
     !key.is_empty() && !key.starts_with(HOLDER_MARK) && !key.contains('\0')

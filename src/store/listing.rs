@@ -9,7 +9,7 @@ use super::backend::{Counts, InstanceRow, Select, SelectEvents};
 use super::delivery::Delivery;
 use super::driver::Store;
 use super::error::{Error, Result};
-use super::id::is_id;
+use super::id::{is_id, key_after};
 use super::stored::Stored;
 use crate::base::diagnostic::quoted;
 use crate::base::time::Instant;
@@ -156,8 +156,7 @@ pub struct Statistics {
 impl Store {
     /// Instances as they are stored, in order of id.
     pub fn instances(&mut self, filter: &Filter) -> Result<Page<Stored>, Error> {
-        // No id holds a null character, so nothing lies between the cursor and this.
-        let from = filter.cursor(Some)?.map(|after| format!("{after}\u{1}")).unwrap_or_default();
+        let from = filter.cursor(Some)?.map(key_after).unwrap_or_default();
         let only_halted = filter.state.is_some_and(|state| state != State::Running);
         let select = Select::ById { only_halted, from: &from, most: SLICE };
         let (rows, machine, now) = self.read(|backend, memo, now| {

@@ -16,7 +16,6 @@ impl Store {
     }
 
     /// [`Store::copy_to`] between two places. It tells how many instances and events there were.
-    #[cfg(feature = "cli")]
     #[cfg(all(feature = "cli", feature = "server"))]
     pub(crate) fn copy(from: &str, to: &str) -> Result<(i64, i64), Error> {
         let (from, to) = (from.trim(), to.trim());
