@@ -1,8 +1,8 @@
 //! What hosts and operators send. The first byte chooses what the rest is read as.
 
-use duetime::api::{Dates, Query, Session, Unit, pack};
+use duetime::api::{Dates, Failure, Kept, Query, Session, Unit, pack};
 use duetime::text::Lines;
-use duetime::{Instant, Limits};
+use duetime::{Instant, Limits, Value, Zone};
 use serde_json::value::RawValue;
 
 use super::choices::Choices;
@@ -51,16 +51,28 @@ fn call(bytes: &[u8]) {
     assert!(serde_json::from_str::<&RawValue>(&json).is_ok(), "{json}");
 }
 
-/// A line with an expression, and then its input as a binding packs it.
+/// A line with an expression, and then inputs as a binding packs them, with `|` between them.
+/// What a rule keeps of one evaluation never shows in the next.
 fn packed_values(bytes: &[u8]) {
     let choices = &mut Choices(bytes);
     let query = limited(Query { text: choices.line().to_owned(), ..Query::default() });
     let Ok(rule) = session().prepare(&query).and_then(|query| query.rule()) else { return };
-    let outcome = rule.eval_packed(choices.0);
-    if let Err(failure) = &outcome {
-        assert!(!failure.to_json().contains(r#""code":"internal""#), "{}", failure.to_json());
+    let packed = |outcome: Result<Value, Failure>| {
+        if let Err(failure) = &outcome {
+            assert!(!failure.to_json().contains(r#""code":"internal""#), "{}", failure.to_json());
+        }
+        let mut bytes = Vec::new();
+        pack(outcome.as_ref(), Dates::Texts, &mut bytes);
+        String::from_utf8_lossy(&bytes).into_owned()
+    };
+    let kept = Kept::default();
+    for input in choices.0.split(|&byte| byte == b'|') {
+        let fresh = packed(rule.eval_packed(input));
+        // An empty zone is UTC.
+        if let ([0, rest @ ..], false) = (input, query.text.contains("random")) {
+            assert_eq!(packed(rule.eval_kept(&kept, Zone::UTC, rest, Value::clone)), fresh);
+        }
     }
-    pack(outcome.as_ref(), Dates::Instants, &mut Vec::new());
 }
 
 /// A line that is too long or no text spoils no other, and each keeps its number.

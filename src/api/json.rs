@@ -32,23 +32,30 @@ impl PreparedQuery<'_> {
         }
     }
 
-    /// Answers any call.
-    pub fn answer(&self, name: &str) -> Result<String, Failure> {
+    /// Answers one of those, or a call that an editor makes. The npm package links only these.
+    pub fn answer_editor(&self, name: &str) -> Result<String, Failure> {
         match name {
             "check" => to_json(&self.check()),
             "next" => to_json(&self.next()?),
-            "describe" => to_json(&self.describe()?),
-            "closed_days" => to_json(&self.closed_days()?),
-            "compile" => to_json(&self.compile()),
-            "diff" => to_json(&self.diff()?),
             "simulate" => to_json(&self.simulate()?),
-            "test" => to_json(&TestResult::all(&self.test(), &self.query.text)),
             "complete" => to_json(&self.complete()),
             "hover" => to_json(&self.hover()),
             "signature" => to_json(&self.signature()),
             "highlights" => to_json(&self.highlights()),
             "hints" => to_json(&self.hints()),
             _ => self.answer_expression(name),
+        }
+    }
+
+    /// Answers any call.
+    pub fn answer(&self, name: &str) -> Result<String, Failure> {
+        match name {
+            "describe" => to_json(&self.describe()?),
+            "closed_days" => to_json(&self.closed_days()?),
+            "compile" => to_json(&self.compile()),
+            "diff" => to_json(&self.diff()?),
+            "test" => to_json(&TestResult::all(&self.test(), &self.query.text)),
+            _ => self.answer_editor(name),
         }
     }
 

@@ -32,7 +32,7 @@ pub use failure::{Failure, Stage, to_json};
 pub use json::Handle;
 #[cfg(feature = "json-schema")]
 pub use json::json_schema;
-pub use packed::{Dates, pack, value_of};
+pub use packed::{Dates, Kept, pack, value_of};
 pub use query::Query;
 #[cfg(feature = "cli")]
 pub use report::BaselineFile;

@@ -4,14 +4,16 @@
 //! four bytes and then UTF-8. An evaluation's input is the zone's name, the present, and then a
 //! value for each read, or else one [`JSON`] for the whole context.
 
-use compact_str::ToCompactString;
+use std::borrow::Cow;
+use std::cell::OnceCell;
+
 use serde_json::value::RawValue;
 
 use super::failure::Failure;
 use super::functions::Functions;
 use super::rule::Rule;
-use crate::expr::context::{Input, Inputs};
-use crate::{Decimal, Instant, Json, Object, Text, Value};
+use crate::expr::context::{Input, Inputs, KeptSlots, Overwriting};
+use crate::{Decimal, Expression, Instant, Json, Object, Text, Value, Zone};
 
 const EMPTY: u8 = 0;
 const FALSE: u8 = 1;
@@ -36,6 +38,8 @@ const JSON: u8 = 11;
 /// An `i64`, and a byte that says how many of its digits follow the point.
 const SCALED: u8 = 12;
 const MOST_SCALE: u8 = 38;
+/// A rule does not hold on to the values of a longer input.
+const MOST_KEPT_BYTES: usize = 4096;
 
 /// How a host likes to get a DateTime.
 #[derive(Clone, Copy, Debug)]
@@ -56,6 +60,7 @@ impl<'a> Unpacker<'a> {
         Ok(*bytes)
     }
 
+    #[inline]
     fn text(&mut self) -> Result<&'a str, &'a str> {
         let length = u32::from_le_bytes(self.bytes()?) as usize;
         str::from_utf8(self.0.split_off(..length).ok_or("it is cut short")?)
@@ -100,6 +105,53 @@ impl<'a> Iterator for Unpacker<'a> {
     }
 }
 
+/// The tags of packed values as one number, if they alone tell what each could be read as.
+#[inline]
+fn tags(mut bytes: &[u8]) -> Option<u64> {
+    let mut tags: u64 = 1;
+    while let [tag, rest @ ..] = bytes {
+        let after_text = || {
+            let (length, rest) = rest.split_first_chunk()?;
+            rest.get(u32::from_le_bytes(*length) as usize..)
+        };
+        bytes = match *tag {
+            EMPTY | FALSE | TRUE => rest,
+            INTEGER | INSTANT => rest.get(8..)?,
+            FLOAT if f64::from_le_bytes(*rest.first_chunk()?).is_finite() => &rest[8..],
+            TEXT if !Input::starts_as_a_date(rest.get(4..)?) => after_text()?,
+            OBJECT => after_text()?,
+            LIST => after_text()?.get(4..)?,
+            _ => return None,
+        };
+        tags = tags.checked_mul(16)? + u64::from(if *tag == TRUE { FALSE } else { *tag });
+    }
+    Some(tags)
+}
+
+/// What one rule keeps from one evaluation to the next.
+#[derive(Default)]
+pub struct Kept {
+    slots: KeptSlots,
+    /// The expression as it is compiled for the first few [`tags`] that it met.
+    expressions: [OnceCell<(u64, Expression)>; 8],
+}
+
+impl Kept {
+    #[inline]
+    fn expression(&self, tags: u64) -> Option<&Expression> {
+        let mut known = self.expressions.iter().map_while(OnceCell::get);
+        known.find(|known| known.0 == tags).map(|known| &known.1)
+    }
+
+    fn learn<'e>(&self, tags: Option<u64>, expression: Cow<'e, Expression>) -> Cow<'e, Expression> {
+        let free = self.expressions.iter().find(|place| place.get().is_none());
+        if let (Some(tags), Some(place)) = (tags, free) {
+            place.get_or_init(|| (tags, expression.as_ref().clone()));
+        }
+        expression
+    }
+}
+
 impl Rule {
     /// Evaluates it for a packed input.
     #[inline]
@@ -108,8 +160,67 @@ impl Rule {
         let zone = packed.input().map_err(|cause| Failure::request("zone", cause))?;
         let now = packed.input().map_err(|cause| Failure::request("now", cause))?;
         let (now, zone) = self.moment(&now, &zone)?;
-        let [JSON, rest @ ..] = packed.0 else { return self.eval(&Inputs(packed), now, zone) };
-        let json = Unpacker(rest).text().map_err(|cause| Failure::request("context", cause))?;
+        match packed.0 {
+            [JSON, json @ ..] => self.eval_json(json, now, zone),
+            _ => self.eval(&Inputs(packed), now, zone),
+        }
+    }
+
+    /// The zone of a packed name.
+    pub fn unpack_zone(&self, bytes: &[u8]) -> Result<Zone, Failure> {
+        let name = Unpacker(bytes).input().map_err(|cause| Failure::request("zone", cause))?;
+        Ok(self.moment(&Input::Empty, &name)?.1)
+    }
+
+    /// Evaluates it for a host with one thread, which has a [`Kept`] for the rule and looks up a zone
+    /// once. So the input starts with the present.
+    ///
+    /// `deliver` gets the value where it lies, since moving it takes as long as a small rule does.
+    #[inline]
+    pub fn eval_kept<T>(
+        &self,
+        kept: &Kept,
+        zone: Zone,
+        bytes: &[u8],
+        deliver: impl FnOnce(&Value) -> T,
+    ) -> Result<T, Failure> {
+        let (now, rest) = match bytes {
+            [EMPTY, rest @ ..] => (self.present(), rest),
+            [INSTANT, rest @ ..] if let Some((millis, rest)) = rest.split_first_chunk() => {
+                (Instant(f64::from_le_bytes(*millis) as i64), rest)
+            }
+            _ => self.unpack_now(bytes, zone)?,
+        };
+        if let [JSON, json @ ..] = rest {
+            return Ok(deliver(&self.eval_json(json, now, zone)?));
+        }
+        let (context, tags) = (Overwriting(Inputs(Unpacker(rest)), &kept.slots), tags(rest));
+        let outcome = self.run(|adaptive| {
+            let expression = match tags.and_then(|tags| kept.expression(tags)) {
+                Some(known) => Cow::Borrowed(known),
+                None => kept.learn(tags, adaptive.expression_for(&context, &zone)?),
+            };
+            match expression.eval(&context, now, &zone) {
+                Ok(ref value) => Ok(deliver(value)),
+                Err(error) => Err(error.into()),
+            }
+        });
+        if rest.len() > MOST_KEPT_BYTES {
+            kept.slots.clear();
+        }
+        outcome
+    }
+
+    #[inline(never)]
+    fn unpack_now<'a>(&self, bytes: &'a [u8], zone: Zone) -> Result<(Instant, &'a [u8]), Failure> {
+        let mut packed = Unpacker(bytes);
+        let now = packed.input().map_err(|cause| Failure::request("now", cause))?;
+        Ok((self.moment(&now, &Input::Text(zone.name()))?.0, packed.0))
+    }
+
+    #[inline(never)]
+    fn eval_json(&self, packed: &[u8], now: Instant, zone: Zone) -> Result<Value, Failure> {
+        let json = Unpacker(packed).text().map_err(|cause| Failure::request("context", cause))?;
         self.eval(&Json(json), now, zone)
     }
 }
@@ -117,28 +228,34 @@ impl Rule {
 /// Appends what an evaluation gave.
 #[inline]
 pub fn pack(outcome: Result<&Value, &Failure>, dates: Dates, out: &mut Vec<u8>) {
-    let mut put = |tag: u8, bytes: &[u8]| {
+    let mut number = |tag: u8, bytes: [u8; 8]| {
         out.push(tag);
-        if !matches!(tag, EMPTY | FALSE | TRUE | INTEGER | INSTANT) {
-            out.extend((bytes.len() as u32).to_le_bytes());
-        }
-        out.extend_from_slice(bytes);
+        out.extend_from_slice(&bytes);
     };
     match (outcome, dates) {
-        (Ok(Value::Empty), _) => put(EMPTY, &[]),
-        (Ok(Value::Boolean(value)), _) => put(if *value { TRUE } else { FALSE }, &[]),
-        (Ok(Value::Integer(value)), _) => put(INTEGER, &value.to_le_bytes()),
+        (Ok(Value::Empty), _) => out.push(EMPTY),
+        (Ok(Value::Boolean(value)), _) => out.push(if *value { TRUE } else { FALSE }),
+        (Ok(Value::Integer(value)), _) => number(INTEGER, value.to_le_bytes()),
         (Ok(Value::Decimal(value)), _) => {
             let mut text = Text::default();
             value.write_to(&mut text);
-            put(DECIMAL, text.as_bytes());
+            pack_text(DECIMAL, text.as_bytes(), out);
         }
-        (Ok(Value::String(text) | Value::Enumeration(text)), _) => put(TEXT, text.as_bytes()),
-        (Ok(Value::DateTime(at)), Dates::Instants) => put(INSTANT, &(at.0 as f64).to_le_bytes()),
-        (Ok(Value::DateTime(at)), Dates::Texts) => put(TEXT, at.to_compact_string().as_bytes()),
-        (Ok(value), _) => put(JSON, value.to_string().as_bytes()),
-        (Err(failure), _) => put(ERROR, failure.to_json().as_bytes()),
+        (Ok(Value::String(text) | Value::Enumeration(text)), _) => {
+            pack_text(TEXT, text.as_bytes(), out)
+        }
+        (Ok(Value::DateTime(at)), Dates::Instants) => number(INSTANT, (at.0 as f64).to_le_bytes()),
+        (Ok(Value::DateTime(at)), Dates::Texts) => pack_text(TEXT, &at.to_ascii(), out),
+        (Ok(value), _) => pack_text(JSON, value.to_string().as_bytes(), out),
+        (Err(failure), _) => pack_text(ERROR, failure.to_json().as_bytes(), out),
     }
+}
+
+#[inline]
+fn pack_text(tag: u8, text: &[u8], out: &mut Vec<u8>) {
+    out.push(tag);
+    out.extend_from_slice(&(text.len() as u32).to_le_bytes());
+    out.extend_from_slice(text);
 }
 
 impl Functions {

@@ -119,7 +119,7 @@ impl Rule {
             _ => return Err(Failure::request("zone", "give its name, such as `Europe/Amsterdam`")),
         };
         let now = match *now {
-            Input::Empty => self.0.clock.map_or(Instant(0), |clock| clock()),
+            Input::Empty => self.present(),
             Input::Instant(now) => now,
             Input::Text(text) => {
                 zone.parse_moment(text).map_err(|it| Failure::request("now", it))?
@@ -127,6 +127,11 @@ impl Rule {
             _ => return Err(Failure::request("now", "give a date and time")),
         };
         Ok((now, zone))
+    }
+
+    #[inline]
+    pub(super) fn present(&self) -> Instant {
+        self.0.clock.map_or(Instant(0), |clock| clock())
     }
 
     #[inline]

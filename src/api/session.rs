@@ -6,15 +6,18 @@ use super::diagnostics::{Diagnostics, Unit};
 use super::failure::{Failure, Stage};
 use super::query::Query;
 use super::rule::Rule;
-use crate::import::{Environment, Levels, Loader, Options, read_schema};
+use crate::import::{Environment, Levels, Loader, Options, read_json_schema, read_schema};
 use crate::timer::Workflow;
-use crate::{Diagnostic, Engine, Error, Instant, Report, Zone};
+use crate::{Diagnostic, Engine, Error, Instant, Report, Schema, Zone};
+
+type ReadSchema = fn(&str) -> (Option<Schema>, Vec<Diagnostic>);
 
 /// Answers the queries of one caller. Any number of threads can use it at once.
 pub struct Session {
     engine: Engine,
     pub(super) unit: Unit,
     pub(super) clock: fn() -> Instant,
+    read_schema: ReadSchema,
     command_line: Option<CommandLine>,
     // An editor or a batch gives the same schema, and often the same expression, again and again.
     with_schema: LastMade<Engine>,
@@ -44,8 +47,18 @@ pub struct PreparedQuery<'a> {
 impl Session {
     /// `clock` serves queries that give no `now`.
     pub fn new(unit: Unit, clock: fn() -> Instant) -> Self {
+        Self::reading(read_schema, unit, clock)
+    }
+
+    /// The same, but it refuses a schema in TOML, so that a small build links no TOML parser.
+    pub fn without_toml(unit: Unit, clock: fn() -> Instant) -> Self {
+        Self::reading(read_json_schema, unit, clock)
+    }
+
+    fn reading(read_schema: ReadSchema, unit: Unit, clock: fn() -> Instant) -> Self {
         let (with_schema, rule) = (LastMade(Mutex::default()), LastMade(Mutex::default()));
-        Self { engine: Engine::default(), unit, clock, command_line: None, with_schema, rule }
+        let engine = Engine::default();
+        Self { engine, unit, clock, read_schema, command_line: None, with_schema, rule }
     }
 
     /// For the command: its options and the keys of `given` win over any query's, and the project
@@ -91,7 +104,7 @@ impl Session {
     }
 
     fn with_schema(&self, text: &str) -> Result<Engine, Failure> {
-        let read = || match read_schema(text) {
+        let read = || match (self.read_schema)(text) {
             (Some(schema), _) => Ok(Engine::new(schema)),
             (None, diagnostics) => Err(Failure::request("schema", Report::new(text, diagnostics))),
         };

@@ -39,6 +39,17 @@ impl Text {
         self.0.push_str(text);
     }
 
+    /// Becomes a copy of a string, in the same allocation if both need one.
+    #[inline]
+    pub(crate) fn assign(&mut self, text: &str) {
+        if self.is_heap_allocated() && text.len() > size_of::<Self>() {
+            self.0.clear();
+            self.0.push_str(text);
+        } else {
+            *self = Self::new(text);
+        }
+    }
+
     /// Appends a character.
     pub fn push(&mut self, character: char) {
         self.0.push(character);

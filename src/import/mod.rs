@@ -54,6 +54,7 @@ pub(crate) use levels::Levels;
 pub(crate) use loader::Environment;
 pub use loader::Loader;
 pub(crate) use project_file::project_keys_in;
+pub(crate) use schema_file::read_json_schema;
 pub use schema_file::read_schema;
 #[cfg(feature = "json-schema")]
 #[doc(hidden)]

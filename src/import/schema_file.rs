@@ -26,30 +26,39 @@ const MOST_JSON_BYTES: usize = 8 << 20;
 ///
 /// Gives the schema unless there is an error, and the diagnostics with their places in `text`.
 pub fn read_schema(text: &str) -> (Option<Schema>, Vec<Diagnostic>) {
+    if is_json(text) {
+        return read_json_schema(text);
+    }
     let mut diagnostics = Vec::new();
+    let (mut reader, root) = Reader::parse(text, &mut diagnostics);
+    let read = if is_outline(text) { from_outline } else { from_toml };
+    (read(&root, &mut reader).filter(|_| !reader.is_broken()), diagnostics)
+}
+
+/// The same for JSON alone, so that a small build needs no TOML parser.
+pub(crate) fn read_json_schema(text: &str) -> (Option<Schema>, Vec<Diagnostic>) {
+    let refuse = |message: String, help: &str| {
+        (None, vec![Diagnostic::new(&INVALID_SCHEMA, Span::default(), message, help)])
+    };
     let json = text.trim_start_matches('\u{FEFF}');
-    let schema = if is_json(json) {
-        if json.len() > MOST_JSON_BYTES {
-            let message = format!("this file has more than {MOST_JSON_BYTES} bytes");
-            let help = "describe only the modules that the expressions use";
-            return (None, vec![Diagnostic::new(&INVALID_SCHEMA, Span::default(), message, help)]);
+    if !is_json(json) {
+        let help = "give the schema as an object, or use the whole package, which reads TOML";
+        return refuse("this schema is not JSON".to_owned(), help);
+    }
+    if json.len() > MOST_JSON_BYTES {
+        let help = "describe only the modules that the expressions use";
+        return refuse(format!("this file has more than {MOST_JSON_BYTES} bytes"), help);
+    }
+    let mut diagnostics = Vec::new();
+    let schema = match serde_json::from_str(json) {
+        Ok(SchemaForm::Declarations(declared)) => Some(checked(*declared, text, &mut diagnostics)),
+        Ok(SchemaForm::JsonSchema(root)) => {
+            json_schema(&root, text, Span::default(), &mut diagnostics)
         }
-        match serde_json::from_str(json) {
-            Ok(SchemaForm::Declarations(declared)) => {
-                Some(checked(*declared, text, &mut diagnostics))
-            }
-            Ok(SchemaForm::JsonSchema(root)) => {
-                json_schema(&root, text, Span::default(), &mut diagnostics)
-            }
-            Err(error) => {
-                diagnostics.push(json_error(&error, text));
-                None
-            }
+        Err(error) => {
+            diagnostics.push(json_error(&error, text));
+            None
         }
-    } else {
-        let (mut reader, root) = Reader::parse(text, &mut diagnostics);
-        let read = if is_outline(text) { from_outline } else { from_toml };
-        read(&root, &mut reader).filter(|_| !reader.is_broken())
     };
     (schema, diagnostics)
 }

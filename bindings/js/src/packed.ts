@@ -1,5 +1,6 @@
 // Values as bytes, in the form that src/api/packed.rs describes.
 import { parse, stringify } from "./json.js";
+import { readUtf8, writeUtf8 } from "./utf8.js";
 
 const enum Tag {
   Empty,
@@ -16,11 +17,7 @@ const enum Tag {
   Json,
 }
 
-const encoder = new TextEncoder();
-const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
 const HIGH = 2 ** 32;
-/** Up to here a loop beats a call to the platform's codec. */
-const SHORT = 48;
 
 /** What `settle` leaves of an object or a list, or of what is no value. */
 export class Settled {
@@ -73,17 +70,29 @@ export class Cursor {
   }
 
   write(value: unknown): void {
-    if (typeof value === "number") {
-      this.writeNumber(Number.isSafeInteger(value) ? Tag.Integer : Tag.Float, value);
-    } else if (typeof value === "string") {
-      this.writeText(Tag.Text, value);
-    } else if (typeof value === "boolean") {
-      this.bytes[this.at++] = value ? Tag.True : Tag.False;
-    } else if (value === undefined || value === null) {
-      this.bytes[this.at++] = Tag.Empty;
-    } else {
-      this.writeRare(value);
-    }
+    if (typeof value === "number") this.writeNumber(value);
+    else if (typeof value === "string") this.writeString(value);
+    else this.writeOther(value);
+  }
+
+  writeNumber(value: number): void {
+    if (!Number.isSafeInteger(value)) return this.writeFloat(Tag.Float, value);
+    const { at, view } = this;
+    view.setUint8(at, Tag.Integer);
+    view.setUint32(at + 1, value, true);
+    view.setInt32(at + 5, Math.floor(value / HIGH), true);
+    this.at = at + 9;
+  }
+
+  writeString(value: string): void {
+    this.writeText(Tag.Text, value);
+  }
+
+  /** Writes what is neither a number nor a string. */
+  writeOther(value: unknown): void {
+    if (typeof value === "boolean") this.bytes[this.at++] = value ? Tag.True : Tag.False;
+    else if (value === undefined || value === null) this.bytes[this.at++] = Tag.Empty;
+    else this.writeRare(value);
   }
 
   private writeRare(value: unknown): void {
@@ -93,7 +102,7 @@ export class Cursor {
     } else if (value instanceof Date) {
       const time = value.getTime();
       if (Number.isNaN(time)) this.writeText(Tag.Error, "it is an invalid Date");
-      else this.writeNumber(Tag.Instant, time);
+      else this.writeFloat(Tag.Instant, time);
     } else if (typeof value !== "bigint") {
       // As in JSON, a function or a symbol counts as absent.
       this.bytes[this.at++] = Tag.Empty;
@@ -105,28 +114,17 @@ export class Cursor {
     }
   }
 
-  private writeNumber(tag: Tag, value: number): void {
+  private writeFloat(tag: Tag, value: number): void {
     const { at, view } = this;
-    this.bytes[at] = tag;
-    if (tag === Tag.Integer) {
-      view.setUint32(at + 1, value >>> 0, true);
-      view.setInt32(at + 5, Math.floor(value / HIGH), true);
-    } else {
-      view.setFloat64(at + 1, value, true);
-    }
+    view.setUint8(at, tag);
+    view.setFloat64(at + 1, value, true);
     this.at = at + 9;
   }
 
   private writeText(tag: Tag, text: string): void {
     const { bytes } = this;
     const start = this.at + 5;
-    let length = 0;
-    for (const end = text.length <= SHORT ? text.length : 0; length < end; length++) {
-      const code = text.charCodeAt(length);
-      if (code >= 0x80) break;
-      bytes[start + length] = code;
-    }
-    if (length < text.length) length = encoder.encodeInto(text, bytes.subarray(start)).written;
+    const length = writeUtf8(text, bytes, start);
     bytes[start - 5] = tag;
     this.view.setUint32(start - 4, length, true);
     this.at = start + length;
@@ -159,17 +157,6 @@ export class Cursor {
   private readText(): string {
     const start = this.at + 4;
     const end = (this.at = start + this.view.getUint32(start - 4, true));
-    const ascii = end - start <= SHORT ? shortAscii(this.bytes, start, end) : undefined;
-    return ascii ?? decoder.decode(this.bytes.subarray(start, end));
+    return readUtf8(this.bytes, start, end - start);
   }
-}
-
-/** A list of each short length, to spare making one for every text. */
-const CODES = Array.from({ length: SHORT + 1 }, (_, length) => Array.from({ length }, () => 0));
-
-function shortAscii(bytes: Uint8Array, start: number, end: number): string | undefined {
-  const codes = CODES[end - start]!;
-  let all = 0;
-  for (let index = 0; index < codes.length; index++) all |= codes[index] = bytes[start + index]!;
-  return all < 0x80 ? String.fromCharCode.apply(null, codes) : undefined;
 }

@@ -14,10 +14,13 @@ test("CommonJS has the same functions", () => {
   assert.equal(require("duetime").evaluate("1 + 2").value, 3);
 });
 
-test("the wasm module does not grow unnoticed", (t) => {
-  const { length } = gzipSync(readFileSync(require.resolve("duetime/duetime.wasm")), { level: 9 });
-  t.diagnostic(`${length} bytes`);
-  assert.ok(length < 1_550_000, "it is over 1.55 MB gzipped");
+test("the wasm modules do not grow unnoticed", (t) => {
+  for (const [name, most] of Object.entries({ duetime: 1_420_000, expressions: 710_000 })) {
+    const module = readFileSync(require.resolve(`duetime/${name}.wasm`));
+    const { length } = gzipSync(module, { level: 9 });
+    t.diagnostic(`${name}: ${length} bytes`);
+    assert.ok(length < most, `${name} is over ${most} bytes gzipped`);
+  }
 });
 
 test("numbers keep every digit, both ways", () => {

@@ -92,6 +92,14 @@ test("zod gives the schema", () => {
   assert.throws(() => compile("$Order/placed_at", { schema }), /placedAt/);
 });
 
+test("a schema in TOML needs the whole package", () => {
+  const schema = 'variables = { Price = "Decimal" }';
+  assert.equal(value("$Price", { Price: 2 }, { schema }), "2");
+  assert.throws(() => small.compile("$Price", { schema }), /not JSON.*the whole package/s);
+  const typed = small.compile("$Price", { schema: { variables: { Price: "Decimal" } } });
+  assert.equal(typed.evaluate({ Price: 2 }), "2");
+});
+
 test("a calendar adds, measures and tells", () => {
   const office = new Calendar('hours = { mon-fri = "09:00-17:00" }\nholidays = ["2027-03-08"]');
   assert.equal(office.add("2027-03-05T16:00", "PT2H"), "2027-03-09T10:00:00.000Z");

@@ -3,7 +3,7 @@
 use dashu_int::IBig;
 
 use super::big::charge;
-use super::number::{Big, Decimal, MAX_INLINE_SCALE, NumberError, Repr, TENS};
+use super::number::{Big, Decimal, MAX_INLINE_SCALE, NumberError, Repr, TENS, product};
 use super::rounding::{Direction, Rounding};
 use crate::base::limits::Budget;
 
@@ -65,7 +65,7 @@ impl Decimal {
     #[inline]
     fn mul_narrow(&self, other: &Self) -> Option<(i64, u32)> {
         let ((left, left_scale), (right, right_scale)) = (self.as_narrow()?, other.as_narrow()?);
-        Some((left.checked_mul(right)?, left_scale + right_scale))
+        Some((product(left, right)?, left_scale + right_scale))
             .filter(|&(_, scale)| scale <= MAX_INLINE_SCALE)
     }
 

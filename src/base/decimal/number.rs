@@ -155,7 +155,7 @@ impl Decimal {
     #[inline(always)]
     pub(super) fn align_narrow(&self, other: &Self) -> Option<(i64, i64, u32)> {
         let ((left, left_scale), (right, right_scale)) = (self.as_narrow()?, other.as_narrow()?);
-        let raise = |value: i64, by: u32| value.checked_mul(*TENS[..19].get(by as usize)? as i64);
+        let raise = |value: i64, by: u32| product(value, *TENS[..19].get(by as usize)? as i64);
         Some(match left_scale.cmp(&right_scale) {
             Ordering::Equal => (left, right, left_scale),
             Ordering::Less => (raise(left, right_scale - left_scale)?, right, right_scale),
@@ -239,6 +239,16 @@ impl Decimal {
                 .map_or(0.cmp(&right), |right| left.cmp(&right))
         }
     }
+}
+
+/// WebAssembly has no overflow flag, so there `checked_mul` is a call that multiplies in 128 bits.
+#[inline(always)]
+pub(super) fn product(left: i64, right: i64) -> Option<i64> {
+    let is_short = |factor: i64| i32::try_from(factor).is_ok();
+    if cfg!(target_family = "wasm") && is_short(left) && is_short(right) {
+        return Some(left * right);
+    }
+    left.checked_mul(right)
 }
 
 #[inline]

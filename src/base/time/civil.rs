@@ -63,8 +63,9 @@ impl Wall {
     /// The hour, minute, second and millisecond.
     #[inline]
     pub fn clock(self) -> [u32; 4] {
-        let time = self.time_of_day();
-        [time / HOUR, time % HOUR / MINUTE, time % MINUTE / SECOND, time % SECOND].map(|n| n as u32)
+        let millis = self.time_of_day() as u32;
+        let seconds = millis / 1000;
+        [seconds / 3600, seconds / 60 % 60, seconds % 60, millis % 1000]
     }
 
     /// The same time of day some days later.

@@ -31,23 +31,32 @@ impl Instant {
         Self(self.0.checked_add(millis)?).in_range()
     }
 
-    /// Calls `use_text` with the RFC 3339 text, built without the formatting machinery because
-    /// every event has one or two.
-    fn with_text<T>(self, use_text: impl FnOnce(&str) -> T) -> T {
+    /// The RFC 3339 text, built without the formatting machinery because every event has one or
+    /// two.
+    #[inline]
+    pub(crate) fn to_ascii(self) -> [u8; 24] {
         let wall = Wall(self.0.clamp(Self::MIN.0, Self::MAX.0));
         let (date, [hour, minute, second, milli]) = (wall.date(), wall.clock());
         let mut text = *b"0000-00-00T00:00:00.000Z";
+        let mut put = |place: usize, pair: u32| {
+            text[place] += (pair / 10) as u8;
+            text[place + 1] += (pair % 10) as u8;
+        };
         let year = date.year().unsigned_abs();
-        let fields = [year, date.month(), date.day(), hour, minute, second, milli];
-        for (mut value, places) in
-            fields.into_iter().zip([0..4, 5..7, 8..10, 11..13, 14..16, 17..19, 20..23])
-        {
-            for digit in text[places].iter_mut().rev() {
-                *digit += (value % 10) as u8;
-                value /= 10;
-            }
-        }
-        use_text(str::from_utf8(&text).unwrap_or_default())
+        put(0, year / 100);
+        put(2, year % 100);
+        put(5, date.month());
+        put(8, date.day());
+        put(11, hour);
+        put(14, minute);
+        put(17, second);
+        put(21, milli % 100);
+        text[20] += (milli / 100) as u8;
+        text
+    }
+
+    fn with_text<T>(self, use_text: impl FnOnce(&str) -> T) -> T {
+        use_text(str::from_utf8(&self.to_ascii()).unwrap_or_default())
     }
 }
 

@@ -49,6 +49,12 @@ pub enum Input<'a> {
 }
 
 impl Input<'_> {
+    /// But for such a text, an input's variant alone tells what it could be read as.
+    #[inline]
+    pub(crate) fn starts_as_a_date(text: &[u8]) -> bool {
+        matches!(text, [a, b, c, d, b'-', ..] if [a, b, c, d].iter().all(|it| it.is_ascii_digit()))
+    }
+
     /// The types that it could be read as.
     #[inline]
     pub(super) fn kinds(&self, zone: Zone) -> Kinds {
@@ -59,11 +65,9 @@ impl Input<'_> {
             Self::Decimal(_) => Kinds::DECIMAL,
             Self::Instant(_) => Kinds::DATE_TIME,
             Self::Text(text) => {
-                let starts_as_a_date = text.as_bytes().get(..5).is_some_and(|start| {
-                    start[..4].iter().all(u8::is_ascii_digit) && start[4] == b'-'
-                });
-                Kinds::TEXTUAL
-                    | Kinds::DATE_LIKE.when(starts_as_a_date && zone.parse_moment(text).is_ok())
+                let is_date =
+                    Self::starts_as_a_date(text.as_bytes()) && zone.parse_moment(text).is_ok();
+                Kinds::TEXTUAL | Kinds::DATE_LIKE.when(is_date)
             }
             Self::Object(_) => Kinds::OBJECT,
             Self::List(..) => Kinds::LIST,
@@ -221,6 +225,12 @@ impl<'a> Binder<'a> {
             let cause = format!("should be a `{name}` value, but is {}", quoted(text.trim()));
             self.error(member, &cause, &hint(split_enumeration(text.trim()).1, keys))
         })
+    }
+
+    /// The host has no value for a member.
+    #[cold]
+    pub(super) fn unreadable(&self, member: usize, cause: &str) -> EvalError {
+        self.error(member, &format!("cannot be read: {cause}"), "repair the value")
     }
 
     #[cold]

@@ -5,6 +5,7 @@
 
 mod binder;
 mod json;
+mod kept;
 mod layout;
 mod lazy;
 mod serializer;
@@ -12,6 +13,7 @@ mod source;
 
 pub use binder::Input;
 pub use json::Json;
+pub(crate) use kept::{KeptSlots, Overwriting};
 pub use layout::Read;
 pub(crate) use layout::{Layout, Want};
 pub use lazy::{Lazy, Resolver};

@@ -107,10 +107,7 @@ impl<'a, I: Iterator<Item = Result<Input<'a>, &'a str>> + Clone> Context for Inp
         for &member in &binder.layout.read {
             match &inputs.next().unwrap_or(Err("the host gave no value for it")) {
                 Ok(input) => binder.store(member, input)?,
-                Err(cause) => {
-                    let cause = format!("cannot be read: {cause}");
-                    return Err(binder.error(member, &cause, "repair the value"));
-                }
+                Err(cause) => return Err(binder.unreadable(member, cause)),
             }
         }
         Ok(())

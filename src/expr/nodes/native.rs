@@ -105,7 +105,8 @@ impl Native for Text {
     }
 
     fn is_small(&self) -> bool {
-        !self.is_heap_allocated()
+        // What is inline with 64 bits counts as small with 32 too.
+        !self.is_heap_allocated() || size_of::<Self>() < 24 && self.len() <= 24
     }
 
     #[inline(always)]

@@ -114,7 +114,8 @@ impl Schema {
         if enumeration.is_empty() {
             return Some(text.trim().into());
         }
-        let (named, key) = split_enumeration(text.trim());
+        let is_bare_key = text.bytes().all(|byte| byte.is_ascii_graphic() && byte != b'.');
+        let (named, key) = if is_bare_key { ("", text) } else { split_enumeration(text.trim()) };
         let key = match self.enumerations.get(enumeration) {
             Some(values) if !values.contains_key(key) => {
                 let mut keys = values.keys().map(|known| &**known);
@@ -124,8 +125,14 @@ impl Schema {
             _ => key,
         };
         let is_this_one =
-            ["", enumeration].contains(&named) || split_enumeration(named).1 == enumeration;
-        is_this_one.then(|| [enumeration, ".", key].into_iter().collect())
+            named.is_empty() || named == enumeration || split_enumeration(named).1 == enumeration;
+        is_this_one.then(|| {
+            let mut name = Text::with_capacity(enumeration.len() + 1 + key.len());
+            name.push_str(enumeration);
+            name.push('.');
+            name.push_str(key);
+            name
+        })
     }
 
     /// An entity, then those that it inherits from.

@@ -5,8 +5,8 @@
 use std::cell::RefCell;
 use std::sync::LazyLock;
 
-use duetime::Instant;
-use duetime::api::{self, Dates, Failure, PreparedQuery, Query, Session, Unit};
+use duetime::api::{self, Dates, Failure, Kept, PreparedQuery, Query, Session, Unit};
+use duetime::{Instant, Value, Zone};
 use wasm_bindgen::prelude::wasm_bindgen;
 
 #[wasm_bindgen]
@@ -21,12 +21,21 @@ extern "C" {
     fn call_function(name: &str, arguments: &[u8]) -> Vec<u8>;
 }
 
-static SESSION: LazyLock<Session> =
-    LazyLock::new(|| Session::new(Unit::Utf16, || Instant(now() as i64)));
+/// It is quicker and smaller than the default one.
+#[cfg(target_family = "wasm")]
+#[global_allocator]
+static ALLOCATOR: talc::wasm::WasmDynamicTalc = talc::wasm::new_wasm_dynamic_allocator();
+
+static SESSION: LazyLock<Session> = LazyLock::new(|| {
+    let new = if cfg!(feature = "timers") { Session::new } else { Session::without_toml };
+    new(Unit::Utf16, || Instant(now() as i64))
+});
 
 thread_local! {
     static INPUT: RefCell<Vec<u8>> = const { RefCell::new(Vec::new()) };
     static OUTPUT: RefCell<Vec<u8>> = const { RefCell::new(Vec::new()) };
+    /// The zones that have a number, from 1.
+    static ZONES: RefCell<Vec<Zone>> = const { RefCell::new(Vec::new()) };
 }
 
 fn with_call<T>(
@@ -50,7 +59,11 @@ pub fn seed(seed: f64) {
 #[wasm_bindgen]
 pub fn answer(name: &str, query: &str) -> Result<String, String> {
     with_call(query, |call| {
-        if cfg!(feature = "timers") { call.answer(name) } else { call.answer_expression(name) }
+        if cfg!(feature = "timers") {
+            call.answer_editor(name)
+        } else {
+            call.answer_expression(name)
+        }
     })
 }
 
@@ -64,31 +77,53 @@ pub fn reserve(size: usize) -> *mut u8 {
 }
 
 #[wasm_bindgen]
-pub struct Rule(api::Rule);
+pub struct Rule(api::Rule, Kept);
 
 #[wasm_bindgen]
 impl Rule {
     #[wasm_bindgen(constructor)]
     pub fn new(query: &str) -> Result<Self, String> {
-        with_call(query, |call| call.rule().map(Self))
+        with_call(query, |call| Ok(Self(call.rule()?, Kept::default())))
     }
 
     pub fn info(&self) -> Result<String, String> {
         api::to_json(&self.0.info()).map_err(|failure| failure.to_json())
     }
 
-    /// Reads so many bytes of the input, and gives the address of the packed outcome.
-    pub fn evaluate(&self, length: usize) -> *const u8 {
+    /// Reads a zone's name from so many bytes of the input, and gives its number. UTC is 0.
+    pub fn zone(&self, length: usize) -> Result<usize, String> {
+        let read = |input: &Vec<u8>| self.0.unpack_zone(input.get(..length).unwrap_or_default());
+        let zone = INPUT.with_borrow(read).map_err(|failure| failure.to_json())?;
+        Ok(ZONES.with_borrow_mut(|zones| {
+            let known = [Zone::UTC].iter().chain(&*zones).position(|&known| known == zone);
+            known.unwrap_or_else(|| {
+                zones.push(zone);
+                zones.len()
+            })
+        }))
+    }
+
+    /// Reads so many bytes of the input. Gives 0 for false, 1 for true, and else the address of the
+    /// packed outcome.
+    pub fn evaluate(&self, zone: usize, length: usize) -> usize {
+        let zone = ZONES.with_borrow(|zones| zones.get(zone.checked_sub(1)?).copied());
         // A host's function may evaluate too, and then reserves an input of its own.
         let input = INPUT.take();
-        let outcome = self.0.eval_packed(input.get(..length).unwrap_or_default());
+        let bytes = input.get(..length).unwrap_or_default();
+        let answer = self.0.eval_kept(&self.1, zone.unwrap_or_default(), bytes, |value| {
+            value.as_bool().map_or_else(|| output(Ok(value)), usize::from)
+        });
         INPUT.set(input);
-        OUTPUT.with_borrow_mut(|output| {
-            output.clear();
-            api::pack(outcome.as_ref(), Dates::Texts, output);
-            output.as_ptr()
-        })
+        answer.unwrap_or_else(|failure| output(Err(&failure)))
     }
+}
+
+fn output(outcome: Result<&Value, &Failure>) -> usize {
+    OUTPUT.with_borrow_mut(|output| {
+        output.clear();
+        api::pack(outcome, Dates::Texts, output);
+        output.as_ptr().expose_provenance()
+    })
 }
 
 #[cfg(feature = "timers")]
