@@ -70,15 +70,12 @@ for (const name of Object.keys(batches)) {
   console.log(`| ${name} | ${batches[name].toFixed(0)} | ${singles[name].toFixed(0)} |`);
 }
 if (!only) {
-  const [fastest] = Object.keys(batches).slice(2).sort((a, b) => batches[a] - batches[b]);
-  console.log("\n| Store | Workload | Against | Lead | Target |\n|---|---|---|--:|--:|");
-  for (const [store, column, peer, target] of /** @type {const} */ ([
-    ["PostgreSQL", 0, "graphile-worker", 2],
-    ["PostgreSQL", 1, "pg-boss", 3],
-    ["SQLite", 0, fastest, 2],
-    ["SQLite", 1, "BullMQ", 2],
-  ])) {
-    const lead = best[column][peer] / best[column][`duetime on ${store}`];
-    console.log(`| ${store} | ${titles[column]} | ${peer} | ${lead.toFixed(1)}x | ${target}x |`);
+  const peers = Object.keys(SUBJECTS).filter((name) => !name.startsWith("duetime"));
+  console.log(`\n| duetime's lead over | ${peers.join(" | ")} |\n|---|--:|--:|--:|`);
+  for (const [index, column] of best.entries()) {
+    for (const store of ["SQLite", "PostgreSQL"]) {
+      const leads = peers.map((peer) => (column[peer] / column[`duetime on ${store}`]).toFixed(1));
+      console.log(`| On ${store}, ${titles[index]} | ${leads.join("x | ")}x |`);
+    }
   }
 }
