@@ -1,6 +1,6 @@
 use duetime::Limits;
 use duetime::decimal::Rounding::{HalfEven, HalfUp};
-use duetime::decimal::{Decimal, NumberError, Operation};
+use duetime::decimal::{Decimal, NumberError};
 use duetime::limits::{Budget, Exhausted};
 
 fn number(text: &str) -> Decimal {
@@ -25,10 +25,7 @@ fn huge_numbers_are_refused_before_they_are_built() {
         assert_eq!(pow(base, exponent), Err(NumberError::TooManyDigits), "{base} {exponent}");
     }
     let large = number("1E6000");
-    assert_eq!(
-        large.applied(Operation::Multiply, &large, &Budget::default()),
-        Err(NumberError::TooManyDigits)
-    );
+    assert_eq!(large.mul(&large, &Budget::default()), Err(NumberError::TooManyDigits));
 }
 
 #[test]
@@ -36,7 +33,7 @@ fn long_numbers_spend_from_the_budget() {
     let mut limits = Limits::DEFAULT;
     limits.work = 500_000;
     let (budget, long) = (Budget::new(&limits), number(&"7".repeat(4_000)));
-    let failure = (0..100).find_map(|_| long.applied(Operation::Multiply, &long, &budget).err());
+    let failure = (0..100).find_map(|_| long.mul(&long, &budget).err());
     assert_eq!(failure, Some(NumberError::Exhausted(Exhausted)));
     assert_eq!(long.pay_for_use(&budget), Err(NumberError::Exhausted(Exhausted)));
     assert_eq!(number("19.99").pay_for_use(&budget), Ok(()));
@@ -72,9 +69,7 @@ fn a_power_with_too_long_a_fraction_is_rounded() {
 #[test]
 fn a_quotient_that_ends_in_a_tie_follows_the_rounding() {
     // 2^-55 has 39 significant digits, of which the last is a 5.
-    let divide = |rounding| {
-        Decimal::ONE.applied(Operation::Divide(rounding), &(1_i64 << 55).into(), &Budget::default())
-    };
+    let divide = |rounding| Decimal::ONE.div(&(1_i64 << 55).into(), rounding, &Budget::default());
     assert_eq!(divide(HalfUp), Ok(number("2.7755575615628913510590791702270507813E-17")));
     assert_eq!(divide(HalfEven), Ok(number("2.7755575615628913510590791702270507812E-17")));
 }

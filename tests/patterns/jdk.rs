@@ -6,7 +6,7 @@ use std::error::Error;
 
 use duetime::Instant;
 use duetime::Text;
-use duetime::decimal::{Decimal, Operation, Rounding};
+use duetime::decimal::{Decimal, Rounding};
 use duetime::limits::Budget;
 use duetime::pattern::{DatePattern, DateReading, NumberPattern, Regex, Symbols};
 
@@ -34,17 +34,16 @@ fn answer(case: &[&str]) -> Result<String, Box<dyn Error>> {
     let budget = &Budget::default();
     let number = |text: &str| text.parse::<Decimal>().unwrap();
     let rounding = |mode| if mode == "HALF_UP" { Rounding::HalfUp } else { Rounding::HalfEven };
-    let applied = |a, operation, b| number(a).applied(operation, &number(b), budget);
     let mut out = Text::default();
     Ok(match *case {
         ["decimal", text] => Decimal::parse(text, budget)?.to_string(),
         ["float", a] => Decimal::from_f64(number(a).to_f64()).unwrap().to_string(),
-        ["add", a, b] => applied(a, Operation::Add, b)?.to_string(),
-        ["sub", a, b] => applied(a, Operation::Subtract, b)?.to_string(),
-        ["mul", a, b] => applied(a, Operation::Multiply, b)?.to_string(),
-        ["rem", a, b] => applied(a, Operation::Remainder, b)?.to_string(),
+        ["add", a, b] => number(a).add(&number(b), budget)?.to_string(),
+        ["sub", a, b] => number(a).sub(&number(b), budget)?.to_string(),
+        ["mul", a, b] => number(a).mul(&number(b), budget)?.to_string(),
+        ["rem", a, b] => number(a).rem(&number(b), budget)?.to_string(),
         ["cmp", a, b] => (number(a).cmp(&number(b)) as i8).to_string(),
-        ["div", a, b, mode] => applied(a, Operation::Divide(rounding(mode)), b)?.to_string(),
+        ["div", a, b, mode] => number(a).div(&number(b), rounding(mode), budget)?.to_string(),
         ["pow", a, b, mode] => number(a).pow(&number(b), rounding(mode), budget)?.to_string(),
         ["sqrt", a, mode] => number(a).sqrt(rounding(mode), budget)?.to_string(),
         ["round", a, places, mode] => {

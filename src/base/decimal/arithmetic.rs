@@ -9,23 +9,51 @@ use crate::base::limits::Budget;
 
 /// One of the five operators.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Operation {
-    /// The exact sum.
+pub(crate) enum Operation {
     Add,
-    /// The exact difference.
     Subtract,
-    /// The exact product.
     Multiply,
-    /// The quotient, to [`Decimal::PRECISION`] significant digits.
     Divide(Rounding),
-    /// The exact remainder, which has the sign of the dividend.
     Remainder,
 }
 
 impl Decimal {
-    /// The result of an operation, with `self` on its left.
+    /// The exact sum.
     #[doc(hidden)]
-    pub fn applied(
+    pub fn add(&self, other: &Self, budget: &Budget<'_>) -> Result<Self, NumberError> {
+        self.applied(Operation::Add, other, budget)
+    }
+
+    /// The exact difference.
+    #[doc(hidden)]
+    pub fn sub(&self, other: &Self, budget: &Budget<'_>) -> Result<Self, NumberError> {
+        self.applied(Operation::Subtract, other, budget)
+    }
+
+    /// The exact remainder, which has the sign of `self`.
+    #[doc(hidden)]
+    pub fn rem(&self, divisor: &Self, budget: &Budget<'_>) -> Result<Self, NumberError> {
+        self.applied(Operation::Remainder, divisor, budget)
+    }
+
+    /// The exact product.
+    #[doc(hidden)]
+    pub fn mul(&self, other: &Self, budget: &Budget<'_>) -> Result<Self, NumberError> {
+        self.applied(Operation::Multiply, other, budget)
+    }
+
+    /// The quotient, to [`Decimal::PRECISION`] significant digits.
+    #[doc(hidden)]
+    pub fn div(
+        &self,
+        divisor: &Self,
+        rounding: Rounding,
+        budget: &Budget<'_>,
+    ) -> Result<Self, NumberError> {
+        self.applied(Operation::Divide(rounding), divisor, budget)
+    }
+
+    pub(crate) fn applied(
         &self,
         operation: Operation,
         other: &Self,

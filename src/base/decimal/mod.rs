@@ -8,6 +8,6 @@ mod powers;
 mod rounding;
 mod text;
 
-pub use arithmetic::Operation;
+pub(crate) use arithmetic::Operation;
 pub use number::{Decimal, NumberError};
 pub use rounding::Rounding;
