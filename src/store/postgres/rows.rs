@@ -11,6 +11,17 @@ use crate::base::time::Instant;
 use crate::runtime::State;
 use crate::store::backend::{EventRow, InstanceRow, ReceiptRow, RowStatus, VersionRow};
 
+/// Cuts a query's rows as [`within`](crate::store::allowance::within) does, before any is sent.
+macro_rules! within {
+    ($bytes:literal, $($query:literal),+) => {
+        concat!(
+            "SELECT * FROM (SELECT *, sum(", $bytes, ") OVER (ROWS UNBOUNDED PRECEDING) - (", $bytes,
+            ") AS before FROM (", $($query,)+ ") AS found) AS weighed WHERE before < 16 << 20"
+        )
+    };
+}
+pub(super) use within;
+
 /// A row's `ctid`. While the row is locked, that finds it without an index.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Tid([u8; 6]);

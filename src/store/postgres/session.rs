@@ -41,6 +41,7 @@ const SETTINGS: &[(&str, &str)] = &[
 const MIGRATION_PATIENCE: Duration = Duration::from_secs(3_600);
 
 type Wake = Box<dyn Fn() + Send>;
+type Read<T> = fn(&Row) -> Result<T, tokio_postgres::Error>;
 
 pub(super) struct Transactions {
     address: Address,
@@ -87,6 +88,21 @@ impl Transactions {
     /// Runs what is queued and this statement, in one round trip.
     pub fn query(&mut self, sql: &'static str, params: Params<'_>) -> Result<Vec<Row>> {
         self.link()?.query(sql, params)
+    }
+
+    /// As `query`, and reads each row.
+    pub fn read<T>(
+        &mut self,
+        sql: &'static str,
+        params: Params<'_>,
+        read: Read<T>,
+    ) -> Result<Vec<T>> {
+        Ok(self.query(sql, params)?.iter().map(read).collect::<Result<_, _>>()?)
+    }
+
+    pub fn one<T>(&mut self, sql: &'static str, params: Params<'_>, read: Read<T>) -> Result<T> {
+        let row = self.read(sql, params, read)?.pop();
+        row.ok_or_else(|| Error::Database("a query gave no row".to_owned()))
     }
 
     /// As `query`, with one more statement `after` it.

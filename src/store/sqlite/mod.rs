@@ -2,22 +2,22 @@
 
 mod open;
 mod reserve;
+mod rows;
 
 use std::fs::File;
 use std::path::Path;
 
-use compact_str::CompactString;
-use rusqlite::{Connection, ErrorCode, Params, Row, ToSql};
+use rusqlite::{Connection, ErrorCode, Params, Row};
 
 use self::reserve::{Reserve, is_full};
+use self::rows::{columns, event, instance, receipt, text, time, version};
 use super::allowance::{MOST_BYTES, Weighed};
 use super::backend::{
-    Backend, BundleRow, Changes, Counter, Counts, EventRow, InstanceRow, ReceiptRow, RowStatus,
-    Scanned, Select, SelectEvents, Totals, VersionRow,
+    Backend, BundleRow, Changes, Counter, Counts, EventRow, InstanceRow, ReceiptRow, Scanned,
+    Select, SelectEvents, Totals, VersionRow,
 };
 use super::error::{Error, Result};
 use crate::base::time::Instant;
-use crate::runtime::State;
 
 macro_rules! select_instances {
     ($rest:literal) => {
@@ -397,60 +397,6 @@ impl Backend for Sqlite {
         });
         rows.map(Totals::from_iter)
     }
-}
-
-fn columns(key: impl ToSql, row: &InstanceRow) -> impl Params {
-    let InstanceRow { workflow, version, state, due, body, history, stamps, .. } = row;
-    let due = due.map(|due| due.0);
-    (key, workflow.as_str(), version, state.name(), due, body, history, stamps)
-}
-
-fn version(row: &Row<'_>) -> rusqlite::Result<VersionRow> {
-    let (serial, workflow, number, at, bundle, retired) = row.try_into()?;
-    Ok(VersionRow { serial, workflow, number, at: Instant(at), bundle, retired })
-}
-
-fn instance(row: &Row<'_>) -> rusqlite::Result<InstanceRow> {
-    Ok(InstanceRow {
-        id: text(row, 0)?,
-        workflow: text(row, 1)?,
-        version: row.get(2)?,
-        state: text::<CompactString>(row, 3)?.parse().unwrap_or(State::Failed),
-        due: time(row, 4)?,
-        body: text(row, 5)?,
-        history: text(row, 6)?,
-        stamps: text(row, 7)?,
-        place: row.get(8)?,
-    })
-}
-
-fn receipt(row: &Row<'_>) -> rusqlite::Result<ReceiptRow> {
-    let (id, at, answer) = (text(row, 0)?, Instant(row.get(1)?), text(row, 2)?);
-    Ok(ReceiptRow { id, at, answer, digest: row.get(3)? })
-}
-
-fn event(row: &Row<'_>) -> rusqlite::Result<EventRow> {
-    Ok(EventRow {
-        id: row.get(0)?,
-        workflow: text(row, 1)?,
-        instance: row.get_ref(2)?.as_str().ok().map(Into::into),
-        at: Instant(row.get(3)?),
-        attempt: row.get(4)?,
-        status: RowStatus::named(&text::<CompactString>(row, 5)?),
-        until: time(row, 6)?,
-        error: row.get_ref(7)?.as_str().ok().map(Into::into),
-        stamp: row.get(8)?,
-        body: text(row, 9)?,
-    })
-}
-
-/// Bytes that are not UTF-8 damage their own row, and must not fail the others in its query.
-fn text<T: for<'a> From<&'a str>>(row: &Row<'_>, column: usize) -> rusqlite::Result<T> {
-    Ok(row.get_ref(column)?.as_str().unwrap_or("\u{FFFD}").into())
-}
-
-fn time(row: &Row<'_>, column: usize) -> rusqlite::Result<Option<Instant>> {
-    Ok(row.get::<_, Option<i64>>(column)?.map(Instant))
 }
 
 #[doc(hidden)]
