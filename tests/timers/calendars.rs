@@ -305,6 +305,43 @@ fn cron_in_a_calendar_agrees_with_placing_every_slot() {
 }
 
 #[test]
+fn a_slot_that_moves_far_back_hides_no_earlier_one() {
+    // Once Lord Howe's clocks have changed, Havana's time of a Monday's slot is open on no Sunday.
+    let hours = [("mon,wed", "09:00-17:00"), ("sun", "02:15-02:45")];
+    let calendar = calendar(&hours, Holidays::default(), "Australia/Lord_Howe".parse().ok());
+    let mut clock = Clock::new("America/Havana".parse().unwrap(), Some(&calendar));
+    clock.closed = Closed::Previous;
+    let Ok(Schedule::Cycle(series)) = "R/P1D".parse() else { panic!("it is no cycle") };
+    let armed = at("2027-04-09T00:00Z");
+    for week in 0..25 {
+        let sunday = Instant(at("2027-04-10T15:45Z").0 + week * 7 * DAY);
+        let next = series.next(armed, 0, Instant(sunday.0 - 1), clock);
+        assert_eq!(next.map(|slot| slot.at), Some(sunday));
+    }
+}
+
+#[test]
+fn skipping_to_a_moment_finds_the_slot_that_stepping_does() {
+    let mut random = fastrand::Rng::with_seed(14);
+    for round in 0..300 {
+        let (calendar, zone, change) = random_calendar(&mut random);
+        let other = random.choice(["UTC", "America/Havana", "Australia/Lord_Howe"]).unwrap();
+        let zone = if random.bool() { zone } else { other.parse().unwrap() };
+        let mut clock = Clock::new(zone, Some(&calendar));
+        clock.closed = [Closed::Next, Closed::Skip, Closed::Previous][round % 3];
+        let text = random.choice(["R/P1D", "R/P3D", "R/P1W", "R/P1W1D", "R/PT7H"]).unwrap();
+        let Ok(Schedule::Cycle(series)) = text.parse() else { panic!("{text} is no cycle") };
+        let armed = Instant(change.0 - random.i64(0..60 * DAY / MINUTE) * MINUTE);
+        for [before, slot] in
+            series.slots(armed, clock).take(40).collect::<Vec<_>>().array_windows()
+        {
+            let found = series.next(armed, 0, Instant(random.i64(before.at.0..slot.at.0)), clock);
+            assert_eq!(found, Some(*slot), "round {round}: {text} from {armed}");
+        }
+    }
+}
+
+#[test]
 fn a_date_has_its_own_hours_even_on_a_holiday() {
     let (mut hours, mut holidays) = (Hours::default(), Holidays::default());
     let span = |text| [Hours::parse_span(text).unwrap()];

@@ -174,38 +174,46 @@ fn find_in_periods(
     clock: Clock<'_>,
 ) -> Option<(i64, Instant)> {
     let wall = written.filter(|start| start.offset.is_none()).map(|start| Wall(start.wall));
-    // A slot's time, and whether it fires.
-    let slot = |number| {
+    let own_time = |number| {
         let period = period.times(number)?;
-        let Some(working) = clock.working() else {
-            let at = match wall.filter(|_| !period.is_exact()) {
-                Some(wall) => period.add_to_wall(wall, clock.zone),
-                None => period.add_to(anchor, clock.zone),
-            };
-            return Some((at?, true));
-        };
-        let at = clock.reach(anchor, &period, written.is_some())?;
-        match clock.closed {
-            _ if period.millis > 0 => Some((at, true)),
-            Closed::Skip => Some((at, working.admits(at))),
-            Closed::Next | Closed::Previous => Some((clock.place(at)?, true)),
+        match (clock.calendar, wall.filter(|_| !period.is_exact())) {
+            (None, Some(wall)) => period.add_to_wall(wall, clock.zone),
+            _ => clock.reach(anchor, &period, written.is_some()),
         }
     };
-    let (mut number, mut found) = (lowest, slot(lowest)?);
-    if found.0 <= after {
+    // Open time that is counted never ends in closed time.
+    let working = |number| clock.working().filter(|_| number == 0 || period.millis <= 0);
+    // Slots that move back may pass each other, so the search goes by their own times.
+    let passed_up_to = match clock.closed {
+        Closed::Previous => after.max(Instant(clock.next_opening(after.max(Instant::MIN))?.0 - 1)),
+        Closed::Next | Closed::Skip => after,
+    };
+    let rising = |number| match (working(number), clock.closed) {
+        (Some(_), Closed::Next) => clock.place(own_time(number)?),
+        _ => own_time(number),
+    };
+    let (mut number, mut at) = (lowest, rising(lowest)?);
+    if at <= passed_up_to {
         let passed = if period.is_exact() {
             clock.open_time(anchor, after)
         } else {
             after.0.saturating_sub(anchor.0)
         };
         let guess = passed.checked_div(period.typical_millis())?.saturating_add(1);
-        number = first_where(lowest, guess, |number| slot(number).is_none_or(|(at, _)| at > after));
-        found = slot(number)?;
+        number = first_where(lowest, guess, |it| rising(it).is_none_or(|at| at > passed_up_to));
+        at = rising(number)?;
     }
-    let limit = found.0.0 + LONGEST_WAIT;
-    while !found.1 {
+    let limit = at.0 + LONGEST_WAIT;
+    loop {
+        let fires = match (working(number), clock.closed) {
+            (Some(working), Closed::Skip) => working.admits(at).then_some(at),
+            (Some(_), Closed::Previous) => clock.place(at).filter(|&moved| moved > after),
+            _ => Some(at),
+        };
+        if let Some(at) = fires {
+            return Some((number, at));
+        }
         number += 1;
-        found = slot(number).filter(|(at, _)| at.0 < limit)?;
+        at = rising(number).filter(|at| at.0 < limit)?;
     }
-    Some((number, found.0))
 }
