@@ -1,4 +1,4 @@
-//! What one caller sends holds up no other's timers. No test here times anything: each shows that
+//! What one caller sends holds up no other's timers. No test here asserts a time: each shows that
 //! the other's turn came before the costly work was over.
 
 use std::collections::BTreeSet;
@@ -73,14 +73,20 @@ fn costly_instances_that_come_due_together_give_way(place: &Place) {
 fn a_costly_request_gives_way_and_is_applied_in_order(place: &Place) {
     let server = server(place);
     let (client, text) = (server.client.clone(), "a".repeat(60));
-    let starts = (0..80).map(|number| start_costly(number, "2020-01-01", &text)).collect();
+    let start = |number| start_costly(number, "2020-01-01", &text);
+    // An optimised server needs many more to be busy for some seconds.
+    let began = std::time::Instant::now();
+    server.send((0..10).map(start).collect());
+    let end = 90.max((30.0 / began.elapsed().as_secs_f64()) as usize);
+
+    let starts = (10..end).map(start).collect();
     let answer = thread::spawn(move || client.send(starts));
-    eventually("it has begun", || failed(&server) > 0.0);
+    eventually("it has begun", || failed(&server) > 10.0);
     server.send(start_alarm("other", "PT0.001S"));
     let claim = json!({ "wait": "PT1M", "workflows": ["Alarm"] });
     assert_eq!(each(&server.post("/events/claim", claim)["events"], "instance"), json!(["other"]));
-    assert!(failed(&server) < 80.0);
-    let all: Value = (0..80).map(|number| format!("c{number}")).collect();
+    assert!(failed(&server) < end as f64);
+    let all: Value = (10..end).map(|number| format!("c{number}")).collect();
     assert_eq!(each(&answer.join().unwrap(), "instance"), all);
 }
 
