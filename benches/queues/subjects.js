@@ -54,7 +54,8 @@ export async function duetime(binary, folder, store = `${folder}/${uniqueName()}
     stdio: ["ignore", "ignore", openSync(log, "w")],
     env: { ...process.env, DUETIME_TOKEN: "" },
   });
-  process.once("exit", () => server.kill());
+  const kill = () => server.kill();
+  process.once("exit", kill);
   let address = "";
   while (!address) {
     if (server.exitCode !== null) throw new Error(readFileSync(log, "utf8"));
@@ -86,7 +87,7 @@ export async function duetime(binary, folder, store = `${folder}/${uniqueName()}
         count -= events.length;
       }
     },
-    close: () => (server.kill(), once(server, "exit")),
+    close: () => (process.off("exit", kill), kill(), once(server, "exit")),
   };
 }
 
