@@ -143,12 +143,11 @@ impl Kept {
         known.find(|known| known.0 == tags).map(|known| &known.1)
     }
 
-    fn learn<'e>(&self, tags: Option<u64>, expression: Cow<'e, Expression>) -> Cow<'e, Expression> {
-        let free = self.expressions.iter().find(|place| place.get().is_none());
-        if let (Some(tags), Some(place)) = (tags, free) {
-            place.get_or_init(|| (tags, expression.as_ref().clone()));
+    #[cold]
+    fn learn(&self, tags: u64, expression: &Expression) {
+        if let Some(free) = self.expressions.iter().find(|place| place.get().is_none()) {
+            free.get_or_init(|| (tags, expression.clone()));
         }
-        expression
     }
 }
 
@@ -196,12 +195,18 @@ impl Rule {
         }
         let (context, tags) = (Overwriting(Inputs(Unpacker(rest)), &kept.slots), tags(rest));
         let outcome = self.run(|adaptive| {
-            let expression = match tags.and_then(|tags| kept.expression(tags)) {
-                Some(known) => Cow::Borrowed(known),
-                None => kept.learn(tags, adaptive.expression_for(&context, &zone)?),
+            let (expression, new_tags) = match tags.and_then(|tags| kept.expression(tags)) {
+                Some(known) => (Cow::Borrowed(known), None),
+                None => (adaptive.expression_for(&context, &zone)?, tags),
             };
             match expression.eval(&context, now, &zone) {
-                Ok(ref value) => Ok(deliver(value)),
+                Ok(ref value) => {
+                    // Only now is it sure that each value was what its tag says.
+                    if let Some(tags) = new_tags {
+                        kept.learn(tags, &expression);
+                    }
+                    Ok(deliver(value))
+                }
                 Err(error) => Err(error.into()),
             }
         });

@@ -1,5 +1,6 @@
 //! The right answers to inputs that once broke a property or passed a limit.
 
+use duetime::api::{Kept, Query, Session, Unit};
 use duetime::ide::{Document, Language};
 use duetime::import::Loader;
 use duetime::runtime::{Command, EventKind, Runtime, Variables};
@@ -106,4 +107,14 @@ fn work_counts_for_the_instance_whatever_types_the_context_has() {
         }
         assert!(reasons.concat().contains("1000 steps together"), "{context}: {reasons:?}");
     }
+}
+
+#[test]
+fn a_text_that_cannot_be_read_spoils_no_later_evaluation() {
+    let (session, query) = (Session::new(Unit::Utf16, || Instant(0)), r#"{"text": "$a"}"#);
+    let rule = session.prepare(&Query::parse(query).unwrap()).unwrap().rule().unwrap();
+    let kept = Kept::default();
+    let eval = |byte| rule.eval_kept(&kept, Zone::UTC, &[0, 6, 1, 0, 0, 0, byte], Value::clone);
+    assert!(eval(0xFF).is_err());
+    assert_eq!(eval(b'x').unwrap(), Value::String("x".into()));
 }
