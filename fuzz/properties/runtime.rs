@@ -1,6 +1,6 @@
 //! Generated timer files, commands and deploys, against the runtime's invariants.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use duetime::import::Loader;
@@ -8,7 +8,7 @@ use duetime::runtime::{
     Command, Event, EventKind, Instance, Machine, Order, Phase, Request, Runtime, State, Token,
 };
 use duetime::time::{DAY, HOUR, MINUTE};
-use duetime::timer::Workflow;
+use duetime::timer::{Kind, Workflow};
 use duetime::{Instant, Limits};
 
 use super::choices::{Choices, ZONES};
@@ -69,6 +69,12 @@ impl Observed {
     }
 
     pub fn deploy(&mut self, workflow: Workflow) {
+        // With another kind, a timer is a new one under an old name.
+        for timer in workflow.timers() {
+            if self.host.kinds.insert(timer.name.to_string(), timer.kind) != Some(timer.kind) {
+                self.host.finished.retain(|_, name| *name != *timer.name);
+            }
+        }
         let workflow = Arc::new(workflow);
         self.runtime.deploy(workflow.clone(), self.now, |event| self.host.hear(event));
         self.store.machine.deploy(workflow, self.now);
@@ -130,7 +136,7 @@ impl Observed {
                 let (activity, token) = timer.activity.map(|it| (it.activity, it.token)).unzip();
                 let key = key(id, timer.timer, activity, token.flatten());
                 if timer.phase == Phase::Fired && instance.state() == State::Running {
-                    self.host.finished.insert(key.clone());
+                    self.host.finished.insert(key.clone(), timer.timer.to_owned());
                 }
                 pending.extend(timer.due.map(|due| (key, due)));
             }
@@ -160,7 +166,10 @@ fn record(events: &mut Events, event: &Event<'_>) {
 struct Host {
     pending: BTreeMap<String, Instant>,
     /// What has fired for the last time, which no deploy and no unread update may fire again.
-    finished: BTreeSet<String>,
+    /// Each has its timer's name.
+    finished: BTreeMap<String, String>,
+    /// The kind that each timer last had.
+    kinds: BTreeMap<String, Kind>,
     events: Events,
     /// All that has happened, for the message of a failure.
     story: String,
@@ -185,7 +194,7 @@ impl Host {
             }
             EventKind::Fired { due, .. } => {
                 assert!(due <= event.at, "it fired early: {story}");
-                assert!(!self.finished.contains(&key), "it fired again: {story}");
+                assert!(!self.finished.contains_key(&key), "it fired again: {story}");
                 assert_eq!(self.pending.remove(&key), Some(due), "it was not owed: {story}");
             }
             EventKind::Cancelled { .. } => drop(self.pending.remove(&key)),

@@ -25,6 +25,14 @@ fn pending_timers_keep_their_times_and_new_ones_count_from_the_deploy() {
 }
 
 #[test]
+fn a_timer_that_gets_another_kind_is_a_new_one() {
+    let old = "timers.x = { attached_to = 'y', after = 'PT1M' }";
+    let new = "timers.x = { kind = 'event-subprocess', after = 'PT1M' }";
+    let want = ["08:01 x 1", "09:01 x 1"];
+    check(&[old, new], "08:00 start; 08:00 enter y; 09:00 deploy 1; 23:00", &want);
+}
+
+#[test]
 fn a_changed_series_takes_over_after_the_pending_occurrence() {
     let timer = |keys: &str| format!("timers.r = {{ kind = 'event-subprocess', {keys} }}");
     let old = timer("cycle = 'R9/PT1H'");
