@@ -201,6 +201,12 @@ impl<'a> Transition<'a, '_> {
         added.sort_by_key(|&(place, _)| new.timers()[place].of.is_some());
         for (place, scope) in added {
             let timer = &new.timers()[place];
+            // No event could tell it from the removed step, whose visit must end or come back.
+            let is_namesake =
+                |it: &Armed| it.orphaned && it.scope == scope && *it.name == *timer.name;
+            if self.instance.timers.iter().any(is_namesake) {
+                continue;
+            }
             match self.find_armed(&timer.name, scope) {
                 Some(index) if !self.instance.timers[index].retired => {}
                 Some(index) if timer.kind != Kind::Standalone => {

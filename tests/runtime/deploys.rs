@@ -98,6 +98,16 @@ fn a_removed_step_must_be_left_before_resume() {
 }
 
 #[test]
+fn a_removed_step_shares_its_name_with_no_timer_on_it() {
+    let on_it = "timers.wait = { attached_to = 'wait', after = 'PT5H' }";
+    let script = "08:00 start; 08:00 enter wait; 09:00 deploy 1; 11:00 deploy 0; 23:00";
+    let want = ["09:00 wait incompatible", "11:00 wait 1 due 10:00"];
+    let played = check(&[WITH_STEP, on_it], script, &want);
+    let events: Vec<_> = played.events.iter().map(|event| &event["event"]).collect();
+    assert_eq!(events, ["scheduled", "incompatible", "fired"]);
+}
+
+#[test]
 fn only_a_deploy_that_removes_the_conflict_frees_the_instance() {
     let script =
         "08:00 start; 08:00 enter wait; 09:00 deploy 1; 09:10 deploy 1; 11:00 deploy 0; 23:00";
