@@ -28,9 +28,9 @@ pub fn check(bytes: &[u8]) {
     let Some(given) = outcome(text) else { return };
     match &given {
         Ok(schedule) => assert!(schedule.times(armed, zone.into()).take(3).all(|at| at >= armed)),
-        // A reason may quote the input.
-        Err(_) if text.contains("error") || context.contains("error") => {}
-        Err(reason) => assert!(!reason.contains("type error"), "{text:?}: {reason}"),
+        // These are the words of the code `internal`, unless the reason quotes them from the input.
+        Err(_) if text.contains("foresee") || context.contains("foresee") => {}
+        Err(reason) => assert!(!reason.contains("did not foresee"), "{text:?}: {reason}"),
     }
     let wrapped = text.strip_prefix('=').map(|feel| format!("= if true then ({feel}) else absent"));
     if let Some(again) = wrapped.and_then(|wrapped| outcome(&wrapped)) {

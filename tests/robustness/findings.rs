@@ -118,3 +118,20 @@ fn a_text_that_cannot_be_read_spoils_no_later_evaluation() {
     assert!(eval(0xFF).is_err());
     assert_eq!(eval(b'x').unwrap(), Value::String("x".into()));
 }
+
+/// If any level were read twice, this would never end.
+#[test]
+fn a_formula_that_is_never_closed_is_read_once() {
+    let words = "if,if a then,if a then b else,a ?,a ? b :,not,empty,-,f,a.f,a or,a =,\
+                 get or else,date and time,is defined";
+    for first in words.split(',') {
+        for second in words.split(',') {
+            let formula = format!("{first} ({second} (").repeat(15);
+            let bpmn = format!(
+                "<timerEventDefinition><timeDate>={formula}</timeDate></timerEventDefinition>"
+            );
+            let document = Loader::new(&Engine::default()).text(&bpmn);
+            assert!(!document.diagnostics.is_empty(), "{formula}");
+        }
+    }
+}
