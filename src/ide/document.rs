@@ -169,13 +169,13 @@ impl Document {
             found.extend(inside.into_iter().map(placed));
         }
         if self.is_toml() {
-            let mut starts: Vec<usize> = found.iter().map(|part| part.span.start).collect();
-            starts.sort_unstable();
-            let holds_none = |Highlight { span, .. }: &Highlight| {
-                let next = starts.get(starts.partition_point(|&start| start < span.start));
-                next.is_none_or(|&start| start >= span.end)
+            let mut taken: Vec<Span> = found.iter().map(|part| part.span).collect();
+            taken.sort_unstable();
+            let is_free = |Highlight { span, .. }: &Highlight| {
+                let next = taken.get(taken.partition_point(|it| it.end <= span.start));
+                next.is_none_or(|it| it.start >= span.end)
             };
-            found.extend(toml::highlights(self.source()).filter(holds_none));
+            found.extend(toml::highlights(self.source()).filter(is_free));
         }
         found.retain(|part| part.span.start < part.span.end);
         found.sort_by_key(|part| part.span);

@@ -135,3 +135,11 @@ fn a_formula_that_is_never_closed_is_read_once() {
         }
     }
 }
+
+#[test]
+fn a_name_with_a_dot_has_one_colour_where_its_quotes_are_missing() {
+    let file = "timers.a.at = 1-Sales.Paid";
+    let document = Document::new(file, Language::Timers, &Engine::default(), None);
+    let parts: Vec<_> = document.highlights().iter().map(|part| part.span.of(file)).collect();
+    assert_eq!(parts, ["timers", "a", "at", "1", "-", "Sales.Paid"]);
+}
