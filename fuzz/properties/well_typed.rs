@@ -63,12 +63,16 @@ impl Case {
         let unfolded = engine.clone().without_folding().compile(source, self.ty.clone()).unwrap();
         for other in [
             self.run(&unfolded),
-            expression.explain(data, *now, zone).result,
             expression.eval(&Serde(data), *now, zone),
             expression.eval(&Lazy(self), *now, zone),
             expression.eval(&expression.bind(data, zone).unwrap(), *now, zone),
         ] {
             sound::same(&outcome, &other, source);
+        }
+        match expression.explain(data, *now, zone).result {
+            // All the parts' values together have a limit of their own.
+            Err(error) if error.to_string().starts_with("the values to explain") => {}
+            explained => sound::same(&outcome, &explained, source),
         }
         sound::outcome(&expression, &expression.eval(&(), *now, zone));
         outcome.ok().filter(|_| self.is_well_typed)
