@@ -47,15 +47,24 @@ pub(super) struct Sqlite {
     connection: Connection,
     reserve: Reserve,
     /// Dropped after the connection, which folds its log into the file as it closes.
-    _lock: File,
+    _lock: Lock,
+}
+
+struct Lock(File);
+
+impl Drop for Lock {
+    /// Closing is not enough: a process that another thread is just starting shares the lock.
+    fn drop(&mut self) {
+        _ = self.0.unlock();
+    }
 }
 
 type Read<T> = fn(&Row<'_>) -> rusqlite::Result<T>;
 
 impl Sqlite {
     pub fn open(path: &Path) -> Result<Self> {
-        let (connection, _lock, file) = open::open(path)?;
-        Ok(Self { reserve: Reserve::new(file, &connection)?, connection, _lock })
+        let (connection, lock, file) = open::open(path)?;
+        Ok(Self { reserve: Reserve::new(file, &connection)?, connection, _lock: Lock(lock) })
     }
 
     fn execute(&self, sql: &str, params: impl Params) -> Result<usize> {
